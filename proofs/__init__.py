@@ -1,0 +1,1 @@
+"""The bundled proof scripts, one for each result."""

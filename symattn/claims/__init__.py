@@ -1,0 +1,1 @@
+"""Claims as users write them: text, TOML files and SymPy relations."""

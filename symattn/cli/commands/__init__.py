@@ -1,0 +1,1 @@
+"""One module for each command. Each defines `command`, and imports what is heavy inside it."""

@@ -1,0 +1,1 @@
+"""Learners, which recover a model from an oracle's answers."""

@@ -1,0 +1,1 @@
+"""Attention models, their forward passes and their files."""

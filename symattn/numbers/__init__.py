@@ -1,0 +1,1 @@
+"""Exact numbers, rigorous balls, and the arithmetics that models and learners share."""

@@ -1,0 +1,1 @@
+"""Oracles, which hide a model and answer queries."""

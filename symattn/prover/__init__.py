@@ -1,0 +1,1 @@
+"""Proof and counterexample search. It only suggests; the kernel decides."""

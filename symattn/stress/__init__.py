@@ -1,0 +1,1 @@
+"""Sweeps that measure learners against exact targets."""
