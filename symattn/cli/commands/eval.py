@@ -1,0 +1,38 @@
+from typing import Annotated
+
+import typer
+
+from symattn.cli.options import NoisePatternOption, OracleOption, SeedOption, TargetArgument
+from symattn.cli.output import JsonFlag, say, say_json
+
+_DIGITS_OF_AN_EXACT_VALUE = 20
+
+
+def command(
+    target: TargetArgument,
+    sequence: Annotated[
+        str,
+        typer.Argument(
+            metavar="SEQUENCE", help="JSON rows, or a file of them. The last row is the query."
+        ),
+    ],
+    spec: OracleOption = "exact",
+    noise_pattern: NoisePatternOption = None,
+    seed: SeedOption = 0,
+    as_json: JsonFlag = False,
+) -> None:
+    """Ask an oracle one query."""
+    from symattn.models.storage import load, load_sequence
+    from symattn.numbers.exact import Exact
+    from symattn.numbers.notation import decimal
+    from symattn.oracles.api import oracle
+
+    hidden = oracle(load(target), spec, noise_pattern=noise_pattern, seed=seed)
+    answer = hidden.ask(load_sequence(sequence, hidden.dim))
+    bits = hidden.answers.bits
+    digits = _DIGITS_OF_AN_EXACT_VALUE if bits is None else bits * 30103 // 100000 + 3
+    in_decimal = decimal(Exact.of(answer).ball(4 * digits + 4096), digits)
+    if as_json:
+        say_json({"oracle": hidden.answers.name, "value": str(answer), "decimal": in_decimal})
+    else:
+        say(str(answer) if hidden.answers.kind in ("exact", "label") else in_decimal)

@@ -1,0 +1,84 @@
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from symattn.cli.options import NoisePatternOption, OracleOption, SeedOption, TargetArgument
+from symattn.cli.output import JsonFlag, finish, progress_bar
+from symattn.errors import InputError
+
+
+def _promise(metavar: str, meaning: str) -> Any:
+    panel = "Promises (worked out from TARGET when needed and left out)"
+    return typer.Option(metavar=metavar, help=meaning, rich_help_panel=panel)
+
+
+def command(
+    target: TargetArgument,
+    method: Annotated[
+        str | None,
+        typer.Option(
+            "--method",
+            metavar="METHOD",
+            help="full, nuclear, low-rank, noisy, long-probes, membership, transformer, subspaces "
+            "or multi-head. The default suits the target and the oracle.",
+        ),
+    ] = None,
+    spec: OracleOption = "exact",
+    noise_pattern: NoisePatternOption = None,
+    out: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Write the recovered model here.")
+    ] = None,
+    transcript: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Record each query and answer here.")
+    ] = None,
+    resume: Annotated[
+        bool, typer.Option("--resume", help="Carry on from --transcript, asking nothing twice.")
+    ] = False,
+    seed: SeedOption = 0,
+    rank: Annotated[int | None, _promise("R", "W has at most this rank.")] = None,
+    heads: Annotated[int | None, _promise("H", "There are at most this many heads.")] = None,
+    hidden: Annotated[int | None, _promise("M", "At most this many hidden units.")] = None,
+    subspaces: Annotated[Path | None, _promise("FILE", "A basis for each head.")] = None,
+    norm_bound: Annotated[str | None, _promise("B", "A bound on W's Frobenius norm.")] = None,
+    margin: Annotated[str | None, _promise("MU", "No nonzero |v_i| is below this.")] = None,
+    epsilon: Annotated[str | None, _promise("EPS", "The accuracy wanted in W and v.")] = None,
+    max_denominator: Annotated[
+        str | None, _promise("D", "No entry has a larger denominator.")
+    ] = None,
+    as_json: JsonFlag = False,
+) -> None:
+    """Hide a target behind an oracle, and recover it from the answers."""
+    from symattn.cli.recovery import exit_status, show_result
+    from symattn.learners.api import learn
+    from symattn.models.storage import load, require_json_name, save
+    from symattn.oracles.api import oracle
+
+    if out is not None:
+        require_json_name(out)
+        for other, name in ((target, "TARGET"), (transcript, "--transcript")):
+            if other is not None and out.resolve() == other.resolve():
+                raise InputError(f"{out}: --out would overwrite {name}; name another file")
+    sizes: dict[str, Any] = {"epsilon": epsilon, "norm_bound": norm_bound, "margin": margin}
+    source = oracle(load(target), spec, noise_pattern=noise_pattern, seed=seed, **sizes)
+    with progress_bar("queries") as report:
+        result = learn(
+            source,
+            method,
+            rank=rank,
+            heads=heads,
+            hidden=hidden,
+            subspaces=subspaces,
+            max_denominator=max_denominator,
+            seed=seed,
+            transcript=transcript,
+            resume=resume,
+            progress=report,
+            **sizes,
+        )
+    written = None
+    if out is not None and result.model is not None:
+        save(result.model, out)
+        written = out
+    show_result(result, source.answers.name, written, as_json)
+    finish([exit_status(result)])

@@ -1,0 +1,102 @@
+"""How the result of a learner is shown."""
+
+from fractions import Fraction
+from pathlib import Path
+from typing import Any
+
+from symattn.cli.output import Exit, say, say_json
+from symattn.learners.promises import flag
+from symattn.learners.result import Result
+from symattn.numbers.rationals import scientific, to_rational
+
+_EXITS = {
+    "exact": Exit.HOLDS,
+    "bounded": Exit.HOLDS,
+    "estimate": Exit.HOLDS,
+    "failed": Exit.FAILS,
+    "unidentifiable": Exit.UNDECIDED,
+}
+
+_COUNTS = ("rank", "heads", "hidden")
+
+
+def exit_status(result: Result) -> Exit:
+    """A guarantee that the target contradicts is a failure, whatever the learner believed."""
+    if result.status in ("exact", "bounded") and result.matches_target is False:
+        return Exit.FAILS
+    return _EXITS[result.status]
+
+
+def show_result(result: Result, oracle: str, out: Path | None, as_json: bool) -> None:
+    if as_json:
+        say_json(_fields(result, oracle, out))
+        return
+    promises = (_promise(name, value) for name, value in result.worked_out.items())
+    lines = [
+        ("method", f"{result.method}, from {oracle} answers"),
+        ("worked out", ", ".join(promises)),
+        ("status", result.status),
+        ("reason", result.reason),
+        ("queries", f"{result.queries:,}, and {result.check_queries:,} to check"),
+        ("error in W", _at_most(result.error_bound) if result.status == "bounded" else ""),
+        ("error in v", _at_most(result.v_error_bound) if result.status == "bounded" else ""),
+        ("target", _verdict(result)),
+        *(("note", note) for note in result.notes),
+        ("wrote", str(out or "")),
+    ]
+    for label, text in lines:
+        if text:
+            say(f"{label + ':':<12}{text}")
+
+
+def _at_most(bound: Fraction | None) -> str:
+    if bound is None:
+        return ""
+    return f"at most {scientific(to_rational(bound))}" if bound else "none"
+
+
+def _promise(name: str, value: Any) -> str:
+    if isinstance(value, list):
+        return f"{flag(name)} of dimensions {' '.join(str(len(basis)) for basis in value)}"
+    number = to_rational(value)
+    exponent = number.p.bit_length() - number.q.bit_length()
+    if abs(exponent) > 20 and number == to_rational(2) ** exponent:
+        return f"{flag(name)} 2^{exponent}"
+    return f"{flag(name)} {number}"
+
+
+def _verdict(result: Result) -> str:
+    if result.matches_target is None or result.model is None:
+        return ""
+    scale = ", up to the scale of v" if result.v_up_to_scale else ""
+    if result.status == "bounded":
+        return f"within the bound{scale}" if result.matches_target else "OUTSIDE the bound"
+    return f"equal to the recovered model{scale}" if result.matches_target else "not equal"
+
+
+def _fields(result: Result, oracle: str, out: Path | None) -> dict[str, object]:
+    return {
+        "status": result.status,
+        "queries": result.queries,
+        "check_queries": result.check_queries,
+        "error_bound": _exact(result.error_bound),
+        "matches_target": result.matches_target,
+        "v_error_bound": _exact(result.v_error_bound),
+        "v_up_to_scale": result.v_up_to_scale,
+        "method": result.method,
+        "oracle": oracle,
+        "reason": result.reason or None,
+        "notes": list(result.notes),
+        "bits_needed": result.bits_needed,
+        "worked_out": {
+            name: value if name in _COUNTS else _exact(value)
+            for name, value in result.worked_out.items()
+        },
+        "out": out and str(out),
+    }
+
+
+def _exact(value: Any) -> Any:
+    if isinstance(value, list):
+        return [_exact(item) for item in value]
+    return None if value is None else str(to_rational(value))

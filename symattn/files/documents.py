@@ -1,0 +1,75 @@
+"""JSON documents, read without losing a digit or a repeated key."""
+
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from symattn.errors import InputError
+from symattn.files.reading import read_text
+
+MAX_FILE_BYTES = 2**29
+
+
+def read_json(path: str | Path) -> Any:
+    text = read_text(path, max_bytes=MAX_FILE_BYTES)
+    with blaming(path):
+        return parse_json(text)
+
+
+def parse_json(text: str) -> Any:
+    """The document, with each number left as its text: no float comes near it."""
+    if not text.strip():
+        raise InputError("it is empty")
+    try:
+        # A minus sign pasted from a paper is no JSON, but can mean only one thing.
+        return json.loads(
+            text.replace("−", "-").replace("\xa0", " "),
+            parse_int=str,
+            parse_float=str,
+            parse_constant=str,
+            object_pairs_hook=_table,
+        )
+    except json.JSONDecodeError as error:
+        cut_short = not text[error.pos :].strip() or error.msg.startswith("Unterminated")
+        if cut_short:
+            cause = "the JSON ends too soon; is it truncated?"
+        elif text[error.pos] == "/":
+            cause = 'not valid JSON: fractions need quotes, as in "1/2", and comments cannot stand'
+        else:
+            cause = f"not valid JSON: {error.msg.removesuffix(' at').lower()}"
+        raise InputError(f"line {error.lineno}, column {error.colno}: {cause}") from None
+    except RecursionError:
+        raise InputError("its lists are nested too deeply") from None
+
+
+def _table(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    table: dict[str, Any] = {}
+    for key, value in pairs:
+        if key in table:
+            raise InputError(f"the key {key!r} appears twice")
+        table[key] = value
+    return table
+
+
+def require_format(table: dict[str, Any], newest: int) -> None:
+    """Refuse a newer format. Call it first: a newer file may well have keys unknown here."""
+    for key, value in table.items():
+        written = str(value).strip().removesuffix(".0")
+        if key.strip().lower() == "format" and written not in map(str, range(1, newest + 1)):
+            if written.isdecimal() and written.strip("0"):
+                raise InputError(
+                    f"format: {written[:20]} is newer than the {newest} that this symattn reads; "
+                    "upgrade symattn"
+                )
+            raise InputError(f"format: expected {newest}, found {written[:20]!r}")
+
+
+@contextmanager
+def blaming(place: str | Path) -> Iterator[None]:
+    """Put the place in front of any input error from the block."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{place}: {error}") from None

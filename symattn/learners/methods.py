@@ -1,0 +1,58 @@
+"""The table of learners, and which one suits a target and an oracle."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from importlib import import_module
+
+from symattn.errors import InputError, suggestion
+from symattn.learners.result import Result
+from symattn.numbers.rationals import shorten
+from symattn.oracles.protocol import AnswerKind, Answers
+
+
+@dataclass(frozen=True)
+class Method:
+    """A module of this package with `learn(oracle, promises, **options) -> Result`."""
+
+    module: str
+    answers: tuple[AnswerKind, ...] = ("exact", "bounded")
+    # The promises to work out from a target when they are left out.
+    needs: tuple[str, ...] = ()
+    needs_if_inexact: tuple[str, ...] = ("norm_bound", "max_denominator")
+    # Keywords of `symattn.learn` that only this method takes.
+    options: tuple[str, ...] = ()
+
+    def load(self) -> Callable[..., Result]:
+        learn: Callable[..., Result] = import_module(f"symattn.learners.{self.module}").learn
+        return learn
+
+    def promises_for(self, answers: Answers) -> tuple[str, ...]:
+        return self.needs + (() if answers.kind == "exact" else self.needs_if_inexact)
+
+
+METHODS = {
+    "full": Method("full", options=("scaled",)),
+}
+
+
+def default_method(kind: str, answers: Answers, subspaces: bool) -> str:
+    """The method for a kind of target, the oracle's answers, and whether subspaces were given."""
+    if answers.kind == "label":
+        return "membership"
+    if subspaces:
+        return "subspaces"
+    if kind != "attention":
+        return kind
+    return "noisy" if answers.kind == "bounded" and answers.bits is None else "full"
+
+
+def find_method(name: str, answers: Answers) -> Method:
+    if name not in METHODS:
+        raise InputError(f"unknown method {shorten(name)!r}; {suggestion(name, METHODS)}")
+    if answers.kind not in METHODS[name].answers:
+        able = [other for other, method in METHODS.items() if answers.kind in method.answers]
+        raise InputError(
+            f"the method {name} cannot learn from the oracle {answers.name}; "
+            f"those that can: {', '.join(able) or 'none'}"
+        )
+    return METHODS[name]

@@ -1,0 +1,98 @@
+"""The only code here that sees a target: before a learner runs, and after. No learner uses it."""
+
+from collections.abc import Callable, Iterable
+from typing import Any
+
+from flint import fmpq
+
+from symattn.learners.promises import Promises
+from symattn.learners.result import Result
+from symattn.models import bounds
+from symattn.models.attention import Attention
+from symattn.models.base import Model
+from symattn.models.canonical import canonical_heads, canonical_network, same_function
+from symattn.models.multi_head import heads_of
+from symattn.models.transformer import Transformer
+from symattn.numbers.matrices import squared_distance
+from symattn.numbers.rationals import to_rational
+
+_LOOSE_BOUNDS: dict[str, Callable[[Model], Any]] = {
+    "rank": bounds.rank,
+    "heads": bounds.heads,
+    "hidden": bounds.hidden,
+    "subspaces": bounds.subspaces,
+    "norm_bound": bounds.norm_bound,
+    "margin": bounds.margin,
+    "max_denominator": bounds.max_denominator,
+}
+
+
+def work_out(names: Iterable[str], given: Promises, target: Model | None) -> dict[str, Any]:
+    """The named promises that were left out, as far as they can be had."""
+    found: dict[str, Any] = {}
+    for name in names:
+        if getattr(given, name) is not None:
+            continue
+        if name == "epsilon":
+            found[name] = bounds.DEFAULT_EPSILON
+        elif target is not None:
+            found[name] = _LOOSE_BOUNDS[name](target)
+    return found
+
+
+def matches_target(result: Result, target: Model) -> bool:
+    """Whether the model is the target's function or, if `bounded`, within its bounds of it."""
+    model = result.model
+    if model is None:
+        return False
+    if same_function(model, target):
+        return True
+    if result.status != "bounded" and not result.v_up_to_scale:
+        return False
+    W_error, v_error = result.error_bound, result.v_error_bound
+    if isinstance(model, Transformer) or isinstance(target, Transformer):
+        return (
+            isinstance(model, Transformer)
+            and isinstance(target, Transformer)
+            and canonical_network(model) == canonical_network(target)
+            and squared_distance(model.score_matrix, target.score_matrix) <= _square(W_error)
+        )
+
+    def near(found: Attention, true: Attention) -> bool:
+        v = true.value_vector
+        if result.v_up_to_scale:
+            largest = max(map(abs, v))
+            v = tuple(entry / largest for entry in v)
+        v_unclaimed = v_error is None and result.status == "bounded"
+        return squared_distance(found.score_matrix, true.score_matrix) <= _square(W_error) and (
+            v_unclaimed or squared_distance([found.value_vector], [v]) <= _square(v_error)
+        )
+
+    return _pair_off(heads_of(model), canonical_heads(heads_of(target)), near)
+
+
+def _square(bound: Any) -> fmpq:
+    return to_rational(bound or 0) ** 2
+
+
+def _pair_off(
+    found: tuple[Attention, ...],
+    true: list[Attention],
+    near: Callable[[Attention, Attention], bool],
+) -> bool:
+    """Whether the heads can be paired so that each pair is near, by augmenting paths."""
+    if len(found) != len(true):
+        return False
+    options = [[j for j, other in enumerate(true) if near(head, other)] for head in found]
+    partner: dict[int, int] = {}
+
+    def place(i: int, tried: set[int]) -> bool:
+        for j in options[i]:
+            if j not in tried:
+                tried.add(j)
+                if j not in partner or place(partner[j], tried):
+                    partner[j] = i
+                    return True
+        return False
+
+    return all(place(i, set()) for i in range(len(found)))

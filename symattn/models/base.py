@@ -1,0 +1,71 @@
+"""What all models share."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable
+from typing import Any, ClassVar
+
+from flint import fmpq
+
+from symattn.numbers.arithmetic import EXACT, ForwardArithmetic, Number
+from symattn.numbers.exact import Exact
+from symattn.numbers.tokens import Tokens, to_tokens
+
+ForwardPass = Callable[[Tokens], Number]
+
+
+class Model(ABC):
+    """A function of sequences, with rational parameters that never change.
+
+    Parameters are held as tuples of flint rationals. The attributes named by the paper's letters
+    give them to users as SymPy matrices.
+    """
+
+    kind: ClassVar[str]
+    dim: int
+
+    @abstractmethod
+    def forward(self, K: ForwardArithmetic) -> ForwardPass:
+        """The model as a function of tokens, computed in K. Keep it for many queries."""
+
+    @abstractmethod
+    def parameters(self) -> dict[str, Any]:
+        """The parameters that `==` compares, under their names in a target file."""
+
+    @abstractmethod
+    def _latex(self) -> str: ...
+
+    def __call__(self, rows: Any) -> Exact:
+        """The exact output on a sequence of rows, the last of which is the query."""
+        output: Exact = self.forward(EXACT)(to_tokens(rows, self.dim))
+        return output
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Model):
+            return NotImplemented
+        return self.parameters() == other.parameters()
+
+    def __hash__(self) -> int:
+        return hash((self.kind, self.dim))
+
+    def __repr__(self) -> str:
+        if self.dim > 8:
+            return f"<{type(self).__name__} of dimension {self.dim}>"
+        arguments = (f"{name}={_literal(value)}" for name, value in self.parameters().items())
+        return f"{type(self).__name__}({', '.join(arguments)})"
+
+    def _repr_latex_(self) -> str:
+        return f"${self._latex()}$"
+
+
+def _literal(value: Any) -> str:
+    if isinstance(value, tuple):
+        return f"[{', '.join(map(_literal, value))}]"
+    if isinstance(value, fmpq):
+        return str(value) if value.q == 1 else f"'{value}'"
+    return repr(value)
+
+
+def as_sympy(rows: Iterable[Iterable[fmpq]]) -> Any:
+    from symattn.numbers.symbolic import sympy_matrix
+
+    return sympy_matrix(rows)

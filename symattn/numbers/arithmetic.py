@@ -1,0 +1,150 @@
+"""The arithmetics that forward passes and learners run on: the exact field, and balls."""
+
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager, nullcontext
+from operator import itemgetter
+from typing import Any, Protocol, TypeAlias
+
+from flint import arb, ctx, fmpq
+
+from symattn.errors import Undecided
+from symattn.numbers.exact import DomainError, Exact
+from symattn.numbers.forms import BilinearForm, LinearForm
+from symattn.numbers.matrices import Matrix, Vector
+from symattn.numbers.rationals import ONE
+from symattn.numbers.sums import Term
+from symattn.numbers.tokens import Token
+
+# A number of some arithmetic. It has + - * /, and in an `Arithmetic` it mixes with rationals.
+Number: TypeAlias = Any
+
+
+class ForwardArithmetic(Protocol):
+    """All that a forward pass needs."""
+
+    def number(self, rational: fmpq) -> Number: ...
+
+    def linear(self, v: Vector) -> Callable[[Token], Number]:
+        """x -> x.v"""
+
+    def bilinear(self, W: Matrix) -> Callable[[Token, Token], Number]:
+        """x, q -> x^T W q"""
+
+    def average(self, scores: Sequence[Number], values: Sequence[Number]) -> Number:
+        """The values under the softmax of the scores. Both come from the forms above."""
+
+    def relu(self, x: Number) -> Number: ...
+
+
+class Arithmetic(ForwardArithmetic, Protocol):
+    """What a learner needs as well. Every answer is rigorous."""
+
+    def working(self) -> AbstractContextManager[object]:
+        """The block inside which operators have this arithmetic's precision."""
+
+    def sign(self, x: Number) -> int | None:
+        """-1, 0 or 1, or None if this arithmetic cannot tell."""
+
+    def log(self, x: Number) -> Number:
+        """Raises `DomainError` if x <= 0 for certain, and `Undecided` if there is no result."""
+
+    def ball(self, x: Number) -> arb:
+        """A ball around x, for sizes and messages."""
+
+
+class _RationalForms:
+    """Scores and values stay rational, so that the softmax is the first inexact step."""
+
+    def linear(self, v: Vector) -> Callable[[Token], fmpq]:
+        return LinearForm(v).at
+
+    def bilinear(self, W: Matrix) -> Callable[[Token, Token], fmpq]:
+        return BilinearForm(W).at
+
+
+class ExactField(_RationalForms):
+    def number(self, rational: fmpq) -> Exact:
+        return Exact.of(rational)
+
+    def average(self, scores: Sequence[fmpq], values: Sequence[fmpq]) -> Exact:
+        ranked = sorted(zip(scores, values, strict=True), key=itemgetter(0), reverse=True)
+        top = ranked[0][0]
+        numerator: list[Term] = []
+        denominator: list[Term] = []
+        last = None
+        for score, value in ranked:
+            if last is not None and score == last:
+                exponent, count = denominator.pop()
+                denominator.append((exponent, count + ONE))
+                value += numerator.pop()[1]
+            else:
+                last, exponent = score, score - top
+                denominator.append((exponent, ONE))
+            numerator.append((exponent, value))
+        return Exact.quotient(tuple([term for term in numerator if term[1]]), tuple(denominator))
+
+    def relu(self, x: Exact) -> Exact:
+        return x if x.sign() > 0 else Exact()
+
+    def working(self) -> AbstractContextManager[object]:
+        return nullcontext()
+
+    def sign(self, x: Exact | fmpq) -> int:
+        return Exact.of(x).sign()
+
+    def log(self, x: Exact | fmpq) -> fmpq:
+        return Exact.of(x).log()
+
+    def ball(self, x: Exact | fmpq) -> arb:
+        return arb(x) if isinstance(x, fmpq) else x.ball(64)
+
+
+class Balls(_RationalForms):
+    """Midpoint-radius intervals: the true result of every operation lies in the ball it returns."""
+
+    def __init__(self, bits: int) -> None:
+        self.bits = bits
+
+    def number(self, rational: fmpq) -> arb:
+        return arb(rational)
+
+    def average(self, scores: Sequence[fmpq], values: Sequence[fmpq]) -> arb:
+        top = max(scores)
+        numerator = denominator = _NOTHING
+        last, weight = top, _UNIT_WEIGHT
+        for score, value in zip(scores, values, strict=True):
+            if score is top:
+                last, weight = top, _UNIT_WEIGHT
+            elif score != last:
+                last, weight = score, arb(score - top).exp()
+            numerator += weight * value
+            denominator += weight
+        return numerator / denominator
+
+    def relu(self, x: arb) -> arb:
+        return x.max(_NOTHING)
+
+    def working(self) -> AbstractContextManager[object]:
+        return ctx.workprec(self.bits)
+
+    def sign(self, x: arb | fmpq) -> int | None:
+        if x > 0 or x < 0:
+            return 1 if x > 0 else -1
+        return 0 if x == 0 else None
+
+    def log(self, x: arb | fmpq) -> arb:
+        logarithm = arb(x).log()
+        if logarithm.is_finite():
+            return logarithm
+        if x <= 0:
+            raise DomainError(f"{arb(x).str(5)} is not positive, so it has no logarithm")
+        raise Undecided(f"cannot tell whether {arb(x).str(5)} is positive at {self.bits} bits")
+
+    def ball(self, x: arb | fmpq) -> arb:
+        return arb(x)
+
+
+EXACT = ExactField()
+
+_NOTHING = arb(0)
+_UNIT_WEIGHT = arb(1)

@@ -1,0 +1,87 @@
+"""x.v and x^T W q in rationals, at the cost of the tokens' loose entries."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from weakref import WeakKeyDictionary
+
+from flint import fmpq, fmpz, fmpz_mat
+
+from symattn.numbers.matrices import Matrix
+from symattn.numbers.rationals import ZERO
+from symattn.numbers.tokens import Block, Entries, Token
+
+# Unrelated denominators have a huge common multiple, and then integers are no shortcut.
+_MOST_DENOMINATOR_BITS = 512
+
+
+def _dot(vector: Sequence[fmpq], entries: Entries) -> fmpq:
+    return sum([vector[index] * entry for index, entry in entries.items()], ZERO)
+
+
+class LinearForm:
+    def __init__(self, vector: Sequence[fmpq]) -> None:
+        self._vector = vector
+        self._known: WeakKeyDictionary[Block, fmpq] = WeakKeyDictionary()
+
+    def at(self, token: Token) -> fmpq:
+        total = ZERO
+        vector = self._vector
+        for index, entry in token.loose.items():
+            total += vector[index] * entry
+        for block in token.blocks:
+            known = self._known.get(block)
+            if known is None:
+                known = self._known[block] = _dot(vector, block.entries)
+            total += known
+        return total
+
+
+class BilinearForm:
+    def __init__(self, matrix: Matrix) -> None:
+        self._matrix = matrix
+        self._right: WeakKeyDictionary[Block, LinearForm] = WeakKeyDictionary()
+        self._left: WeakKeyDictionary[Block, list[fmpq]] = WeakKeyDictionary()
+
+    def at(self, token: Token, query: Token) -> fmpq:
+        total = ZERO
+        for column, entry in query.loose.items():
+            for row, factor in token.loose.items():
+                total += self._matrix[row][column] * factor * entry
+        for block in query.blocks:
+            form = self._right.get(block)
+            if form is None:
+                form = self._right[block] = LinearForm(self._product(block, on_left=False))
+            total += form.at(token)
+        if token.blocks and query.loose:
+            for block in token.blocks:
+                product = self._left.get(block)
+                if product is None:
+                    product = self._left[block] = self._product(block, on_left=True)
+                total += _dot(product, query.loose)
+        return total
+
+    def _product(self, block: Block, on_left: bool) -> list[fmpq]:
+        """x^T W or W x, for the block x."""
+        if self._cleared is None:
+            lines = zip(*self._matrix, strict=True) if on_left else self._matrix
+            return [_dot(line, block.entries) for line in lines]
+        integers, denominator = self._cleared
+        common = fmpz(1)
+        for entry in block.entries.values():
+            common = common.lcm(entry.q)
+        dim = len(self._matrix)
+        x = [(block.entries.get(index, ZERO) * common).p for index in range(dim)]
+        product = fmpz_mat(1, dim, x) * integers if on_left else integers * fmpz_mat(dim, 1, x)
+        common *= denominator
+        return [fmpq(entry, common) for entry in product.entries()]
+
+    @cached_property
+    def _cleared(self) -> tuple[fmpz_mat, fmpz] | None:
+        """W as an integer matrix over one denominator, if a short one exists."""
+        common = fmpz(1)
+        for row in self._matrix:
+            for denominator in {entry.q for entry in row}:
+                common = common.lcm(denominator)
+            if common.bit_length() > _MOST_DENOMINATOR_BITS:
+                return None
+        return fmpz_mat([[(entry * common).p for entry in row] for row in self._matrix]), common

@@ -1,0 +1,65 @@
+"""The oracle `bits:N`: the output to within 2^-N max(1, |f(X)|), and no better."""
+
+from collections.abc import Callable
+
+from flint import arb, ctx, fmpq
+
+from symattn.errors import InputError, Undecided
+from symattn.models.base import Model
+from symattn.numbers.arithmetic import Balls
+from symattn.numbers.limits import MAX_BITS, MAX_WORKING_BITS
+from symattn.numbers.rationals import power_of_two, whole_number
+from symattn.numbers.tokens import Tokens
+from symattn.oracles.counting import CountingOracle, OracleOptions
+from symattn.oracles.protocol import Answers, ErrorPromise
+
+_GUARD_BITS = 32
+
+
+def make(target: Model, spec: str, options: OracleOptions) -> CountingOracle:
+    answers = bits_answers(spec)
+    return CountingOracle(rounded_output(target, _bits(spec)), target.dim, answers, target)
+
+
+def _bits(spec: str) -> int:
+    _, _, written = spec.partition(":")
+    if not written.strip():
+        raise InputError("the oracle bits needs a precision, as in bits:256")
+    return whole_number(written, "the N of bits:N", 1, MAX_BITS)
+
+
+def bits_answers(spec: str) -> Answers:
+    """What the oracle "bits:N" promises."""
+    bits = _bits(spec)
+    error = power_of_two(-bits)
+    return Answers(f"bits:{bits}", "bounded", ErrorPromise(error, error), bits)
+
+
+def rounded_output(target: Model, bits: int) -> Callable[[Tokens], fmpq]:
+    """X -> a dyadic rational within 2^-bits max(1, |f(X)|) of f(X)."""
+    forward = target.forward(Balls(bits + _GUARD_BITS))
+
+    def answer(X: Tokens) -> fmpq:
+        # Set by hand, since `ctx.workprec` would add a tenth to the cost of a query.
+        outer, precision = ctx.prec, bits + _GUARD_BITS
+        try:
+            while precision <= MAX_WORKING_BITS:
+                ctx.prec = precision
+                ball = forward(X)
+                if ball.is_finite() and ball.rel_one_accuracy_bits() >= bits + 4:
+                    return round_to_bits(ball, bits)
+                precision *= 2
+        finally:
+            ctx.prec = outer
+        raise Undecided(f"the output could not be pinned down with {MAX_WORKING_BITS:,} bits")
+
+    return answer
+
+
+def round_to_bits(ball: arb, bits: int) -> fmpq:
+    """The midpoint m, rounded by at most 2^-(bits + 1) max(1, |m|)."""
+    mantissa, exponent = map(int, ball.mid().man_exp())
+    step = max(mantissa.bit_length() + exponent - 1, 0) - bits
+    if exponent < step:
+        mantissa, exponent = ((mantissa >> (step - exponent - 1)) + 1) >> 1, step
+    return fmpq(mantissa, 1 << -exponent) if exponent < 0 else fmpq(mantissa << exponent)
