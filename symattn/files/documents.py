@@ -32,16 +32,24 @@ def parse_json(text: str) -> Any:
             object_pairs_hook=_table,
         )
     except json.JSONDecodeError as error:
-        cut_short = not text[error.pos :].strip() or error.msg.startswith("Unterminated")
-        if cut_short:
-            cause = "the JSON ends too soon; is it truncated?"
-        elif text[error.pos] == "/":
-            cause = 'not valid JSON: fractions need quotes, as in "1/2", and comments cannot stand'
-        else:
-            cause = f"not valid JSON: {error.msg.removesuffix(' at').lower()}"
-        raise InputError(f"line {error.lineno}, column {error.colno}: {cause}") from None
+        raise InputError(f"line {error.lineno}, column {error.colno}: {_cause(error)}") from None
     except RecursionError:
         raise InputError("its lists are nested too deeply") from None
+
+
+def _cause(error: json.JSONDecodeError) -> str:
+    before, rest = error.doc[: error.pos].rstrip(), error.doc[error.pos :].strip()
+    if not rest or error.msg.startswith("Unterminated"):
+        return "the JSON ends too soon; is it truncated?"
+    if rest.startswith(("//", "/*", "#")):
+        return "JSON has no comments; remove this one"
+    if rest.startswith("/"):
+        return 'fractions need quotes, as in "1/2"'
+    if rest.startswith("```"):
+        return "remove the Markdown fence around the JSON"
+    if (before.endswith(",") and rest[0] in "]}") or "trailing comma" in error.msg:
+        return "JSON allows no comma before a closing bracket"
+    return f"not valid JSON: {error.msg.removesuffix(' at').lower()}"
 
 
 def _table(pairs: list[tuple[str, Any]]) -> dict[str, Any]:

@@ -18,7 +18,7 @@ from symattn.models.multi_head import heads_of
 from symattn.models.transformer import Transformer
 from symattn.numbers.arithmetic import EXACT
 from symattn.numbers.exact import Exact
-from symattn.numbers.matrices import dot, squared_norm
+from symattn.numbers.matrices import dot, norm_exponent
 from symattn.numbers.rationals import (
     ZERO,
     brief,
@@ -103,8 +103,7 @@ def check_sequences(oracle: Oracle, promises: Promises, model: Model) -> Iterato
 def _scales(oracle: Oracle, promises: Promises, model: Model) -> list[int]:
     """Exponents k such that a W of norm about 2^-k would give scores of about 1."""
     scored = (model,) if isinstance(model, Transformer) else heads_of(model)
-    largest = max([fmpq(1), *(squared_norm(part.score_matrix) for part in scored)])
-    own = -(ceil_log2(largest) // 2)
+    own = -max((norm_exponent(part.score_matrix) for part in scored), default=0)
     if oracle.answers.kind == "exact":
         # Exact answers show any difference at any scale.
         return [own] * 4

@@ -10,7 +10,7 @@ from symattn.models.base import Model
 from symattn.models.canonical import canonical_heads, canonical_network
 from symattn.models.multi_head import heads_of
 from symattn.models.transformer import Transformer
-from symattn.numbers.matrices import Matrix, dot, from_flint, squared_norm, to_flint, transpose
+from symattn.numbers.matrices import Matrix, dot, from_flint, norm_exponent, to_flint, transpose
 from symattn.numbers.rationals import ONE, ceil_log2, power_of_two
 
 DEFAULT_EPSILON = fmpq(1, 1000)
@@ -28,8 +28,7 @@ def _heads(target: Model) -> list[Attention]:
 
 def norm_bound(target: Model) -> fmpq:
     """A power of two, at least 2, that bounds the Frobenius norm of every W."""
-    largest = max([fmpq(4), *(squared_norm(head.score_matrix) for head in _heads(target))])
-    return power_of_two(-(-ceil_log2(largest) // 2))
+    return power_of_two(max([1, *(norm_exponent(head.score_matrix) for head in _heads(target))]))
 
 
 def margin(target: Model) -> fmpq:

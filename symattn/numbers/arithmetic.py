@@ -111,14 +111,14 @@ class Balls(_RationalForms):
     def average(self, scores: Sequence[fmpq], values: Sequence[fmpq]) -> arb:
         top = max(scores)
         numerator = denominator = _NOTHING
-        last, weight = top, _UNIT_WEIGHT
         for score, value in zip(scores, values, strict=True):
             if score is top:
-                last, weight = top, _UNIT_WEIGHT
-            elif score != last:
-                last, weight = score, arb(score - top).exp()
-            numerator += weight * value
-            denominator += weight
+                numerator += value
+                denominator += _UNIT_WEIGHT
+            else:
+                weight = arb(score - top).exp()
+                numerator += weight * value
+                denominator += weight
         return numerator / denominator
 
     def relu(self, x: arb) -> arb:

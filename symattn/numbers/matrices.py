@@ -4,11 +4,11 @@ from collections.abc import Iterable, Mapping
 from operator import mul
 from typing import Any
 
-from flint import fmpq, fmpq_mat
+from flint import arb, ctx, fmpq, fmpq_mat
 
 from symattn.errors import InputError
 from symattn.numbers.limits import MAX_DIM, MAX_MATRIX_BITS
-from symattn.numbers.rationals import ZERO, shorten, to_rational
+from symattn.numbers.rationals import ONE, ZERO, ceil_log2, shorten, to_rational
 
 Vector = tuple[fmpq, ...]
 Matrix = tuple[Vector, ...]
@@ -97,6 +97,20 @@ def dot(left: Iterable[fmpq], right: Iterable[fmpq]) -> fmpq:
 def squared_norm(matrix: Iterable[Vector]) -> fmpq:
     """The square of the Frobenius norm."""
     return sum((dot(row, row) for row in matrix), ZERO)
+
+
+def norm_exponent(matrix: Matrix) -> int:
+    """A k >= 0 with Frobenius norm at most 2^k: the least, or one more.
+
+    Balls serve here because an exact sum over unrelated denominators grows with every term.
+    """
+    with ctx.workprec(64):
+        total = arb(0)
+        for row in matrix:
+            for entry in map(arb, row):
+                total += entry * entry
+        largest = max(ONE, total.upper().fmpq())
+    return -(-ceil_log2(largest) // 2)
 
 
 def squared_distance(left: Iterable[Vector], right: Iterable[Vector]) -> fmpq:

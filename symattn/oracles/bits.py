@@ -1,6 +1,7 @@
 """The oracle `bits:N`: the output to within 2^-N max(1, |f(X)|), and no better."""
 
 from collections.abc import Callable
+from functools import lru_cache
 
 from flint import arb, ctx, fmpq
 
@@ -8,12 +9,14 @@ from symattn.errors import InputError, Undecided
 from symattn.models.base import Model
 from symattn.numbers.arithmetic import Balls
 from symattn.numbers.limits import MAX_BITS, MAX_WORKING_BITS
-from symattn.numbers.rationals import power_of_two, whole_number
+from symattn.numbers.rationals import ZERO, power_of_two, whole_number
 from symattn.numbers.tokens import Tokens
 from symattn.oracles.counting import CountingOracle, OracleOptions
 from symattn.oracles.protocol import Answers, ErrorPromise
 
 _GUARD_BITS = 32
+
+_power_of_two = lru_cache(maxsize=64)(power_of_two)
 
 
 def make(target: Model, spec: str, options: OracleOptions) -> CountingOracle:
@@ -58,8 +61,12 @@ def rounded_output(target: Model, bits: int) -> Callable[[Tokens], fmpq]:
 
 def round_to_bits(ball: arb, bits: int) -> fmpq:
     """The midpoint m, rounded by at most 2^-(bits + 1) max(1, |m|)."""
-    mantissa, exponent = map(int, ball.mid().man_exp())
-    step = max(mantissa.bit_length() + exponent - 1, 0) - bits
+    # Long integers stay in flint: converting them to Python's and back costs more than the rest.
+    mantissa, power = ball.mid().man_exp()
+    exponent, length = int(power), mantissa.bit_length()
+    step = max(length + exponent - 1, 0) - bits
+    if exponent + length < step:
+        return ZERO
     if exponent < step:
         mantissa, exponent = ((mantissa >> (step - exponent - 1)) + 1) >> 1, step
-    return fmpq(mantissa, 1 << -exponent) if exponent < 0 else fmpq(mantissa << exponent)
+    return mantissa * _power_of_two(exponent)

@@ -56,6 +56,8 @@ def command(
 
     if out is not None:
         require_json_name(out)
+        if out.is_dir():
+            raise InputError(f"{out}: it is a folder, and --out needs a file")
         for other, name in ((target, "TARGET"), (transcript, "--transcript")):
             if other is not None and out.resolve() == other.resolve():
                 raise InputError(f"{out}: --out would overwrite {name}; name another file")
