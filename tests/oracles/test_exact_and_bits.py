@@ -1,0 +1,57 @@
+from fractions import Fraction
+
+import pytest
+import sympy
+from flint import ctx
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import symattn
+from symattn.numbers.exact import Exact
+
+TARGET = symattn.Attention(W=[["1/2", -3], [0, 2]], v=[1, "2/3"])
+
+entries = st.builds(
+    lambda digits, power: digits * Fraction(10) ** power,
+    st.integers(-9, 9),
+    st.sampled_from([0, 0, -1, -30, 3, 30]),
+)
+
+
+def test_exact_answer_is_a_sigmoid_expression():
+    oracle = symattn.oracle(TARGET)
+    assert str(sympy.sympify(oracle([[1, 1], [0, 1]]))) == "sigmoid(-3) + 2/3"
+    assert oracle.queries == 1
+
+
+@settings(max_examples=150)
+@given(
+    st.lists(st.lists(entries, min_size=2, max_size=2), min_size=1, max_size=4),
+    st.sampled_from([1, 8, 53, 300]),
+    st.sampled_from([{}, {"heads": 2}, {"hidden": 3}]),
+)
+def test_bits_keeps_its_promise(rows, bits, kind):
+    target = symattn.random_target(2, bits, **kind)
+    answer, true = symattn.oracle(target, f"bits:{bits}")(rows), target(rows)
+    assert abs(true - Exact.of(answer)) * 2**bits <= max(Exact.of(1), abs(true))
+    assert answer.bc <= bits + 2
+    assert ctx.prec == 53
+
+
+def test_bits_survives_cancellation():
+    huge = 10**200
+    target = symattn.MultiHead([([[1]], [huge + 1]), ([[1]], [-huge])])
+    answer = symattn.oracle(target, "bits:60")([[2], [1]])
+    assert abs(Exact.of(answer) - 1 - Exact.sigmoid(1)) < Fraction(2, 2**60)
+
+
+@pytest.mark.parametrize("spec", ["bits", "bits:0", "bits:x", "bits:1e9", "exact:3", "exakt"])
+def test_bad_specs(spec):
+    with pytest.raises(symattn.InputError):
+        symattn.oracle(TARGET, spec)
+
+
+def test_a_learners_view_offers_queries_and_nothing_else():
+    sealed = symattn.oracle(TARGET).sealed()
+    offered = {name for name in dir(sealed) if not name.startswith("__")}
+    assert offered == {"answers", "ask", "check", "dim", "expect", "queries"}
