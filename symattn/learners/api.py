@@ -87,7 +87,7 @@ def learn(
     sealed, earlier_checks = oracle.sealed(progress), oracle.check_queries
     with nullcontext() if transcript is None else oracle.recording(transcript, resume) as record:
         try:
-            result = chosen.load()(sealed, replace(given, **worked_out), **options)
+            result = chosen.learn(sealed, replace(given, **worked_out), **options)
         except Failed as failure:
             result = Result("failed", reason=str(failure), bits_needed=failure.bits_needed)
     if record is not None and record.replayed:

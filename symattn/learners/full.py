@@ -6,6 +6,7 @@ from dataclasses import replace
 from flint import fmpq
 
 from symattn.learners.checking import conclude, confirm
+from symattn.learners.methods import Method
 from symattn.learners.probes import Saturated, measure_score, shrink_for
 from symattn.learners.promises import Promises
 from symattn.learners.reading import Ask, reading
@@ -118,3 +119,6 @@ def _too_coarse(cause: str, oracle: Oracle, promises: Promises, v: Vector, scale
     if bits <= oracle.answers.bits:
         return Failed(f"{cause}, although the bits should do; is --norm-bound too low?")
     return Failed(f"{cause}; about {bits:,} bits would do", bits)
+
+
+METHOD = Method(learn, options=("scaled",))

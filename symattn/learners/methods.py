@@ -12,9 +12,9 @@ from symattn.oracles.protocol import AnswerKind, Answers
 
 @dataclass(frozen=True)
 class Method:
-    """A module of this package with `learn(oracle, promises, **options) -> Result`."""
+    """A learner, and what it needs. Each learner's module holds one, named METHOD."""
 
-    module: str
+    learn: Callable[..., Result]  # (oracle, promises, **options)
     answers: tuple[AnswerKind, ...] = ("exact", "bounded")
     # The promises to work out from a target when they are left out.
     needs: tuple[str, ...] = ()
@@ -22,17 +22,28 @@ class Method:
     # Keywords of `symattn.learn` that only this method takes.
     options: tuple[str, ...] = ()
 
-    def load(self) -> Callable[..., Result]:
-        learn: Callable[..., Result] = import_module(f"symattn.learners.{self.module}").learn
-        return learn
-
     def promises_for(self, answers: Answers) -> tuple[str, ...]:
         return self.needs + (() if answers.kind == "exact" else self.needs_if_inexact)
 
 
-METHODS = {
-    "full": Method("full", options=("scaled",)),
-}
+METHODS = (
+    "full",
+    "nuclear",
+    "low-rank",
+    "noisy",
+    "long-probes",
+    "membership",
+    "transformer",
+    "subspaces",
+    "multi-head",
+)
+
+
+def method_named(name: str) -> Method:
+    if name not in METHODS:
+        raise InputError(f"unknown method {shorten(name)!r}; {suggestion(name, METHODS)}")
+    method: Method = import_module(f"symattn.learners.{name.replace('-', '_')}").METHOD
+    return method
 
 
 def default_method(kind: str, answers: Answers, subspaces: bool) -> str:
@@ -47,12 +58,11 @@ def default_method(kind: str, answers: Answers, subspaces: bool) -> str:
 
 
 def find_method(name: str, answers: Answers) -> Method:
-    if name not in METHODS:
-        raise InputError(f"unknown method {shorten(name)!r}; {suggestion(name, METHODS)}")
-    if answers.kind not in METHODS[name].answers:
-        able = [other for other, method in METHODS.items() if answers.kind in method.answers]
+    method = method_named(name)
+    if answers.kind not in method.answers:
+        able = [other for other in METHODS if answers.kind in method_named(other).answers]
         raise InputError(
             f"the method {name} cannot learn from the oracle {answers.name}; "
             f"those that can: {', '.join(able) or 'none'}"
         )
-    return METHODS[name]
+    return method

@@ -12,6 +12,9 @@ from symattn.oracles.counting import CountingOracle, OracleOptions
 ORACLES = {
     "exact": "exact",
     "bits:N": "bits",
+    "noise:TAU": "noise",
+    "label": "label",
+    **dict.fromkeys(("float64", "float32", "float16", "bfloat16"), "floats"),
 }
 
 
