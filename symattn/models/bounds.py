@@ -11,9 +11,16 @@ from symattn.models.canonical import canonical_heads, canonical_network
 from symattn.models.multi_head import heads_of
 from symattn.models.transformer import Transformer
 from symattn.numbers.matrices import Matrix, dot, from_flint, norm_exponent, to_flint, transpose
-from symattn.numbers.rationals import ONE, ceil_log2, power_of_two
+from symattn.numbers.rationals import ONE, ceil_log2, power_of_two, sqrt_above
 
 DEFAULT_EPSILON = fmpq(1, 1000)
+LEAST_NORM_BOUND = fmpq(2)  # thm-6.1 assumes B >= 2
+
+
+def noise_tolerance(dim: int, B: fmpq, mu: fmpq, epsilon: fmpq) -> fmpq:
+    """The largest tau that thm-6.1 allows, for the norm bound B and the margin mu."""
+    B = max(LEAST_NORM_BOUND, B)
+    return min(mu / 4, epsilon / sqrt_above(fmpq(dim)), mu * epsilon / (100 * B * B * dim))
 
 
 def _heads(target: Model) -> list[Attention]:
