@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -10,8 +11,9 @@ from symattn.errors import InputError
 from symattn.files.checkpoints import Checkpoint
 from symattn.files.documents import blaming
 from symattn.models.attention import Attention
+from symattn.models.multi_head import MultiHead
 from symattn.numbers.limits import MAX_DIM
-from symattn.numbers.matrices import Matrix, to_matrix, to_vector
+from symattn.numbers.matrices import Matrix, to_list, to_matrix, to_vector
 from symattn.numbers.rationals import to_rational, whole_number
 
 
@@ -37,17 +39,21 @@ _ROTARY_FAMILIES = ("llama", "mistral", "gptj", "gpt_neox", "roformer", "qwen", 
 def import_head(
     checkpoint: str | Path,
     layer: int,
-    head: int,
+    head: int | Sequence[int],
     *,
     output: int = 0,
     biases: bool = False,
     heads: int | None = None,
-) -> Attention:
+    coordinates: int | None = None,
+) -> Attention | MultiHead:
     """A head of a GPT-2 or BERT checkpoint: a hub name, a folder or a safetensors file.
 
     The target gives the head's share of coordinate `output` of the layer's output. With `biases`,
     tokens get a last coordinate that must be 1. `heads` stands in for a missing config.json.
+    A list of heads gives their sum, and `coordinates` keeps only so many of each token's first.
     """
+    several = isinstance(head, list | tuple | range)
+    wanted = to_list(head, "--head", "heads") if several else [head]
     with blaming(checkpoint):
         source = Checkpoint(checkpoint)
         _require_one_score_matrix(source.config)
@@ -60,20 +66,28 @@ def import_head(
         inner, dim = shape if layout.fused else shape[::-1]
         count = _head_count(source.config, heads, inner)
         size = inner // count
-        start = size * whole_number(head, "--head", 0, count - 1)
+        numbers = [whole_number(number, "--head", 0, count - 1) for number in wanted]
+        if len(set(numbers)) < len(numbers):
+            raise InputError("--head names one head twice")
+        kept = dim if coordinates is None else whole_number(coordinates, "--coordinates", 1, dim)
         output = whole_number(output, "--output", 0, dim - 1)
-
-        Q, K, V = (
-            _projection(source, layout, prefix, index, (inner, dim), start, size, biases)
-            for index in range(3)
-        )
-        ours, column = slice(start, start + size), slice(output, output + 1)
-        w_o = source.read(output_name, *((ours, column) if layout.fused else (column, ours)))
         scale = to_rational(_score_scale(source.config, size))
         if source.config.get("scale_attn_by_inverse_layer_idx"):
             scale /= layer + 1
-        scaled_Q = [[entry * scale for entry in row] for row in Q]
-        return Attention(K=K, Q=scaled_Q, V=V, w_o=to_vector(w_o.ravel(), output_name))
+
+        def read(start: int) -> Attention:
+            whole = (
+                _projection(source, layout, prefix, index, (inner, dim), start, size, biases)
+                for index in range(3)
+            )
+            Q, K, V = ([row[:kept] + row[dim:] for row in matrix] for matrix in whole)
+            ours, column = slice(start, start + size), slice(output, output + 1)
+            w_o = source.read(output_name, *((ours, column) if layout.fused else (column, ours)))
+            scaled_Q = [[entry * scale for entry in row] for row in Q]
+            return Attention(K=K, Q=scaled_Q, V=V, w_o=to_vector(w_o.ravel(), output_name))
+
+        found = [read(size * number) for number in numbers]
+        return MultiHead(found) if several else found[0]
 
 
 def _score_scale(config: dict[str, Any], size: int) -> Any:

@@ -110,13 +110,15 @@ class Balls(_RationalForms):
 
     def average(self, scores: Sequence[fmpq], values: Sequence[fmpq]) -> arb:
         top = max(scores)
-        numerator = denominator = _NOTHING
+        numerator = denominator = weight = _NOTHING
+        last = None
         for score, value in zip(scores, values, strict=True):
             if score is top:
                 numerator += value
                 denominator += _UNIT_WEIGHT
             else:
-                weight = arb(score - top).exp()
+                if score is not last:
+                    last, weight = score, arb(score - top).exp()
                 numerator += weight * value
                 denominator += weight
         return numerator / denominator

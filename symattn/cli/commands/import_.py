@@ -18,7 +18,9 @@ def command(
         typer.Argument(metavar="CHECKPOINT", help="A hub name, a folder or a safetensors file."),
     ],
     layer: Annotated[int, typer.Option(help="The layer, from 0.")],
-    head: Annotated[int, typer.Option(help="The head, from 0.")],
+    head: Annotated[
+        list[int], typer.Option(help="The head, from 0. Repeat it for a sum of heads.")
+    ],
     out: OutOption,
     output: Annotated[
         int, typer.Option(metavar="J", help="The coordinate of the layer's output to give.")
@@ -29,20 +31,35 @@ def command(
     heads: Annotated[
         int | None, typer.Option(help="The heads in a layer, if there is no config.json.")
     ] = None,
+    coordinates: Annotated[
+        int | None, typer.Option(metavar="N", help="Keep only the first N coordinates of a token.")
+    ] = None,
     as_json: JsonFlag = False,
 ) -> None:
     """Turn a head of a GPT-2 or BERT checkpoint into an exact target."""
     from symattn.models.checkpoints import import_head
+    from symattn.models.multi_head import heads_of
     from symattn.models.storage import require_json_name, save
 
     require_json_name(out)
-    target = import_head(checkpoint, layer, head, output=output, biases=biases, heads=heads)
+    chosen = head if len(head) > 1 else head[0]
+    target = import_head(
+        checkpoint,
+        layer,
+        chosen,
+        output=output,
+        biases=biases,
+        heads=heads,
+        coordinates=coordinates,
+    )
     save(target, out)
-    width = len(target.factors.K) if target.factors else target.dim
+    factors = heads_of(target)[0].factors
+    width = min(target.dim, len(factors.K) if factors else target.dim)
     note = _KEPT if biases else _DROPPED
     if as_json:
         shape = {"kind": target.kind, "dim": target.dim, "rank": width}
         say_json({"out": str(out), **shape, "biases": biases, "notes": [note]})
     else:
-        say(f"wrote {out}: layer {layer}, head {head}, d = {target.dim}, rank at most {width}")
+        named = f"head{'s' * (len(head) > 1)} {' + '.join(map(str, head))}"
+        say(f"wrote {out}: layer {layer}, {named}, d = {target.dim}, rank at most {width}")
         say(note)
