@@ -1,28 +1,59 @@
 """An exact-arithmetic verifier for softmax attention. The names in `__all__` are the public API."""
 
 from importlib import import_module
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 # Loaded on first use, so that the command line and the kernel start without the rest.
 _HOMES = {
     "Attention": "models.attention",
+    "BadCertificate": "prover.replaying",
     "InputError": "errors",
     "MultiHead": "models.multi_head",
+    "Proof": "prover.scripts.proof",
     "SymattnError": "errors",
     "Transformer": "models.transformer",
     "Undecided": "errors",
     "black_box": "oracles.black_box",
+    "check": "prover.checking",
     "compare": "models.comparison",
     "import_head": "models.checkpoints",
     "learn": "learners.api",
     "load": "models.storage",
     "oracle": "oracles.api",
     "random_target": "models.sampling",
+    "replay": "prover.replaying",
+    "run_script": "cli.scripts",
     "save": "models.storage",
+    "script": "prover.scripts.proof",
     "twin": "models.twins",
+    "verify": "prover.scripts.verifying",
 }
 
 __all__ = sorted(_HOMES)
+
+if TYPE_CHECKING:
+    from symattn.cli.scripts import run_script as run_script
+    from symattn.errors import InputError as InputError
+    from symattn.errors import SymattnError as SymattnError
+    from symattn.errors import Undecided as Undecided
+    from symattn.learners.api import learn as learn
+    from symattn.models.attention import Attention as Attention
+    from symattn.models.checkpoints import import_head as import_head
+    from symattn.models.comparison import compare as compare
+    from symattn.models.multi_head import MultiHead as MultiHead
+    from symattn.models.sampling import random_target as random_target
+    from symattn.models.storage import load as load
+    from symattn.models.storage import save as save
+    from symattn.models.transformer import Transformer as Transformer
+    from symattn.models.twins import twin as twin
+    from symattn.oracles.api import oracle as oracle
+    from symattn.oracles.black_box import black_box as black_box
+    from symattn.prover.checking import check as check
+    from symattn.prover.replaying import BadCertificate as BadCertificate
+    from symattn.prover.replaying import replay as replay
+    from symattn.prover.scripts.proof import Proof as Proof
+    from symattn.prover.scripts.proof import script as script
+    from symattn.prover.scripts.verifying import verify as verify
 
 
 def __getattr__(name: str) -> Any:

@@ -7,6 +7,7 @@ from typing import Any
 from symattn.claims.parser import declare
 from symattn.claims.statements import make_claim
 from symattn.errors import InputError
+from symattn.files.documents import blaming, require_format
 from symattn.files.keys import match_keys
 from symattn.files.toml import read_toml
 from symattn.kernel.claims import Claim
@@ -24,11 +25,10 @@ class Entry:
 
 
 def read_claims(path: str | Path) -> list[Entry]:
-    document = match_keys(read_toml(path).items(), ("claim", "format"), str(path))
-    if (version := str(document.get("format", FORMAT)).strip()) != str(FORMAT):
-        raise InputError(
-            f"{path}: format {version[:20]} is unknown; this symattn reads format {FORMAT}"
-        )
+    written = read_toml(path)
+    with blaming(path):
+        require_format(written, FORMAT)
+    document = match_keys(written.items(), ("claim", "format"), str(path))
     tables = document.get("claim", [])
     tables = [tables] if isinstance(tables, dict) else tables
     if not (isinstance(tables, list) and tables and all(isinstance(t, dict) for t in tables)):
@@ -59,9 +59,7 @@ def _entry(written: dict[str, Any], number: int, path: str | Path) -> Entry:
         return items
 
     shapes = [texts(key) for key in _SHAPES]
-    try:
+    with blaming(place):
         scope = declare(*shapes)
-    except InputError as error:
-        raise InputError(f"{place}: {error}") from None
     claim = make_claim(table["show"], texts("assume"), scope, place)
     return Entry(name.strip(), claim, {key: table[key] for key in _NOTES if key in table})

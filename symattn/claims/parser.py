@@ -248,9 +248,7 @@ class _Parser:
                 rows = self._list()
                 if isinstance(rows, Term):
                     return rows
-                self._fail(
-                    "a list of real numbers belongs in softmax or logsumexp", token
-                )
+                self._fail("a list of real numbers belongs in softmax or logsumexp", token)
         found = repr(token.text) if token.text else "the end"
         self._fail(f"expected a number, a name or a bracket, but found {found}", token)
 
@@ -259,15 +257,9 @@ class _Parser:
         if not self._take("["):
             return term
         if term.op == SEQUENCE:
-            op = (
-                "token"
-                if self._take("i")
-                else "last"
-                if self._take("-") and self._take("1")
-                else ""
-            )
-            if op and self._take("]"):
-                return make(op, term)
+            row = self._take("i")
+            if (row or (self._take("-") and self._take("1"))) and self._take("]"):
+                return make("token" if row else "last", term)
         self._fail("only X[-1], and X[i] inside sum(X, ...), index a sequence X", token)
 
     def _call(self, token: Token) -> Term:

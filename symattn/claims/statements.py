@@ -35,7 +35,7 @@ def as_list(assume: Any) -> list[Any]:
 
 
 def make_claim(show: Any, assume: Any, scope: Scope, place: str = "") -> Claim:
-    """The claim. With a `place`, such as a file's name, an error is one line that starts with it."""
+    """The claim. With a `place`, such as a file, an error is one line that starts with it."""
     prefix, sources = f"{place}, " if place else "", as_list(assume)
     if len(sources) > MAX_ASSUMPTIONS:
         raise InputError(f"{prefix}a claim may have at most {MAX_ASSUMPTIONS} assumptions")

@@ -17,6 +17,7 @@ _SPELLINGS = {
     **dict.fromkeys("‖∥", "‖"),
     **{"≠": "!=", "^": "**", "∣": "|", "ᵀ": ".T", "⊤": "T"},
 }
+_SYMBOLS = "-+*/@()[],<>=|√" + "".join(_SPELLINGS)
 _RAISED = "⁰¹²³⁴⁵⁶⁷⁸⁹⁻"
 _LOWERED = str.maketrans(_RAISED, "0123456789-")
 NAME = re.compile(rf"(?![{_RAISED}ᵀ])[^\W\d](?:(?![{_RAISED}ᵀ])\w|['′])*")
@@ -24,7 +25,7 @@ _TOKEN = re.compile(
     r"(?P<number>(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][-+−]?[0-9]+)?)"
     rf"|(?P<name>{NAME.pattern})"
     rf"|(?P<raised>⁻?[{_RAISED[:-1]}]+)"
-    rf"|(?P<symbol>\*\*|[<>=!]=|=[<>]|\.T\b|[-+*/@()\[\],<>=|√{''.join(map(re.escape, _SPELLINGS))}])"
+    rf"|(?P<symbol>\*\*|[<>=!]=|=[<>]|\.T\b|[{re.escape(_SYMBOLS)}])"
 )
 
 

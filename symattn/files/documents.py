@@ -18,15 +18,18 @@ def read_json(path: str | Path) -> Any:
         return parse_json(text)
 
 
-def parse_json(text: str) -> Any:
-    """The document, with each number left as its text: no float comes near it."""
+def parse_json(text: str, *, verbatim: bool = False) -> Any:
+    """The document, with each number left as its text: no float comes near it.
+
+    `verbatim` is for files that no person types: their text stays as it is, and integers are ints.
+    """
     if not text.strip():
         raise InputError("it is empty")
     try:
         # A minus sign pasted from a paper is no JSON, but can mean only one thing.
         return json.loads(
-            text.replace("−", "-").replace("\xa0", " "),
-            parse_int=str,
+            text if verbatim else text.replace("−", "-").replace("\xa0", " "),
+            parse_int=lambda digits: int(digits) if verbatim and len(digits) < 19 else digits,
             parse_float=str,
             parse_constant=str,
             object_pairs_hook=_table,

@@ -1,0 +1,152 @@
+"""A verdict's evidence in words and numbers that a reader can check by hand."""
+
+from contextlib import suppress
+from typing import Any
+
+from flint import ctx
+
+from symattn.claims.certificates import in_order
+from symattn.claims.printing import brief, divisor, relation_text, text
+from symattn.kernel.claims import Fact, Relation
+from symattn.kernel.definitions import meaning
+from symattn.kernel.normal import normal
+from symattn.kernel.points import Point, constant, entries, holds
+from symattn.kernel.terms import REAL, RuleError, Term, has_token
+from symattn.kernel.verdicts import Verdict
+from symattn.prover.numeric import value_of
+from symattn.prover.shapes import all_parts
+
+_LONGEST_EXACT = 45
+_MOST_STEPS = 24
+_MAIN_RULES = {
+    "mean-value": "by the mean value theorem",
+    "enclose": "by ball arithmetic on a box",
+    "cases": "by cases",
+    "algebra": "by algebra",
+    "tangent": "as exp lies above its tangents",
+    "strict-tangent": "as exp lies above its tangents",
+    "cauchy-schwarz": "by Cauchy-Schwarz",
+    "norm-of-product": "by Cauchy-Schwarz",
+    "triangle": "by the triangle inequality",
+}
+
+
+def written(value: Any) -> Any:
+    """A point's value as strings, in lists for vectors and matrices."""
+    if not isinstance(value, Term):
+        return [written(part) for part in value]
+    return str(value.data) if value.op == "num" else text(value)
+
+
+def written_point(point: Point) -> dict[str, Any]:
+    return {x.data: written(point[x]) for x in sorted(point, key=lambda x: x.data)}
+
+
+def plain(value: Any) -> str:
+    return value if isinstance(value, str) else f"[{', '.join(map(plain, value))}]"
+
+
+def point_text(point: dict[str, Any]) -> str:
+    return ", ".join(f"{name} = {plain(value)}" for name, value in point.items())
+
+
+def why_it_fails(verdict: Verdict) -> str:
+    """The undefined part, or the values of both sides, at a counterexample."""
+    relation = next(r for r in verdict.claim.show if not holds(r.fact, verdict.point))
+    reason = _undefined_part(relation, verdict.point) or _both_sides(relation, verdict.point)
+    if len(verdict.claim.show) > 1:
+        reason = f"in {relation_text(relation)}, {reason}"
+    names = {x.data for x in verdict.claim.variables}
+    powers = {p.args[0].data for p in all_parts(relation.fact.term) if p.op == "power"}
+    if "e" in powers:
+        reason += ". Here e is a variable; for Euler's number, write exp(x)"
+    if names & {"pi", "π"}:
+        reason += ". Here pi is a variable; assume bounds on it if you mean the constant"
+    return reason
+
+
+def _undefined_part(relation: Relation, point: Point) -> str | None:
+    for part in (*all_parts(relation.left), *all_parts(relation.right)):
+        if part.sort == REAL and not has_token(part):
+            if constant(entries(meaning(part), point)) is None:
+                argument = part.args[0]
+                inside = _shown(entries(meaning(argument), point), 10)
+                name = f"dividing by {brief(argument)}" if divisor(part) else brief(part)
+                if not argument.free:
+                    return f"{name} is undefined"
+                return f"{name} is undefined, as {brief(argument)} is {inside}"
+    return None
+
+
+def _both_sides(relation: Relation, point: Point) -> str:
+    left, right = (entries(meaning(side), point) for side in (relation.left, relation.right))
+    digits = 10
+    while (
+        digits < 80 and isinstance(left, Term) and _decimal(left, digits) == _decimal(right, digits)
+    ):
+        digits += 10
+    reason = f"the left side is {_shown(left, digits % 80 or 10)}"
+    reason += f" and the right side is {_shown(right, digits % 80 or 10)}"
+    if digits > 10 and _decimal(left - right, 3):
+        reason += f"; their difference is {_shown(left - right, 10)}"
+    return reason
+
+
+def _decimal(value: Term, digits: int) -> str:
+    for bits in (512, 16384):
+        with ctx.workprec(bits):
+            ball = value_of(value, {})
+            if ball is not None and ball.rel_accuracy_bits() > 4 * digits:
+                return str(ball.str(digits, radius=False))
+    return ""
+
+
+def _shown(value: Any, digits: int) -> str:
+    if not isinstance(value, Term):
+        return f"[{', '.join(_shown(part, digits) for part in value)}]"
+    exact = constant(value) or value
+    with suppress(RuleError):
+        exact = normal(exact).term
+    short = exact.size < _LONGEST_EXACT and len(written(exact)) < _LONGEST_EXACT
+    if short and exact.op == "num" and exact.data.height_bits() < 14:
+        return str(written(exact))
+    near = _decimal(exact, digits)
+    if short:
+        return f"{written(exact)} (about {near})" if near else str(written(exact))
+    return f"about {near}" if near else "too large to write"
+
+
+def outline(verdict: Verdict) -> list[tuple[Fact, tuple[Fact, ...], str]]:
+    """The main steps of a proof: each fact, the cases that it is in, and its reason."""
+    assumed = {relation.fact for relation in verdict.claim.assume}
+    theorems = [t for t in in_order(verdict.theorems) if t.fact.term.size < 60]
+    slopes = {t.premises[3] for t in theorems if t.rule == "mean-value"}
+    found = {}
+    for theorem in theorems:
+        notable = theorem.rule in _MAIN_RULES and theorem.rule not in ("algebra", "cases")
+        if notable or theorem in slopes:
+            fact, why = theorem.fact, _MAIN_RULES.get(theorem.rule, "")
+            if theorem in slopes:
+                fact, why = Fact(normal(fact.term).term, fact.signs), "which is a derivative's sign"
+            cases = sorted(theorem.hypotheses - assumed, key=lambda case: case.term.order)
+            found[fact, tuple(cases), why] = None
+    return list(found)[:_MOST_STEPS]
+
+
+def method_summary(verdict: Verdict) -> str:
+    rules = [theorem.rule for theorem in in_order(verdict.theorems)]
+    names = {
+        "cases": "case splits",
+        "mean-value": "the mean value theorem",
+        "enclose": "ball arithmetic on boxes",
+        "tangent": "tangents of exp",
+        "strict-tangent": "tangents of exp",
+        "cauchy-schwarz": "Cauchy-Schwarz",
+        "norm-of-product": "Cauchy-Schwarz",
+        "triangle": "the triangle inequality",
+        "instantiate": "substitution",
+        "z3": "z3",
+    }
+    used = ["algebra", *dict.fromkeys(name for rule, name in names.items() if rule in rules)]
+    listed = ", ".join(used[:-1]) + " and " * (len(used) > 1) + used[-1]
+    return f"by {listed}, in {len(rules):,} kernel steps"

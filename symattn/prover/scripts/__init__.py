@@ -1,0 +1,1 @@
+"""Proof scripts: results stated step by step, each step settled by the kernel."""

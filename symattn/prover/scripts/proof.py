@@ -1,0 +1,173 @@
+"""What a proof script writes with: `script`, and the `Proof` that its function is given."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+
+from symattn.claims.latex import latex, name_latex
+from symattn.claims.parser import Names, declare, parse_term
+from symattn.claims.printing import text
+from symattn.claims.statements import as_list, make_claim
+from symattn.claims.tokens import NAME, standard_name
+from symattn.errors import InputError, suggestion
+from symattn.files.documents import blaming
+from symattn.kernel.definitions import meaning
+from symattn.kernel.normal import normal
+from symattn.kernel.terms import REAL, Term, variable
+from symattn.prover.scripts.steps import Line, Step, described
+from symattn.prover.search.proving import Hints
+from symattn.prover.search.roots import roots
+
+ORIGINS = ("paper", "reconstructed", "extension", "user")
+Texts = str | Sequence[str]
+
+
+@dataclass(frozen=True)
+class Script:
+    id: str
+    title: str
+    origin: str
+    body: Callable[[Proof], object]
+
+    def written(self) -> Proof:
+        """The script's steps, stated but not yet checked."""
+        proof = Proof(self.origin)
+        self.body(proof)
+        return proof
+
+
+def script(
+    id: str, title: str = "", *, origin: str = "user"
+) -> Callable[[Callable[[Proof], object]], Script]:
+    """Mark a function of one `Proof` as a proof script, for `symattn verify`."""
+    if not isinstance(id, str):
+        raise InputError('a script needs an id, as in @symattn.script("my-lemma")')
+    return lambda body: Script(id, title, _origin(origin), body)
+
+
+def _origin(origin: str) -> str:
+    if origin not in ORIGINS:
+        raise InputError(f"unknown origin {origin!r}; {suggestion(origin, ORIGINS)}")
+    return origin
+
+
+class Proof:
+    """Each method states one line. A step holds under its own assumptions, and no others."""
+
+    def __init__(self, origin: str) -> None:
+        self._origin = origin
+        self._meant: dict[str, Term] = {}
+        self._shown: dict[str, Term] = {}  # the same names, with abbreviations left as they are
+        self._used: set[str] = set()
+        self._definitions: list[tuple[str, str]] = []
+        self._lines: list[Line] = []
+
+    def declare(self, *, vectors: Names = (), matrices: Names = (), sequences: Names = ()) -> None:
+        """Say which names are not real numbers."""
+        for name, term in declare(vectors, matrices, sequences).items():
+            self._introduce(name, term)
+
+    def let(self, name: str, value: str) -> None:
+        """Abbreviate an expression. Later steps are checked with the abbreviation written out."""
+        name = standard_name(name)
+        with blaming(f"let {name}"):
+            meant, shown = parse_term(value, self._meant), parse_term(value, self._shown)
+        self._used |= {x.data for x in meant.free if x.data}
+        self._introduce(name, meant)
+        self._definitions.append(
+            (f"{name} = {text(shown)}", f"{name_latex(name)} = {latex(shown)}")
+        )
+
+    def _introduce(self, name: str, term: Term) -> None:
+        if not NAME.fullmatch(name) or name in self._meant or name in self._used:
+            raise InputError(f"{name!r} is not a new name; each name keeps one meaning in a script")
+        self._meant[name], self._shown[name] = term, variable(name, term.sort)
+
+    def have(
+        self,
+        claim: str,
+        because: str = "",
+        *,
+        assume: Texts = (),
+        using: Sequence[Step] = (),
+        split: Texts = (),
+        anchor: Mapping[str, str] | None = None,
+        substitute: Mapping[str, str] | None = None,
+        name: str | None = None,
+        origin: str | None = None,
+    ) -> Step:
+        """A step to prove. The kernel checks that the assumptions of each step in `using` are met.
+
+        Hints: `split` on the signs of expressions; an `anchor` such as {"x": "1/2"} for the mean
+        value theorem; `substitute` one variable, as in {"x": "1/u"}. With a `name`, it can be cited.
+        """
+        lemmas = as_list(using)
+        if not all(isinstance(step, Step) and step.line.wanted == "proved" for step in lemmas):
+            raise InputError("`using` takes the steps that `have` and `cite` return")
+        hints = Hints(
+            splits=[meaning(self._term(term, "split", REAL)) for term in as_list(split)],
+            anchors={
+                self._term(x, "anchor", REAL): meaning(self._term(at, "anchor", REAL))
+                for x, at in (anchor or {}).items()
+            },
+            substitution=self._substitution(substitute) if substitute else None,
+        )
+        line = self._stated("proved", claim, assume, because, origin)
+        line.name, line.hints, line.using = name, hints, lemmas
+        return Step(line, {}, self._term)
+
+    def refute(self, claim: str, because: str = "", *, assume: Texts = ()) -> None:
+        """A false variant. The script fails unless the kernel confirms a counterexample."""
+        self._stated("refuted", claim, assume, because, None)
+
+    def cite(self, source: str | Script, name: str) -> Step:
+        """The named step of a bundled script, or of one of your own. It is checked again here."""
+        from symattn.prover.scripts.catalogue import bundled
+
+        other = bundled(source) if isinstance(source, str) else source
+        named = {line.name: line for line in other.written()._lines if line.name}
+        if name not in named:
+            raise InputError(f"{other.id} has no step named {name!r}; {suggestion(name, named)}")
+        line = named[name].cited_from(other.id)
+        self._lines.append(line)
+        return Step(line, {}, self._term)
+
+    def instance(
+        self, statement: str, run: Callable[[], bool], *, origin: str | None = None
+    ) -> None:
+        """An exact run at the sizes that the statement gives. `run` must return True."""
+        self._lines.append(Line("instance", statement, _origin(origin or self._origin), run=run))
+
+    def cited(self, statement: str, source: str, *, origin: str | None = None) -> None:
+        """Something that the result rests on and that nothing here checks."""
+        self._lines.append(Line("cited", statement, _origin(origin or self._origin), source))
+
+    def _term(self, written: str, role: str, sort: str | None = None) -> Term:
+        with blaming(f"{role} {written!r}"):
+            term = parse_term(str(written), self._meant)
+            if sort and term.sort != sort:
+                raise InputError(f"expected a {sort}, found a {term.sort}")
+        return term
+
+    def _substitution(self, change: Mapping[str, str]) -> tuple[Term, Term, Term, Term]:
+        (name, written), *more = change.items()
+        x, value = (meaning(self._term(part, "substitute", REAL)) for part in (name, written))
+        new = [u for u in value.free if u.op == REAL and u is not x]
+        inverses = [(u, r) for u in new for r in roots(normal(x - value).top, u)]
+        if more or x.op != REAL or len(new) != 1 or not inverses:
+            raise InputError(
+                'substitute takes one variable and an invertible expression in a new one: {"x": "1/u"}'
+            )
+        return x, new[0], value, inverses[0][1]
+
+    def _stated(
+        self, wanted: str, claim: str, assume: Texts, because: str, origin: str | None
+    ) -> Line:
+        place = f"step {len(self._lines) + 1}"
+        meant, shown = (make_claim(claim, assume, s, place) for s in (self._meant, self._shown))
+        self._used |= {x.data for x in meant.variables}
+        statement, formulas = described(shown)
+        label = "variant" if wanted == "refuted" else _origin(origin or self._origin)
+        self._lines.append(Line(wanted, statement, label, because, meant, formulas))
+        return self._lines[-1]

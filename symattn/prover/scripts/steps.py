@@ -1,0 +1,82 @@
+"""The lines of a proof script, and how each is checked."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+
+from symattn.claims.latex import claim_latex
+from symattn.claims.printing import relations_text
+from symattn.errors import InputError, suggestion
+from symattn.kernel.claims import Claim
+from symattn.kernel.definitions import meaning
+from symattn.kernel.terms import SEQUENCE, Term
+from symattn.kernel.verdicts import Verdict
+from symattn.prover.search.proving import Hints
+from symattn.prover.settling import Options, Unknown, settle
+
+
+@dataclass
+class Line:
+    wanted: str  # the evidence that the script says it has
+    statement: str
+    origin: str
+    because: str = ""
+    claim: Claim | None = None
+    formulas: tuple[tuple[str, str], ...] = ()
+    name: str | None = None
+    hints: Hints = field(default_factory=Hints)
+    using: list[Step] = field(default_factory=list)
+    run: Callable[[], bool] | None = None
+    outcome: Verdict | Unknown | None = None
+
+    def cited_from(self, source: str) -> Line:
+        """This line in another script, where the first one's abbreviations mean nothing."""
+        claim = self.claim
+        if claim is None:
+            return self
+        statement, formulas = described(claim)
+        because = f"{self.name}, from {source}"
+        return replace(self, statement=statement, formulas=formulas, because=because, name=None)
+
+    def settled(self, seconds: float) -> Verdict | Unknown:
+        if self.outcome is None:
+            self.outcome = self._settled(seconds)
+        return self.outcome
+
+    def _settled(self, seconds: float) -> Verdict | Unknown:
+        lemmas = []
+        for step in self.using:
+            earlier = step.line.settled(seconds)
+            if isinstance(earlier, Unknown) or earlier.kind != "proved":
+                return Unknown(f"it uses a step that is not proved: {step.line.statement}")
+            lemmas += [(theorem, step.values) for theorem in earlier.theorems]
+        if self.claim is None:
+            return Unknown("it states no claim")
+        return settle(self.claim, seconds, Options(), replace(self.hints, lemmas=lemmas))
+
+
+def described(claim: Claim) -> tuple[str, tuple[tuple[str, str], ...]]:
+    """The claim as one sentence, and as formulas."""
+    statement = relations_text(claim.show)
+    if claim.assume:
+        statement = f"if {relations_text(claim.assume)}, then {statement}"
+    return statement, tuple(pair for pair in claim_latex(claim) if pair[0] in ("assume", "show"))
+
+
+@dataclass(frozen=True)
+class Step:
+    """A step of a script, to use in a later one."""
+
+    line: Line
+    values: dict[Term, Term]
+    _read: Callable[[str, str, str], Term]
+
+    def at(self, **values: str) -> Step:
+        """The same step with expressions for some of its variables, all replaced at once."""
+        claim = self.line.claim
+        known = {x.data: x for x in (claim.variables if claim else ()) if x.sort != SEQUENCE}
+        for name in values.keys() - known.keys():
+            raise InputError(f"the step has no variable {name!r} to set; {suggestion(name, known)}")
+        chosen = {known[n]: meaning(self._read(v, n, known[n].sort)) for n, v in values.items()}
+        return replace(self, values=self.values | chosen)

@@ -1,0 +1,1 @@
+"""The search for proofs: contexts, goals, and the guidance that samples give."""

@@ -1,0 +1,170 @@
+"""Random points that satisfy some facts. They show which subgoals are worth trying."""
+
+from collections.abc import Callable, Iterable, Sequence
+from functools import cache
+from random import Random
+from typing import Any
+
+from flint import arb
+
+from symattn.kernel.claims import Signs
+from symattn.kernel.points import entries
+from symattn.kernel.polynomials import Poly
+from symattn.kernel.terms import MATRIX, REAL, VECTOR, Term, variable
+from symattn.prover.numeric import Values, seen_signs, tame, value_of
+from symattn.prover.shapes import linear_in, unknowns
+
+Constraint = tuple[Poly, Signs]
+Style = Callable[[Random, arb | None, arb | None, Sequence[arb]], arb]
+
+
+def generic_point(variables: Iterable[Term], dim: int, length: int) -> dict[Term, Any]:
+    """A point whose entries are new real variables."""
+
+    def row(name: str) -> tuple[Term, ...]:
+        return tuple(variable(f"{name}[{i}]") for i in range(dim))
+
+    def value(x: Term) -> Any:
+        if x.sort in (REAL, VECTOR):
+            return x if x.sort == REAL else row(x.data)
+        return tuple(row(f"{x.data}[{i}]") for i in range(dim if x.sort == MATRIX else length))
+
+    return {x: value(x) for x in variables}
+
+
+@cache
+def _written_out(unknown: Term) -> Term:
+    written: Term = entries(unknown, generic_point(unknown.free, 3, 3))
+    return written
+
+
+class Sample:
+    """Values for the unknowns. One that has none yet is unconstrained, and is drawn when needed."""
+
+    def __init__(self, rng: Random, chosen: Values | None = None) -> None:
+        self._rng = rng
+        self.chosen: Values = chosen or {}
+        self._values = dict(self.chosen)
+
+    def moved(self, changes: Values) -> "Sample":
+        return Sample(self._rng, self.chosen | changes)
+
+    def choose(self, x: Term, value: arb) -> None:
+        self.chosen[x] = self._values[x] = value
+
+    def value(self, term: Term) -> arb | None:
+        for x in unknowns(term):
+            if x not in self.chosen:
+                self.choose(x, self._free_value(x))
+        return value_of(term, self._values)
+
+    def _free_value(self, x: Term) -> arb:
+        if x.op == REAL:
+            return draw(self._rng, None, None, list(self.chosen.values()))
+        written = _written_out(x)  # true vectors satisfy every inequality between their products
+        for entry in unknowns(written):
+            if entry not in self.chosen:
+                self.choose(entry, arb(self._rng.gauss(0, 1) * self._rng.choice((0.1, 0.5, 1))))
+        value = value_of(written, self._values)
+        return arb(0) if value is None else value.mid()
+
+    def signs(self, term: Term) -> Signs:
+        return seen_signs(self.value(term))
+
+    def meets(self, constraints: Iterable[Constraint]) -> bool:
+        return all(self.signs(poly.term) <= signs for poly, signs in constraints)
+
+
+def far_out(rng: Random, low: arb | None, high: arb | None, others: Sequence[arb]) -> arb:
+    return draw(rng, low, high, others, rng.choice((1, 6, 20, 130)))
+
+
+def at_a_corner(rng: Random, low: arb | None, high: arb | None, others: Sequence[arb]) -> arb:
+    """A hair inside an end of the interval, or else a small integer away from one."""
+    step = arb(2) ** -300 if rng.random() < 0.7 else arb(rng.choice((1, 1, 2, 10)))
+    if low is not None and high is not None:
+        return (low + (high - low) * rng.choice((arb(2) ** -300, 1 - arb(2) ** -300))).mid()
+    if low is not None:
+        return (low + (arb(1) if low.is_zero() else step)).mid()
+    return arb(rng.choice((0, 1, -1, 2))) if high is None else -at_a_corner(rng, -high, None, ())
+
+
+def draw(
+    rng: Random, low: arb | None, high: arb | None, others: Sequence[arb], decades: int = 0
+) -> arb:
+    """A value in the interval: anywhere, near an end, or near another unknown's value."""
+    decades = decades or rng.choice((1, 1, 1, 6))
+    offset, kind = arb(10.0 ** rng.uniform(-decades, 0.7 * decades)), rng.random()
+    near = (rng.choice(others) if others and kind < 0.15 else arb(0)) + rng.choice((1, -1)) * offset
+    inside = (low is None or near > low) and (high is None or near < high)
+    if inside and (kind < 0.3 or (low is None and high is None)):
+        return near.mid()
+    if low is not None and high is not None:
+        share = arb(rng.random()) if kind < 0.65 else (offset.min(1 / offset) / 2) ** 2
+        start, end = (low, high) if rng.random() < 0.5 else (high, low)
+        return (start + (end - start) * share).mid()
+    if low is not None:
+        return (low + offset * abs(low).max(arb(1))).mid()
+    return near.mid() if high is None else (high - offset * abs(high).max(arb(1))).mid()
+
+
+class Sampler:
+    """Draws each unknown in turn, from the interval that the constraints linear in it leave."""
+
+    def __init__(self, rng: Random, constraints: Sequence[Constraint]) -> None:
+        self._rng, self.constraints = rng, constraints
+        smallest_first = sorted(constraints, key=lambda c: len(unknowns(c[0].term)))
+        self.unknowns = list(dict.fromkeys(x for p, _ in smallest_first for x in unknowns(p.term)))
+        self._bounds = {
+            x: [
+                (linear[0].term, linear[1].term, 1 in signs, set(unknowns(poly.term)) - {x})
+                for poly, signs in constraints
+                if (1 in signs) != (-1 in signs) and (linear := linear_in(poly, x))
+            ]
+            for x in self.unknowns
+        }
+
+    def interval(self, sample: Sample, x: Term) -> tuple[arb | None, arb | None]:
+        low: arb | None = None
+        high: arb | None = None
+        for slope, rest, above, needed in self._bounds.get(x, ()):
+            if needed <= sample.chosen.keys():
+                a, b = sample.value(slope), sample.value(rest)
+                if a is None or b is None or not (a > 0 or a < 0) or not tame(end := -b / a):
+                    continue
+                if (a > 0) == above:
+                    low = end if low is None else low.max(end)
+                else:
+                    high = end if high is None else high.min(end)
+        return low, high
+
+    def fresh(self, style: Style = draw) -> Sample | None:
+        sample, order = Sample(self._rng), self.unknowns
+        if self._rng.random() < 0.4:
+            order = self._rng.sample(order, len(order))
+        for x in sorted(order, key=lambda x: x.op == REAL):
+            if x.op != REAL:
+                sample.value(x)
+            elif x not in sample.chosen:
+                others = list(sample.chosen.values())
+                sample.choose(x, style(self._rng, *self.interval(sample, x), others))
+        return sample if sample.meets(self.constraints) else None
+
+    def beside(self, start: Sample, style: Style = draw) -> Sample | None:
+        """Another point, with one or two unknowns of a good one drawn again."""
+        sample = start
+        for x in self._rng.sample(self.unknowns, min(len(self.unknowns), 2)):
+            others = [sample.chosen[y] for y in self.unknowns if y in sample.chosen]
+            value = style(self._rng, *self.interval(sample, x), others)
+            if (moved := sample.moved({x: value})).meets(self.constraints):
+                sample = moved
+        return None if sample is start else sample
+
+    def more(self, found: list[Sample], wanted: int, tries: int, style: Style = draw) -> None:
+        for attempt in range(tries):
+            if len(found) >= wanted:
+                return
+            walk = found and self.unknowns and attempt % 3 == 2
+            sample = self.beside(self._rng.choice(found), style) if walk else self.fresh(style)
+            if sample is not None:
+                found.append(sample)

@@ -1,0 +1,81 @@
+"""Reading the structure of terms and polynomials."""
+
+from collections.abc import Callable, Iterable
+from functools import cache
+
+from flint import fmpq
+
+from symattn.kernel.polynomials import Exponent, Monomial, Poly
+from symattn.kernel.terms import REAL, Term
+
+_OPAQUE = ("real", "matmul", "frobenius", "sum")
+
+
+def ordered(terms: Iterable[Term]) -> tuple[Term, ...]:
+    """Each term once, in an order that is the same in every run."""
+    return tuple(sorted(set(terms), key=lambda term: term.order))
+
+
+def is_unknown(term: Term) -> bool:
+    """A real variable, or a product or sum of vectors, which the search treats like one."""
+    return term.op in _OPAQUE and term.sort == REAL
+
+
+@cache
+def real_parts(term: Term) -> tuple[Term, ...]:
+    """The term's subterms down to its unknowns, inner ones first."""
+    if is_unknown(term):
+        return (term,)
+    return (*dict.fromkeys(part for arg in term.args for part in real_parts(arg)), term)
+
+
+@cache
+def all_parts(term: Term) -> tuple[Term, ...]:
+    return (*dict.fromkeys(part for arg in term.args for part in all_parts(arg)), term)
+
+
+@cache
+def unknowns(term: Term) -> tuple[Term, ...]:
+    return ordered(filter(is_unknown, real_parts(term)))
+
+
+@cache
+def parts_named(term: Term, *ops: str) -> tuple[Term, ...]:
+    return tuple(part for part in real_parts(term) if part.op in ops)
+
+
+def transcendental_in(term: Term) -> tuple[Term, ...]:
+    """The unknowns that stand inside an exp or a log."""
+    return ordered(x for part in parts_named(term, "exp", "log") for x in unknowns(part))
+
+
+def grouped(poly: Poly, outer: Callable[[Term], bool]) -> dict[Monomial, Poly]:
+    """The polynomial as a sum of monomials in the `outer` atoms, with their coefficients."""
+    chosen = {atom for atom in poly.atoms if outer(atom)}
+    groups: dict[Monomial, list[tuple[Monomial, fmpq]]] = {}
+    for monomial, c in poly.terms.items():
+        key = Monomial(item for item in monomial if item[0] in chosen)
+        groups.setdefault(key, []).append((monomial - key, c))
+    return {key: Poly(terms) for key, terms in groups.items()}
+
+
+@cache
+def powers_of(poly: Poly, atom: Term) -> dict[Exponent, Poly]:
+    """The coefficient of each power of the atom."""
+    groups = grouped(poly, lambda other: other is atom)
+    return dict(sorted((dict(key).get(atom, 0), c) for key, c in groups.items()))
+
+
+@cache
+def linear_in(poly: Poly, atom: Term) -> tuple[Poly, Poly] | None:
+    """(a, b) with poly = a*atom + b, if the atom is in neither, at any depth."""
+    powers = powers_of(poly, atom)
+    if 1 not in powers or not powers.keys() <= {0, 1}:
+        return None
+    if any(other is not atom and atom in all_parts(other) for other in poly.atoms):
+        return None
+    return powers[1], powers.get(0, Poly())
+
+
+def monomial_poly(monomial: Monomial) -> Poly:
+    return Poly.of(dict(monomial))

@@ -1,0 +1,164 @@
+"""Polynomial inequalities, by steps that the kernel checks without z3."""
+
+from itertools import combinations_with_replacement
+
+from symattn.kernel.claims import NEGATIVE, NONNEGATIVE, POSITIVE
+from symattn.kernel.polynomials import ONE, Poly, rational
+from symattn.kernel.rules import Theorem
+from symattn.kernel.signs import Evident
+from symattn.kernel.terms import Term, total
+from symattn.prover.search.goals import Goal, Prover
+from symattn.prover.search.quick import (
+    Nonnegative,
+    combination,
+    monomial_signs,
+    one_sided,
+    signed_monomials,
+)
+from symattn.prover.shapes import grouped, monomial_poly, powers_of, unknowns
+
+_LARGEST = 150  # terms of a polynomial
+_BRANCHES = 3
+_MOST_PRODUCTS = 250
+
+
+def _smaller(goal: Goal) -> Prover | None:
+    """The prover for what is left after one algebraic step."""
+    if not (goal.is_inequality and goal.effort.fuel) or len(goal.poly.terms) > _LARGEST:
+        return None
+    return goal.prover.using(fuel=goal.effort.fuel - 1, z3=0, depth=0, boxes=0, cuts=0, logs=False)
+
+
+def _plausible(goal: Goal, polys: list[Poly]) -> bool:
+    return not any(-1 in goal.context.observed(poly.term) for poly in polys)
+
+
+def _sum_of(
+    goal: Goal,
+    prover: Prover,
+    parts: list[tuple[Term, Poly]],
+    scale: Term | None,
+    *premises: Theorem,
+) -> Theorem | None:
+    """The goal, if scale * goal is the sum of these weights times polynomials, and each is >= 0."""
+    proofs = []
+    for _, poly in parts:
+        if (proof := prover.poly(poly, NONNEGATIVE)) is None:
+            return None
+        proofs.append(proof)
+    witness = total(weight * poly.term for weight, poly in parts)
+    witness = witness / scale if scale else witness
+    support = [*premises, *goal.context.support(witness)]
+    for _, poly in [(None, None), *parts]:
+        if poly is not None and (strict := prover.poly(poly, POSITIVE)):
+            proofs.append(strict)
+        if Evident(p.fact for p in proofs + support).signs(witness) <= goal.signs:
+            return goal.since(witness, *proofs, *premises)
+    return None
+
+
+def by_groups(goal: Goal) -> Theorem | None:
+    """Collect by products of positive atoms, and show that each coefficient is >= 0."""
+    prover, context = _smaller(goal), goal.context
+    if prover is None:
+        return None
+    for outer in (
+        lambda atom: atom.op == "exp" and bool(atom.free),
+        lambda atom: -1 not in context.signs(Poly.of({atom: 1})).fact.signs and bool(atom.free),
+    ):
+        groups = grouped(goal.poly, outer)
+        if 1 < len(groups) < len(goal.poly.terms) and _plausible(goal, list(groups.values())):
+            parts = [(monomial_poly(m).term, c) for m, c in groups.items()]
+            premises = [p for m in groups for p in monomial_signs(context, m)[1]]
+            if found := _sum_of(goal, prover, parts, None, *premises):
+                return found
+    return None
+
+
+def _expansion(poly: Poly, atom: Term, slope: Poly, rest: Poly) -> list[Poly]:
+    """c_k with slope^n * poly = sum c_k (slope*atom + rest)^k, by Horner's rule."""
+    powers = powers_of(poly, atom)
+    degree, result = int(max(powers)), list[Poly]()
+    for k in range(degree, -1, -1):
+        low = [c * rest.scaled(-1) for c in result] + [Poly()]
+        result = [a + b for a, b in zip([Poly(), *result], low, strict=True)]
+        result[0] += powers.get(k, Poly()) * slope ** (degree - k)
+    return result
+
+
+def by_bounds(goal: Goal) -> Theorem | None:
+    """Expand in powers of a known inequality that is linear in one atom, which removes the atom."""
+    prover, context = _smaller(goal), goal.context
+    if prover is None:
+        return None
+    options = []
+    for atom in goal.poly.atoms:
+        degrees = powers_of(goal.poly, atom).keys()
+        if not atom.free or not degrees <= set(range(9)):
+            continue
+        for fact in (f for p, t in context.known.items() for f in one_sided(p, t.fact.signs, t)):
+            linear = powers_of(fact.poly, atom)
+            if 1 in linear and linear.keys() <= {0, 1} and len(fact.poly.terms) < 12:
+                sign = context.signs(linear[1])
+                if sign.fact.signs in (POSITIVE, NEGATIVE):
+                    side = max(sign.fact.signs) ** int(max(degrees))
+                    pieces = _expansion(
+                        goal.poly.scaled(side), atom, linear[1], linear.get(0, Poly())
+                    )
+                    size = sum(piece.term.size for piece in pieces)
+                    scale = linear[1].term ** int(max(degrees)) * side
+                    options.append((size, len(options), pieces, fact, scale, sign))
+    plausible = (option for option in sorted(options) if _plausible(goal, option[2]))
+    for _, (_, _, pieces, fact, scale, sign) in zip(range(_BRANCHES), plausible, strict=False):
+        parts = [(fact.witness**k, piece) for k, piece in enumerate(pieces) if piece.terms]
+        if found := _sum_of(goal, prover, parts, scale, sign, *fact.premises):
+            return found
+    return None
+
+
+def by_squares(goal: Goal) -> Theorem | None:
+    """Complete the square: 4a(a x^2 + b x + c) = (2a x + b)^2 + (4ac - b^2)."""
+    prover = _smaller(goal)
+    for atom in goal.poly.atoms if prover else ():
+        powers = powers_of(goal.poly, atom)
+        top = max(powers)
+        if prover and atom.free and len(powers) == 3 and powers.keys() == {0, top / 2, top}:
+            c, b, a = powers.values()
+            rest = (a * c).scaled(4) - b * b
+            if _plausible(goal, [a, rest]) and (positive := prover.poly(a, POSITIVE)):
+                square = (a.term * atom ** (rational(top) / 2) * 2 + b.term) ** 2
+                parts = [(square, ONE), (ONE.term, rest)]
+                return _sum_of(goal, prover, parts, a.term * 4, positive)
+    return None
+
+
+def by_products(goal: Goal) -> Theorem | None:
+    """A combination of known inequalities, their pairwise products, and simple squares."""
+    context = goal.context
+    if not (goal.is_inequality and goal.effort.z3) or len(goal.poly.terms) > 40:
+        return None
+    if ("products", goal.term, goal.signs) in context.failed:
+        return None
+    context.failed["products", goal.term, goal.signs] = []
+    mentioned = set(unknowns(goal.term))
+    facts = [
+        fact
+        for poly, theorem in context.known.items()
+        if mentioned & set(unknowns(poly.term)) and len(poly.terms) < 8
+        for fact in one_sided(poly, theorem.fact.signs, theorem)
+    ]
+    atoms = [Poly.of({atom: 1}) for atom in goal.poly.atoms if atom.free]
+    signed = [f for p in atoms for f in one_sided(p, context.signs(p).fact.signs, context.signs(p))]
+    products = [a * b for a, b in combinations_with_replacement(facts + signed, 2)]
+    bases = [
+        a + b.scaled(s) for a, b in combinations_with_replacement([ONE, *atoms], 2) for s in (1, -1)
+    ]
+    squares = [Nonnegative(p * p, p.term**2, False) for p in bases if p.terms]
+    if len(products) + len(squares) > _MOST_PRODUCTS:
+        return None
+    pool = facts + squares + products
+    monomials = dict.fromkeys(
+        m for poly in (goal.poly, *(f.poly for f in pool)) for m in poly.terms
+    )
+    pool += signed + signed_monomials(context, monomials)
+    return combination(context, goal.poly, goal.signs, pool)

@@ -1,0 +1,122 @@
+"""Taking a goal apart: case splits on abs, and factors."""
+
+from symattn.kernel.claims import (
+    ANY,
+    NEGATIVE,
+    NONNEGATIVE,
+    NONPOSITIVE,
+    NONZERO,
+    POSITIVE,
+    ZERO,
+    Signs,
+)
+from symattn.kernel.normal import normal
+from symattn.kernel.polynomials import ONE, Poly, factors, rational
+from symattn.kernel.rules import Theorem
+from symattn.kernel.signs import Evident
+from symattn.kernel.terms import num, product
+from symattn.prover.search import steps
+from symattn.prover.search.consequences import term_signs
+from symattn.prover.search.goals import Abandoned, Goal, Prover
+from symattn.prover.shapes import parts_named
+from symattn.prover.tactics.leaves import by_z3, contradiction
+
+THREE_WAYS = (POSITIVE, NEGATIVE, ZERO)
+
+
+def give_up_if_false(goal: Goal) -> Theorem | None:
+    """Drop a goal that fails at a sample. Where no sample is found, the case may be empty."""
+    context = goal.context
+    if not context.observed(goal.term) <= goal.signs:
+        raise Abandoned
+    if context.search.use_samples and not context.samples:
+        context.absurd = contradiction(goal.prover)
+    return None
+
+
+def observed_sign(prover: Prover, poly: Poly, strict: bool) -> Theorem | None:
+    """That the polynomial keeps one sign, trying the side that the samples suggest."""
+    seen = prover.context.observed(poly.term)
+    for signs in (POSITIVE, NEGATIVE) if strict else (NONNEGATIVE, NONPOSITIVE):
+        if seen <= signs and (found := prover.poly(poly, signs)):
+            return found
+    return None
+
+
+def by_unfolding(goal: Goal) -> Theorem | None:
+    """Remove the innermost abs or power, by proving its argument's sign or by cases on it."""
+    context = goal.context
+    parts = parts_named(goal.term, "abs", "power")
+    if not parts:
+        return None
+    part = min(parts, key=lambda part: part.size)
+    inside = normal(part.args[0])
+    if part not in context.rewrites and inside.bottom is ONE:
+        observed_sign(goal.prover, inside.top, strict=part.op == "power")
+    defined = context.defined(goal.term)
+    if context.simplified(defined)[0].fact.term is not goal.term:
+        found = goal.prover.prove_defined(defined, goal.signs)
+    else:
+        split = term_signs(context, part.args[0])
+        cases = (NONNEGATIVE, NEGATIVE) if part.op == "abs" else THREE_WAYS
+        found = goal.split(split, cases) if len(split.fact.signs) > 1 else None
+    found = found or by_z3(goal)
+    if found is None:
+        raise Abandoned
+    return found
+
+
+def by_factors(goal: Goal) -> Theorem | None:
+    """Settle the sign of each factor and divisor, the simplest first."""
+    if not goal.poly.terms:
+        return None
+    (above, upper), (below, lower) = factors(goal.poly), factors(goal.ratio.bottom)
+    parts = [(f, rational(k)) for f, k in upper.items()]
+    parts += [(f, -rational(k)) for f, k in lower.items()]
+    if not lower and [k for _, k in parts] == [1]:
+        return None
+    witness = product([num(above / below), *(f.term**k for f, k in parts)])
+    context, prover = goal.context, goal.prover
+    nonzero = context.defined(goal.term)
+
+    def signs_with(*extra: Theorem) -> tuple[Signs, list[Theorem]]:
+        premises = [nonzero, *(context.signs(f) for f, _ in parts), *extra]
+        return Evident(p.fact for p in premises).signs(witness), premises
+
+    def finished() -> Theorem | None:
+        signs, premises = signs_with()
+        return goal.since(witness, *premises) if signs <= goal.signs else None
+
+    strict = 0 not in goal.signs
+    unsettled = [
+        (f, k)
+        for f, k in sorted(parts, key=lambda item: (item[1] > 0, item[0].term.size))
+        if (k.p % 2 and goal.signs != NONZERO and context.signs(f).fact.signs >= NONZERO)
+        or (0 in context.signs(f).fact.signs and k > 0 and (strict or goal.signs == ZERO))
+    ]
+    found = finished()
+    if goal.signs == ZERO:
+        found = found or next((finished() for f, _ in unsettled if prover.poly(f, ZERO)), None)
+        unsettled = []
+    for n, (factor, k) in enumerate(unsettled):
+        if goal.signs == NONZERO or not k.p % 2 or k.q != 1:
+            settled = prover.poly(factor, NONZERO)
+        elif n < len(unsettled) - 1:
+            settled = observed_sign(prover, factor, strict or k < 0)
+        else:
+            fitting = (
+                s for s in ANY if signs_with(steps.assume(factor.term, Signs({s})))[0] <= goal.signs
+            )
+            wanted = Signs(fitting)
+            settled = prover.poly(factor, wanted) if wanted else None
+            if settled is None:  # the others may vanish where this one has the wrong sign
+                vanishing = (f for f, k in parts if k > 0 and 0 in context.signs(f).fact.signs)
+                factor = next((f for f in vanishing if f != factor), factor)
+        if settled is None:
+            if goal.is_inequality and (n < len(unsettled) - 1 or factor != unsettled[-1][0]):
+                found = by_z3(goal) or goal.split(context.signs(factor), THREE_WAYS)
+            break
+    found = found or finished() or by_z3(goal)
+    if found is None:
+        raise Abandoned
+    return found

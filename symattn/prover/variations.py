@@ -1,0 +1,137 @@
+"""Questions about a claim's parts: which assumptions it needs, and how good a constant can be."""
+
+from dataclasses import dataclass
+from itertools import pairwise, product
+
+from flint import fmpq
+
+from symattn.claims.printing import relation_text
+from symattn.errors import InputError, suggestion
+from symattn.kernel.claims import Claim, Relation
+from symattn.kernel.points import holds
+from symattn.kernel.terms import REAL, RuleError, Term, num, replace, variable
+from symattn.prover.checking import check_all, check_one
+from symattn.prover.numeric import simple_near
+from symattn.prover.results import CheckResult
+from symattn.prover.settling import Options
+
+_LARGE = (2, 4, 16, 256, 2**16, 2**32)
+_LADDER = [fmpq(1), *(value for n in _LARGE for value in (fmpq(n), fmpq(1, n))), fmpq(0)]
+_LADDER += [fmpq(-n) for n in (1, *_LARGE)]
+_GLANCE = Options(prove=False, levels=1)
+_MOST_CHECKS, _MOST_UNDECIDED = 60, 4
+
+
+def necessity(name: str, claim: Claim, timeout: float) -> list[tuple[str, CheckResult]]:
+    """Each assumption, with the result of the claim without it. A chain counts link by link."""
+    variants = [
+        (f"{name}-without-{n + 1}", Claim(claim.assume[:n] + claim.assume[n + 1 :], claim.show))
+        for n in range(len(claim.assume))
+    ]
+    results = check_all(variants, timeout)
+    return list(zip(map(relation_text, claim.assume), results, strict=True))
+
+
+@dataclass(frozen=True)
+class Bracket:
+    """Values of a constant at which the claim is proved and refuted; either may be missing."""
+
+    proved: tuple[fmpq, CheckResult] | None
+    refuted: tuple[fmpq, CheckResult] | None
+
+    @property
+    def width(self) -> fmpq | None:
+        return abs(self.proved[0] - self.refuted[0]) if self.proved and self.refuted else None
+
+
+def require_constant(claim: Claim, constant: str) -> None:
+    reals = [x.data for x in claim.variables if x.sort == REAL]
+    if constant not in reals:
+        advice = suggestion(constant, reals) if reals else "write a name in place of the number"
+        raise InputError(f"--sharpen: the claim has no real variable {constant!r}; {advice}")
+
+
+class _Sharpening:
+    def __init__(self, name: str, claim: Claim, constant: Term, timeout: float) -> None:
+        self._name, self._claim, self._constant, self._timeout = name, claim, constant, timeout
+        self._results: dict[tuple[fmpq, bool], CheckResult] = {}
+
+    def _at(self, value: fmpq) -> Claim:
+        def filled(relations: tuple[Relation, ...]) -> tuple[Relation, ...]:
+            change = {self._constant: num(value)}
+            return tuple(
+                Relation(replace(r.left, change), r.comparison, replace(r.right, change))
+                for r in relations
+            )
+
+        return Claim(filled(self._claim.assume), filled(self._claim.show))
+
+    def allowed(self, value: fmpq) -> bool:
+        """Whether the assumptions on the constant alone admit the value."""
+        try:
+            return all(holds(r.fact, {}) for r in self._at(value).assume if not r.fact.term.free)
+        except RuleError:
+            return False
+
+    def result(self, value: fmpq, glance: bool) -> CheckResult:
+        if (value, glance) not in self._results:
+            name = f"{self._name}-at-{str(value).replace('/', '-over-')}"
+            options = _GLANCE if glance else Options()
+            self._results[value, glance] = check_one(name, self._at(value), self._timeout, options)
+        return self._results[value, glance]
+
+    def with_verdict(self, verdict: str) -> dict[fmpq, CheckResult]:
+        return {value: r for (value, _), r in self._results.items() if r.verdict == verdict}
+
+    def fails(self, value: fmpq) -> bool:
+        return (
+            value in self.with_verdict("refuted") or self.result(value, True).verdict == "refuted"
+        )
+
+    def ends(self) -> tuple[fmpq, fmpq] | None:
+        """Neighbours on a ladder of values, the first refuted and the second not."""
+        tried: list[fmpq] = []
+        for value in filter(self.allowed, _LADDER):
+            tried = sorted([*tried, value])
+            for a, b in pairwise(tried):
+                if self.fails(a) != self.fails(b):
+                    bad, good = (a, b) if self.fails(a) else (b, a)
+                    if self.result(good, False).verdict == "proved":
+                        return bad, good
+        return None
+
+    def narrow(self, bad: fmpq, good: fmpq, width: fmpq) -> None:
+        """Bisect by a glance for counterexamples, which is quick, and prove only where it ends."""
+        unsure = good
+        while abs(unsure - bad) > width / 2:
+            middle = _between(bad, unsure)
+            bad, unsure = (middle, unsure) if self.fails(middle) else (bad, middle)
+        undecided = 0
+        for _ in range(_MOST_CHECKS):
+            verdict = self.result(unsure, False).verdict
+            bad = unsure if verdict == "refuted" else bad
+            good = unsure if verdict == "proved" else good
+            undecided += verdict not in ("proved", "refuted")
+            room = width * 8 ** max(0, undecided - 1)  # a looser constant is easier to prove
+            if abs(good - bad) <= room or undecided > _MOST_UNDECIDED:
+                return
+            step = room * fmpq(7, 8) * (1 if good > bad else -1)
+            decided = verdict in ("proved", "refuted")
+            unsure = _between(bad, good) if decided else simple_near(bad + step, room / 8)
+
+
+def _between(a: fmpq, b: fmpq) -> fmpq:
+    return simple_near((a + b) / 2, abs(a - b) / 4)
+
+
+def sharpen(name: str, claim: Claim, constant: str, width: fmpq, timeout: float) -> Bracket:
+    """The closest pair of values found with a proof at one and a counterexample at the other."""
+    require_constant(claim, constant)
+    search = _Sharpening(name, claim, variable(constant), timeout)
+    if ends := search.ends():
+        search.narrow(*ends, width)
+    elif not search.with_verdict("refuted"):
+        search.result(next(filter(search.allowed, _LADDER), fmpq(1)), False)
+    proofs, failures = search.with_verdict("proved"), search.with_verdict("refuted")
+    pairs = product(proofs.items() or [None], failures.items() or [None])
+    return min((Bracket(*pair) for pair in pairs), key=lambda bracket: bracket.width or 0)

@@ -1,0 +1,1 @@
+"""The search for points: counterexamples, and examples that satisfy the assumptions."""
