@@ -69,6 +69,8 @@ def _verdict(result: Result) -> str:
     if result.matches_target is None or result.model is None:
         return ""
     scale = ", up to the scale of v" if result.v_up_to_scale else ""
+    if result.status == "estimate" and not result.matches_target:
+        return "not equal, as an estimate need not be"
     if result.status == "bounded":
         return f"within the bound{scale}" if result.matches_target else "OUTSIDE the bound"
     return f"equal to the recovered model{scale}" if result.matches_target else "not equal"

@@ -9,12 +9,14 @@ from typing import Any, Protocol, runtime_checkable
 from flint import fmpq
 
 from symattn.errors import InputError, suggestion
+from symattn.learners.biases import refuse_biases, with_zero_biases
 from symattn.learners.methods import default_method, find_method
 from symattn.learners.promises import Promises
 from symattn.learners.referee import matches_target, work_out
 from symattn.learners.result import Failed, Result
 from symattn.models.base import Model
-from symattn.numbers.rationals import to_fraction
+from symattn.models.distance import distance
+from symattn.numbers.rationals import scientific, sqrt_above, to_fraction
 from symattn.oracles.protocol import Answers, Oracle
 
 Progress = Callable[[int, int | None], None]
@@ -50,6 +52,7 @@ def learn(
     transcript: str | Path | None = None,
     resume: bool = False,
     progress: Progress | None = None,
+    affine: bool = False,
     **options: Any,
 ) -> Result:
     """Recover the model behind an oracle.
@@ -77,8 +80,13 @@ def learn(
         max_denominator=max_denominator,
         seed=seed,
     )
-    name = _choose(oracle, given) if method is None else str(method).strip().lower()
+    default = "full" if affine else _choose(oracle, given)
+    name = default if method is None else str(method).strip().lower()
     chosen = find_method(name, oracle.answers)
+    if affine:
+        if "affine" not in chosen.options:
+            raise InputError(f"--affine is for the method full, not {name}")
+        options["affine"] = True
     for option in options.keys() - chosen.options:
         known = [*(promise.name for promise in fields(Promises)), *chosen.options]
         raise InputError(f"the method {name} has no option {option!r}; {suggestion(option, known)}")
@@ -90,17 +98,37 @@ def learn(
             result = chosen.learn(sealed, replace(given, **worked_out), **options)
         except Failed as failure:
             result = Result("failed", reason=str(failure), bits_needed=failure.bits_needed)
+        if oracle.target is None and not affine and oracle.answers.kind != "label":
+            try:
+                refuse_biases(sealed, given.seed)
+            except Failed as failure:
+                result = Result("failed", reason=str(failure))
     if record is not None and record.replayed:
         note = f"{record.replayed:,} answers came from the transcript"
         result = replace(result, notes=(*result.notes, note))
+    target = oracle.target
+    if target is not None:
+        target = with_zero_biases(target) if affine else target
+        result = replace(result, notes=(*result.notes, *_true_error(result, target)))
     return replace(
         result,
         method=name,
         queries=sealed.queries,
         check_queries=oracle.check_queries - earlier_checks,
-        matches_target=None if oracle.target is None else matches_target(result, oracle.target),
+        matches_target=None if target is None else matches_target(result, target),
         worked_out={key: _for_users(value) for key, value in worked_out.items()},
     )
+
+
+def _true_error(result: Result, target: Model) -> list[str]:
+    """An estimate has no bound, so its user is told how far off it really is."""
+    if result.status != "estimate" or result.model is None:
+        return []
+    apart = distance(result.model, target, result.v_up_to_scale)
+    if apart is None or not apart.W or not apart.target_W:
+        return []
+    relative = scientific(sqrt_above(apart.W / apart.target_W))
+    return [f"against the target, the relative Frobenius error of W is {relative}"]
 
 
 def _choose(oracle: OwnedOracle, given: Promises) -> str:

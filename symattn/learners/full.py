@@ -5,44 +5,122 @@ from dataclasses import replace
 
 from flint import fmpq
 
-from symattn.learners.checking import conclude, confirm
+from symattn.errors import InputError
+from symattn.learners import biases
+from symattn.learners.biases import Biased
+from symattn.learners.checking import confirm
+from symattn.learners.estimating import estimate
 from symattn.learners.methods import Method
-from symattn.learners.probes import Saturated, measure_score, shrink_for
+from symattn.learners.probes import Saturated, shrink_for
 from symattn.learners.promises import Promises
 from symattn.learners.reading import Ask, reading
 from symattn.learners.result import Failed, Result
+from symattn.learners.scaling import ZERO_TOKEN, AdaptiveProber, Prober
 from symattn.learners.settling import Settler
 from symattn.models.attention import Attention
 from symattn.models.multi_head import MultiHead
 from symattn.numbers.arithmetic import Arithmetic, Number
+from symattn.numbers.float_types import FloatType
 from symattn.numbers.matrices import Vector
-from symattn.numbers.rationals import ONE, ceil_log2
-from symattn.numbers.tokens import Token
-from symattn.oracles.protocol import Oracle
+from symattn.numbers.rationals import ONE, ZERO, brief, ceil_log2, power_of_two, to_fraction
+from symattn.numbers.tokens import Token, Tokens
+from symattn.oracles.protocol import Answers, Oracle
 
 
-def learn(oracle: Oracle, promises: Promises, scaled: bool = True) -> Result:
-    """With `scaled` off, inexact answers get the paper's unit probes, which large scores ruin."""
-    oracle.expect(oracle.dim + oracle.dim**2)
+def learn(oracle: Oracle, promises: Promises, scaled: bool = True, affine: bool = False) -> Result:
+    """With `scaled` off, inexact answers get the paper's unit probes, which large scores ruin.
+
+    With `affine`, the score is x_i.(W x_N + q) and c is added to the output: d + 1 more queries.
+    """
+    if affine and not scaled:
+        raise InputError("the paper's unscaled probes know no biases; leave out one of the two")
+    dim, answers = oracle.dim, oracle.answers
+    earlier, expected = oracle.queries, dim + dim**2 + (dim + 1) * bool(affine)
+    oracle.expect(expected)
     K, ask = reading(oracle)
-    axes = [Token.unit(index) for index in range(oracle.dim)]
-    v_settler = Settler("v", promises.max_denominator)
-    W_settler = Settler("W", promises.max_denominator)
-    shrink = shrink_for(promises.norm_bound) if scaled and oracle.answers.error else ONE
+    axes = [Token.unit(index) for index in range(dim)]
+    floats = answers.token_type if answers.kind == "float" else None
+    max_denominator = None if floats else promises.max_denominator
+    v_settler, W_settler = Settler("v", max_denominator), Settler("W", max_denominator)
     with K.working():
-        values = measure_values(ask, axes, v_settler)
+        constant = None
+        if affine:
+            ask, constant, values = _measure_biased_values(ask, axes, v_settler, floats)
+        else:
+            values = measure_values(ask, axes, v_settler)
         v = v_settler.settle(values)
+        if floats and not any(K.sign(value) for value in values):
+            reason = f"no token moves the output: v is 0, or too small for {floats.name}"
+            return Result("unidentifiable", reason=reason)
         if not v_settler.error and not any(v):
-            return zero_function(oracle, promises)
+            return zero_function(oracle, promises, constant)
         try:
-            rows = measure_rows(K, ask, axes, values, shrink)
-            W = {index: W_settler.settle(row) for index, row in rows}
+            _find_pivot(K, values)
+            prober = _prober(K, ask, axes, values, answers, promises, scaled, affine)
+            W = {index: W_settler.settle(row) for index, row in _rows(prober)}
         except Saturated as error:
             raise _too_coarse(str(error), oracle, promises, v, scaled) from None
-    model = Attention([W[index] for index in range(oracle.dim)], v)
-    result = conclude(oracle, promises, model, W_settler.error, v_settler.error)
-    if result.status == "exact":
-        return result
+    rows = [W[index] for index in range(dim)]
+    head = Attention(rows, v) if constant is None else Biased(rows, v, constant)
+    if floats:
+        result = estimate(oracle, floats, promises.seed, head, W_settler.error, v_settler.error)
+    else:
+        result = _certify(oracle, promises, head, W_settler, v_settler)
+    if isinstance(prober, AdaptiveProber) and (extra := oracle.queries - earlier - expected):
+        note = f"finding the scale of the probes took {extra:,} of the queries"
+        result = replace(result, notes=(*result.notes, note))
+    if isinstance(head, Biased):
+        result = replace(result, model=head.padded, notes=(*result.notes, biases.NOTE))
+    return result
+
+
+def _measure_biased_values(
+    ask: Ask, axes: Sequence[Token], settler: Settler, floats: FloatType | None
+) -> tuple[Ask, fmpq, list[Number]]:
+    """The oracle less its constant c = f([0]), then c, then v."""
+    [constant] = measure_values(ask, [ZERO_TOKEN], settler)
+
+    def centred(X: Tokens) -> Number:
+        return ask(X) - constant
+
+    # A float keeps the leading bits of c + v_i only, so long tokens lift v_i above c.
+    length = power_of_two(min(floats.bits, floats.top // 16)) if floats else ONE
+    values = measure_values(lambda X: centred([X[0] * length]) / length, axes, settler)
+    return centred, settler.settle([constant])[0], values
+
+
+def _prober(
+    K: Arithmetic,
+    ask: Ask,
+    axes: Sequence[Token],
+    values: Sequence[Number],
+    answers: Answers,
+    promises: Promises,
+    scaled: bool,
+    affine: bool,
+) -> Prober:
+    if not scaled or (answers.kind == "exact" and not affine):
+        return Prober(K, ask, axes, values)
+    if promises.norm_bound and not affine and not answers.token_type:
+        return Prober(K, ask, axes, values, shrink_for(promises.norm_bound))
+    prober = AdaptiveProber(K, ask, axes, values, answers, affine)
+    if promises.norm_bound:
+        prober.scale_by(promises.norm_bound)
+    elif answers.kind == "float":
+        prober.find_scale(promises.seed)
+    return prober
+
+
+def _certify(
+    oracle: Oracle, promises: Promises, head: Attention, W_settler: Settler, v_settler: Settler
+) -> Result:
+    W_error, v_error = W_settler.error, v_settler.error
+    bounds = to_fraction(W_error), to_fraction(v_error)
+    if not W_error and not v_error:
+        confirm(oracle, promises, head)
+        return Result("exact", head, *bounds)
+    confirm(oracle, promises, head, biases.slack_of(head, W_error, v_error))
+    result = Result("bounded", head, *bounds)
     if W_settler.missing_bits is None or v_settler.missing_bits is None:
         return replace(result, reason="exact entries need a bound on them: give --max-denominator")
     reason = "the answers leave room for more than one fraction"
@@ -70,16 +148,21 @@ def measure_rows(
     The probes are a = u_i and b = shrink u_j. A small u_i.v would drown in the answer's error, so
     there the pivot, the u_p with the largest |u_p.v|, is mixed into a and its row taken off again.
     """
-    sizes = [abs(K.ball(value).mid()) for value in values]
-    pivot = max(range(len(basis)), key=lambda index: sizes[index].mid())
-    pivot_sign = K.sign(values[pivot])
-    if not pivot_sign:
+    return _rows(Prober(K, ask, basis, values, shrink))
+
+
+def _find_pivot(K: Arithmetic, values: Sequence[Number]) -> int:
+    pivot = max(range(len(values)), key=lambda index: abs(K.ball(values[index]).mid()).mid())
+    if not K.sign(values[pivot]):
         raise Saturated("the answers are too coarse to tell v from 0")
-    queries = [(token * shrink, value * shrink) for token, value in zip(basis, values, strict=True)]
+    return pivot
 
-    def row(a: Token, a_value: Number) -> list[Number]:
-        return [measure_score(K, ask, a, b, a_value, b_value) / shrink for b, b_value in queries]
 
+def _rows(prober: Prober) -> Iterator[tuple[int, list[Number]]]:
+    K, basis, values, row = prober.K, prober.basis, prober.values, prober.row
+    sizes = [abs(K.ball(value).mid()) for value in values]
+    pivot = _find_pivot(K, values)
+    pivot_sign = K.sign(values[pivot])
     pivot_row = row(basis[pivot], values[pivot])
     yield pivot, pivot_row
     for index, (token, value) in enumerate(zip(basis, values, strict=True)):
@@ -88,7 +171,7 @@ def measure_rows(
         if 2 * sizes[index] >= sizes[pivot]:
             yield index, row(token, value)
         else:
-            sign = -1 if K.sign(value) == -pivot_sign else 1
+            sign = -1 if pivot_sign and K.sign(value) == -pivot_sign else 1
             mixed = row(token + basis[pivot] * sign, value + values[pivot] * sign)
             yield (
                 index,
@@ -96,18 +179,23 @@ def measure_rows(
             )
 
 
-def zero_function(oracle: Oracle, promises: Promises) -> Result:
+def zero_function(oracle: Oracle, promises: Promises, constant: fmpq | None = None) -> Result:
     """The result when one-token answers show v = 0. Heads whose v cancel fail its checks."""
-    confirm(oracle, promises, MultiHead([], oracle.dim))
-    reason = "v = 0, so the output is 0 on every input and says nothing about W"
+    zeros = (ZERO,) * oracle.dim
+    if constant:
+        confirm(oracle, promises, Biased([(*zeros, ZERO)] * oracle.dim, zeros, constant))
+    else:
+        confirm(oracle, promises, MultiHead([], oracle.dim))
+    output = brief(constant or ZERO)
+    reason = f"v = 0, so the output is {output} on every input and says nothing about W"
     return Result("unidentifiable", reason=reason)
 
 
 def _too_coarse(cause: str, oracle: Oracle, promises: Promises, v: Vector, scaled: bool) -> Failed:
     if not scaled:
         return Failed(f"{cause}; unscaled probes need about 1.44 more bits for each unit of score")
-    if promises.norm_bound is None:
-        return Failed(f"{cause}; give --norm-bound, so that the probes can be scaled")
+    if promises.norm_bound is None or oracle.answers.kind == "float":
+        return Failed(f"{cause}, at any scale of the probes; use more precise answers")
     if oracle.answers.bits is None or promises.max_denominator is None:
         return Failed(f"{cause}; use more precise answers, or check --norm-bound")
     # A nonzero v has an entry of at least 1/D, and W is wanted to within 1/D^2.
@@ -121,4 +209,4 @@ def _too_coarse(cause: str, oracle: Oracle, promises: Promises, v: Vector, scale
     return Failed(f"{cause}; about {bits:,} bits would do", bits)
 
 
-METHOD = Method(learn, options=("scaled",))
+METHOD = Method(learn, ("exact", "bounded", "float"), options=("scaled", "affine"))

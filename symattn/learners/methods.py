@@ -23,7 +23,11 @@ class Method:
     options: tuple[str, ...] = ()
 
     def promises_for(self, answers: Answers) -> tuple[str, ...]:
-        return self.needs + (() if answers.kind == "exact" else self.needs_if_inexact)
+        if answers.kind == "exact":
+            return self.needs
+        # With no bound on the error, a bound on denominators singles out no fraction.
+        useless = "max_denominator" if answers.kind == "float" else None
+        return self.needs + tuple(name for name in self.needs_if_inexact if name != useless)
 
 
 METHODS = (

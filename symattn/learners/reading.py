@@ -7,7 +7,8 @@ from flint import arb, fmpq
 
 from symattn.errors import InputError
 from symattn.numbers.arithmetic import EXACT, Arithmetic, Balls, Number
-from symattn.numbers.rationals import ceil_log2
+from symattn.numbers.float_types import FloatType
+from symattn.numbers.rationals import ceil_log2, power_of_two
 from symattn.numbers.tokens import Tokens
 from symattn.oracles.protocol import Oracle
 
@@ -32,6 +33,8 @@ def reading(oracle: Oracle, extra_bits: int = 0) -> Reading:
     if oracle.answers.kind == "exact":
         return Reading(EXACT, oracle.ask)
     error = oracle.answers.error
+    if oracle.answers.kind == "float" and oracle.answers.token_type:
+        return _float_reading(oracle, oracle.answers.token_type)
     if error is None:
         raise InputError(f"the oracle {oracle.answers.name} promises no bound on its error")
     bits = max(32, -ceil_log2(error.absolute) if error.absolute else 0)
@@ -53,3 +56,15 @@ def reading(oracle: Oracle, extra_bits: int = 0) -> Reading:
         return ball + arb(0, error.radius(answer))
 
     return Reading(K, ask)
+
+
+def _float_reading(oracle: Oracle, kind: FloatType) -> Reading:
+    """Balls as wide as one rounding. They gauge the noise, and enclose nothing for certain."""
+    relative, absolute = arb(0, power_of_two(-kind.bits)), arb(0, kind.least)
+    query: Ask = oracle.ask
+
+    def ask(X: Tokens) -> arb:
+        ball = arb(query(X))
+        return ball + ball * relative + absolute if ball != 0 else ball
+
+    return Reading(Balls(kind.bits + _GUARD_BITS), ask)

@@ -11,7 +11,7 @@ from flint import fmpq
 from symattn.models.base import Model
 from symattn.models.storage import fingerprint
 from symattn.numbers.exact import Exact
-from symattn.numbers.rationals import to_fraction
+from symattn.numbers.rationals import shorten, to_fraction
 from symattn.numbers.tokens import Tokens, to_tokens
 from symattn.oracles.protocol import Answer, Answers, Oracle
 from symattn.oracles.transcript import Transcript
@@ -33,8 +33,8 @@ class OracleOptions:
 class CountingOracle:
     """An oracle as its owner sees it. Call it with rows; `queries` counts the calls.
 
-    `identity` names whatever else fixes the answers, such as a noise seed or a black box's code.
-    A transcript resumes only if that, the oracle's name and the target are unchanged.
+    `identity` names whatever else fixes the answers, such as a noise seed. A transcript resumes
+    only if that, the oracle's name and the target are unchanged.
     """
 
     def __init__(
@@ -51,12 +51,14 @@ class CountingOracle:
         self._transcript: Transcript | None = None
 
     def __call__(self, rows: Any) -> Any:
-        """An exact value, a label, an mpmath number if the oracle has bits, or a Fraction."""
+        """An exact value, a label, a float, an mpmath number for bits:N, or a Fraction."""
         answer = self.ask(to_tokens(rows, self.dim))
         if isinstance(answer, Exact):
             return answer
         if self.answers.kind == "label":
             return int(answer.p)
+        if self.answers.kind == "float":
+            return float(to_fraction(answer))
         if self.answers.bits is None:
             return to_fraction(answer)
         from symattn.numbers.symbolic import mpmath_number
@@ -92,6 +94,15 @@ class CountingOracle:
 
     def __repr__(self) -> str:
         return f"<{self.answers.name} oracle of dimension {self.dim}, {self.queries:,} queries>"
+
+
+def describe_query(X: Tokens, dim: int) -> str:
+    """The query for a message: as rows to paste if it is short, else by its nonzero entries."""
+    if dim <= 8:
+        rows = (f"[{', '.join(map(str, token.row(dim)))}]" for token in X)
+    else:
+        rows = (shorten(str(token.entries()), 60) for token in X)
+    return f"the query X = [{shorten(', '.join(rows), 200)}]"
 
 
 class _Sealed:

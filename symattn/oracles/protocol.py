@@ -6,6 +6,7 @@ from typing import Literal, Protocol
 from flint import fmpq
 
 from symattn.numbers.exact import Exact
+from symattn.numbers.float_types import FloatType
 from symattn.numbers.rationals import ZERO
 from symattn.numbers.tokens import Tokens
 
@@ -35,6 +36,7 @@ class Answers:
     kind: AnswerKind
     error: ErrorPromise | None = None  # for bounded answers only
     bits: int | None = None  # the N of bits:N, or the significant bits of a float type
+    token_type: FloatType | None = None  # what the entries of a query must fit, if anything
 
 
 class Oracle(Protocol):

@@ -17,6 +17,9 @@ from symattn.numbers.tokens import Token, Tokens
 from symattn.oracles.protocol import Answer, Answers
 
 FORMAT = 1
+# Starts the source of a black box. Its code may be mended between runs, so another digest after
+# this is no error: it only makes the check queries go to the box again.
+BLACK_BOX = "black box "
 
 
 class Transcript:
@@ -116,7 +119,7 @@ def _read(path: str | Path, header: dict[str, Any], exact: bool) -> tuple[dict[b
         first = stream.readline(2**16)
         if not first.endswith(b"\n") and json.dumps(header).encode().startswith(first):
             return known, 0
-        _require_header(first, header)
+        unchanged = _require_header(first, header)
         whole_bytes = len(first)
         for number, line in enumerate(stream, start=2):
             if not line.endswith(b"\n"):
@@ -127,7 +130,8 @@ def _read(path: str | Path, header: dict[str, Any], exact: bool) -> tuple[dict[b
             try:
                 record = parse_json(line.decode())
                 X = [_decode_token(token, header["dim"]) for token in record["X"]]
-                known[_key(_encode_query(X))] = _decode_answer(record["answer"], exact)
+                if unchanged or not record.get("check"):
+                    known[_key(_encode_query(X))] = _decode_answer(record["answer"], exact)
             except InputError as error:
                 cause = str(error).removeprefix("line 1, ")
                 raise InputError(f"line {number}: {cause}") from None
@@ -142,7 +146,8 @@ def _decode_token(entries: dict[str, Any], dim: int) -> Token:
     )
 
 
-def _require_header(line: bytes, expected: dict[str, Any]) -> None:
+def _require_header(line: bytes, expected: dict[str, Any]) -> bool:
+    """Whether the source is unchanged, which only a black box need not be."""
     try:
         found = parse_json(line.decode("utf-8-sig"))
     except ValueError:
@@ -153,5 +158,7 @@ def _require_header(line: bytes, expected: dict[str, Any]) -> None:
     for key in ("dim", "oracle"):
         if found.get(key) != str(expected[key]):
             raise InputError(f"it was recorded with {key} {found.get(key)}, not {expected[key]}")
-    if found.get("source") != expected["source"]:
+    sources = {str(found.get("source")), expected["source"]}
+    if len(sources) > 1 and not all(source.startswith(BLACK_BOX) for source in sources):
         raise InputError("it was recorded from another target, or with other oracle settings")
+    return len(sources) == 1

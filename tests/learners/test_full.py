@@ -83,9 +83,10 @@ def test_promises_are_worked_out_only_from_a_target():
     assert "--max-denominator" in blind.reason
 
 
-def test_large_scores_need_the_norm_bound():
+def test_large_scores_need_scaled_probes():
     target = Attention([[10**6]], [1])
-    assert "--norm-bound" in symattn.learn(without_target(target, "bits:64")).reason
+    blind = symattn.learn(without_target(target, "bits:64"), max_denominator=10)
+    assert (blind.status, blind.model) == ("exact", target)
     assert learn(target, "bits:64", scaled=False).status == "failed"
     assert learn(target, "bits:64").status == "exact"
 

@@ -1,9 +1,11 @@
+import sys
+from contextlib import redirect_stdout
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
-from symattn.cli.options import NoisePatternOption, OracleOption, SeedOption, TargetArgument
+from symattn.cli.options import NoisePatternOption, OracleOption, SeedOption
 from symattn.cli.output import JsonFlag, finish, progress_bar
 from symattn.errors import InputError
 
@@ -14,7 +16,10 @@ def _promise(metavar: str, meaning: str) -> Any:
 
 
 def command(
-    target: TargetArgument,
+    target: Annotated[
+        Path | None,
+        typer.Argument(metavar="[TARGET]", help="A target file: JSON or .npz.", readable=False),
+    ] = None,
     method: Annotated[
         str | None,
         typer.Option(
@@ -26,6 +31,22 @@ def command(
     ] = None,
     spec: OracleOption = "exact",
     noise_pattern: NoisePatternOption = None,
+    black_box: Annotated[
+        str | None,
+        typer.Option(
+            metavar="FILE.py:FUNCTION",
+            help="Query your own function in place of TARGET. --oracle says how it answers.",
+        ),
+    ] = None,
+    dim: Annotated[
+        int | None, typer.Option(metavar="D", help="The length of the black box's tokens.")
+    ] = None,
+    affine: Annotated[
+        bool, typer.Option("--affine", help="Recover biases in the scores and the output too.")
+    ] = False,
+    unscaled: Annotated[
+        bool, typer.Option("--unscaled", help="Give full the paper's unit probes.")
+    ] = False,
     out: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Write the recovered model here.")
     ] = None,
@@ -48,22 +69,35 @@ def command(
     ] = None,
     as_json: JsonFlag = False,
 ) -> None:
-    """Hide a target behind an oracle, and recover it from the answers."""
+    """Recover a hidden target, or your own function, from its answers to queries."""
     from symattn.cli.recovery import exit_status, show_result
     from symattn.learners.api import learn
     from symattn.models.storage import load, require_json_name, save
     from symattn.oracles.api import oracle
+    from symattn.oracles.box_files import box_path, load_box
 
+    if (target is None) == (black_box is None):
+        raise InputError("give either a TARGET or --black-box FILE.py:FUNCTION with --dim")
+    if (dim is None) != (black_box is None):
+        raise InputError("--black-box and --dim go together; a TARGET has its own dimension")
+    if black_box is not None and noise_pattern is not None:
+        raise InputError("--noise-pattern is for a TARGET; a black box makes its own noise")
+    script = None if black_box is None else box_path(black_box)
     if out is not None:
         require_json_name(out)
         if out.is_dir():
             raise InputError(f"{out}: it is a folder, and --out needs a file")
-        for other, name in ((target, "TARGET"), (transcript, "--transcript")):
+        for other, name in ((target, "TARGET"), (script, "the box"), (transcript, "--transcript")):
             if other is not None and out.resolve() == other.resolve():
                 raise InputError(f"{out}: --out would overwrite {name}; name another file")
     sizes: dict[str, Any] = {"epsilon": epsilon, "norm_bound": norm_bound, "margin": margin}
-    source = oracle(load(target), spec, noise_pattern=noise_pattern, seed=seed, **sizes)
-    with progress_bar("queries") as report:
+    options: dict[str, Any] = {"scaled": False} if unscaled else {}
+    # What a black box prints must not mix with the result.
+    with redirect_stdout(sys.stderr), progress_bar("queries") as report:
+        if target is not None:
+            source = oracle(load(target), spec, noise_pattern=noise_pattern, seed=seed, **sizes)
+        else:
+            source = load_box(black_box or "", dim or 0, spec)
         result = learn(
             source,
             method,
@@ -76,7 +110,9 @@ def command(
             transcript=transcript,
             resume=resume,
             progress=report,
+            affine=affine,
             **sizes,
+            **options,
         )
     written = None
     if out is not None and result.model is not None:

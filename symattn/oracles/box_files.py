@@ -1,0 +1,60 @@
+"""The black box that `FILE.py:FUNCTION` names."""
+
+import sys
+import traceback
+from hashlib import sha256
+from importlib.machinery import SourceFileLoader
+from importlib.util import module_from_spec, spec_from_loader
+from pathlib import Path
+
+from symattn.errors import InputError, suggestion
+from symattn.numbers.rationals import shorten
+from symattn.oracles.black_box import box_oracle
+from symattn.oracles.counting import CountingOracle
+
+_MODULE = "symattn_black_box"
+
+
+def box_path(reference: str) -> Path:
+    written, colon, name = reference.rpartition(":")
+    if not colon or not written or not name.strip().isidentifier():
+        raise InputError(f"--black-box takes FILE.py:FUNCTION, not {shorten(reference)!r}")
+    return Path(written)
+
+
+def load_box(reference: str, dim: int, answers: str) -> CountingOracle:
+    """Run the file, as importing it would, and make an oracle of its function."""
+    path, name = box_path(reference), reference.rpartition(":")[2].strip()
+    try:
+        source = path.read_bytes()
+    except OSError as error:
+        raise InputError(f"{path}: cannot read it: {error.strerror}") from None
+    loader = _FreshLoader(_MODULE, str(path))
+    spec = spec_from_loader(_MODULE, loader)
+    if spec is None:
+        raise InputError(f"{path}: cannot import it")
+    module = sys.modules[_MODULE] = module_from_spec(spec)
+    # The file may import its neighbours, now or when it is called.
+    sys.path.insert(0, str(path.resolve().parent))
+    try:
+        loader.exec_module(module)
+    except (Exception, SystemExit) as error:
+        frames = traceback.extract_tb(error.__traceback__)
+        lines = [f", line {frame.lineno}" for frame in frames if frame.filename == str(path)]
+        raise InputError(
+            f"{path}{''.join(lines[-1:])}: importing it raised {type(error).__name__}: "
+            f"{shorten(str(error), 200)}"
+        ) from None
+    if not hasattr(module, name):
+        known = [key for key, value in vars(module).items() if callable(value)]
+        hint = suggestion(name, known) if known else "it defines no function"
+        raise InputError(f"{path}: it has no function {name!r}; {hint}")
+    digest = sha256(source + name.encode()).hexdigest()
+    return box_oracle(getattr(module, name), dim, answers, digest)
+
+
+class _FreshLoader(SourceFileLoader):
+    """Skips cached bytecode, which misses an edit made within the same second."""
+
+    def path_stats(self, path: str) -> dict[str, float]:
+        raise OSError
