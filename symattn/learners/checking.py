@@ -3,10 +3,12 @@
 They are dense and have length 3 or 4, because shorter ones cannot tell {(W, v), (-W, v)} from one
 head. With inexact answers a single scale would be blind: large scores saturate the softmax and
 small ones leave it flat. So the scales run from the promised norm bound to the smallest entry
-that the promises allow.
+that the promises allow. A label says little about a random input, so labels are checked on both
+sides of the model's decision boundary.
 """
 
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from random import Random
 
 from flint import fmpq
@@ -20,6 +22,7 @@ from symattn.numbers.arithmetic import EXACT
 from symattn.numbers.exact import Exact
 from symattn.numbers.matrices import dot, norm_exponent
 from symattn.numbers.rationals import (
+    ONE,
     ZERO,
     brief,
     ceil_log2,
@@ -35,6 +38,7 @@ Slack = Callable[[Tokens], fmpq]
 _ENTRY_BITS = 32
 _MOST_SCALES = 16
 _BITS_BETWEEN_SCALES = 6
+_BOUNDARY_BITS = 40
 
 
 def conclude(
@@ -50,18 +54,23 @@ def conclude(
     slack = heads_slack(model, W_error, v_error) if inexact else None
     confirm(oracle, promises, model, slack)
     bounds = to_fraction(W_error), to_fraction(v_error)
-    return Result("bounded" if inexact else "exact", model, *bounds, notes=notes)
+    from_labels = oracle.answers.kind == "label"
+    return Result("bounded" if inexact else "exact", model, *bounds, from_labels, notes=notes)
 
 
 def confirm(oracle: Oracle, promises: Promises, model: Model, slack: Slack | None = None) -> None:
     """Raise `Failed` if an answer is further from the model than the oracle and `slack` allow."""
     predict, error = model.forward(EXACT), oracle.answers.error
-    for number, X in enumerate(check_sequences(oracle, promises, model), start=1):
+    if oracle.answers.kind == "label":
+        sequences = _boundary_sequences(oracle, promises, model, slack)
+    else:
+        sequences = check_sequences(oracle, promises, model)
+    for number, X in enumerate(sequences, start=1):
         answer, predicted = oracle.check(X), predict(X)
         allowed = slack(X) if slack else ZERO
         if oracle.answers.kind == "label":
             agrees = predicted + allowed > 0 if answer else predicted - allowed <= 0
-            evidence = f"the label is {answer}, but the model gives {_shown(predicted)}"
+            evidence = "" if agrees else f"the label is {answer}, not that of {_shown(predicted)}"
         else:
             if error and isinstance(answer, fmpq):
                 allowed += error.radius(answer)
@@ -98,6 +107,38 @@ def check_sequences(oracle: Oracle, promises: Promises, model: Model) -> Iterato
         # Stretching all tokens alike keeps the query's own score from swamping the others.
         shared = max(exponent, 0) // 2
         yield [*(token(shared) for _ in range(2 + position % 2)), token(exponent - shared)]
+
+
+def _boundary_sequences(
+    oracle: Oracle, promises: Promises, model: Model, slack: Slack | None
+) -> Iterator[list[Token]]:
+    """Pairs of sequences with opposite labels, as close together as the model is sure of them."""
+    predict = model.forward(EXACT)
+
+    def between(X: Tokens, Y: Tokens, share: fmpq) -> list[Token]:
+        return [x * (1 - share) + y * share for x, y in zip(X, Y, strict=True)]
+
+    def approach(X: Tokens, Y: Tokens, room: fmpq) -> list[Token]:
+        sign, sure, unsure = predict(X).sign(), ZERO, ONE
+        for _ in range(min(_BOUNDARY_BITS, 8 - ceil_log2(room)) if room else _BOUNDARY_BITS):
+            share = (sure + unsure) / 2
+            if predict(between(X, Y, share)) * sign > room:
+                sure = share
+            else:
+                unsure = share
+        return between(X, Y, sure)
+
+    ends = check_sequences(oracle, replace(promises, seed=-1 - promises.seed), model)
+    for X, Y in zip(check_sequences(oracle, promises, model), ends, strict=True):
+        sign = predict(X).sign()
+        # Negating a sequence negates the output of every sum of heads.
+        if not sign:
+            yield from (X, [-x for x in X])
+            continue
+        if predict(Y).sign() == sign:
+            Y = [-y for y in Y]
+        room = 2 * max(slack(X), slack(Y)) if slack else ZERO
+        yield from (approach(X, Y, room), approach(Y, X, room))
 
 
 def _scales(oracle: Oracle, promises: Promises, model: Model) -> list[int]:

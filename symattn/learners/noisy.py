@@ -81,8 +81,10 @@ def _rational_answers(oracle: Oracle, allowed: fmpq) -> tuple[Ask, ErrorPromise]
         answer = oracle.ask(X)
         if not isinstance(answer, Exact):
             return answer
-        size = ceil_log2(1 + abs(answer.ball(2).mid().fmpq()))
-        return answer.ball(bits + size + 1).mid().fmpq()
+        precision = bits + ceil_log2((abs(answer.ball(2)) + 1).upper().fmpq()) + 2
+        with ctx.workprec(precision):
+            # Adding 1 first drops a midpoint like e^(-10^12), which no fmpq holds.
+            return (answer.ball(precision) + 1).mid().fmpq() - 1
 
     return ask, error
 

@@ -68,7 +68,10 @@ def matches_target(result: Result, target: Model) -> bool:
             v_unclaimed or squared_distance([found.value_vector], [v]) <= _square(v_error)
         )
 
-    return _pair_off(heads_of(model), canonical_heads(heads_of(target)), near)
+    # Heads in different subspaces can share W = 0, and are then found apart, not merged.
+    as_written = [head for head in heads_of(target) if any(head.value_vector)]
+    forms = canonical_heads(heads_of(target)), as_written
+    return any(_pair_off(heads_of(model), true, near) for true in forms)
 
 
 def _square(bound: Any) -> fmpq:

@@ -38,8 +38,10 @@ def random_target(
         if heads is not None:
             raise InputError("a transformer has one head: give --heads or --hidden, not both")
         hidden = whole_number(hidden, "hidden", 1, MAX_DIM)
-        W = _scores(random, dim, rank)
-        return Transformer(W, _matrix(random, dim, hidden), _nonzero(random, hidden))
+        W, A = _scores(random, dim, rank), _matrix(random, dim, hidden)
+        # A zero weight would make a dead unit.
+        w_o = [weight or _nonzero(random, 1)[0] for weight in _nonzero(random, hidden)]
+        return Transformer(W, A, w_o)
     if heads is None:
         return _head(random, dim, rank)
     heads = whole_number(heads, "heads", 1, min(MAX_DIM, MAX_DIM**2 // dim**2))

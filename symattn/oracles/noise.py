@@ -65,8 +65,9 @@ def _floor_of_output(target: Model, step: fmpq) -> OnGrid:
         while True:
             with ctx.workprec(next(precisions)):
                 ball = enclose(X) / step
-                if ball.is_finite() and ball.rad() < 0.25:
-                    nearest: fmpz = (ball.mid().fmpq() + fmpq(1, 2)).floor()
+                if ball.is_finite() and ball.rad() < 0.125 and abs(ball) < 1 << (ctx.prec - 4):
+                    # Adding the half first drops a midpoint like e^(-10^12), which no fmpq holds.
+                    nearest: fmpz = (ball + 0.5).mid().fmpq().floor()
                     above, below = ball >= nearest, ball < nearest
                     break
         if not above and not below:

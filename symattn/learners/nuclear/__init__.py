@@ -1,0 +1,81 @@
+"""The learner `nuclear` (thm-5.1): a W of low rank from Gaussian rank-one measurements."""
+
+from random import Random
+from typing import Any
+
+from flint import fmpq
+
+from symattn.errors import InputError
+from symattn.learners.checking import conclude
+from symattn.learners.full import measure_values, zero_function
+from symattn.learners.methods import Method
+from symattn.learners.probes import measure_score
+from symattn.learners.promises import Promises, required
+from symattn.learners.result import Result
+from symattn.learners.settling import Settler
+from symattn.models.attention import Attention
+from symattn.numbers.arithmetic import EXACT
+from symattn.numbers.matrices import Vector, dot
+from symattn.numbers.rationals import whole_number
+from symattn.numbers.tokens import Token
+from symattn.oracles.protocol import Oracle
+
+# The convex program has a dense constraint matrix, with d^2 columns and a row for each measurement.
+MOST_DIM = 64
+MOST_MEASUREMENTS = 1536
+
+_MEASUREMENTS_PER_RD = 6
+_GAUSSIAN_GRID = 1 << 20
+
+
+def learn(oracle: Oracle, promises: Promises, measurements: Any = None) -> Result:
+    from symattn.learners.nuclear.recovery import Measurements, recover
+
+    dim = oracle.dim
+    rank = min(dim, required(promises.rank, "rank"))
+    count = _count(dim, rank, measurements)
+    oracle.expect(dim + count)
+    axes = [Token.unit(index) for index in range(dim)]
+    settler = Settler("v", None)
+    v = settler.settle(measure_values(oracle.ask, axes, settler))
+    if not any(v):
+        return zero_function(oracle, promises)
+
+    random = Random(f"nuclear {promises.seed}")
+    left = [_gaussian(random, v) for _ in range(count)]
+    right = [_gaussian(random, v) for _ in range(count)]
+    scores = [
+        measure_score(EXACT, oracle.ask, Token.dense(a), Token.dense(b), dot(a, v), dot(b, v))
+        for a, b in zip(left, right, strict=True)
+    ]
+    W = recover(Measurements(left, right, scores), dim, rank)
+    note = (
+        f"W has rank at most {rank} and fits all {count:,} measurements exactly; "
+        "that no other matrix does rests on the random probes and check queries"
+    )
+    return conclude(oracle, promises, Attention(W, v), notes=(note,))
+
+
+def _count(dim: int, rank: int, measurements: Any) -> int:
+    if measurements is None:
+        count = min(_MEASUREMENTS_PER_RD * rank * dim, dim * dim)
+    else:
+        count = whole_number(measurements, "measurements", 0)
+    if dim > MOST_DIM or count > MOST_MEASUREMENTS:
+        raise InputError(
+            f"the convex program is practical up to d = {MOST_DIM} and {MOST_MEASUREMENTS:,} "
+            f"measurements, but this needs d = {dim:,} and {count:,}; "
+            "--method low-rank takes fewer queries and has no such limit"
+        )
+    return count
+
+
+def _gaussian(random: Random, v: Vector) -> Vector:
+    """A standard Gaussian vector, rounded to rationals, that is not orthogonal to v."""
+    while True:
+        vector = tuple(fmpq(round(random.gauss() * _GAUSSIAN_GRID), _GAUSSIAN_GRID) for _ in v)
+        if dot(vector, v):
+            return vector
+
+
+METHOD = Method(learn, answers=("exact",), needs=("rank",), options=("measurements",))

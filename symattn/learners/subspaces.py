@@ -1,0 +1,113 @@
+"""The learner `subspaces` (app-c): heads in known orthogonal subspaces, each by thm-4.1."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import combinations
+from typing import NamedTuple
+
+from flint import arb_mat, fmpq, fmpq_mat
+
+from symattn.errors import InputError
+from symattn.learners.checking import conclude
+from symattn.learners.full import measure_rows, measure_values, zero_function
+from symattn.learners.methods import Method
+from symattn.learners.probes import shrink_for
+from symattn.learners.promises import Promises, required
+from symattn.learners.reading import Ask, reading
+from symattn.learners.result import Result
+from symattn.learners.settling import Settler
+from symattn.models.attention import Attention
+from symattn.models.multi_head import MultiHead
+from symattn.numbers.arithmetic import Arithmetic, Number
+from symattn.numbers.matrices import Matrix, Vector, dot, to_flint
+from symattn.numbers.rationals import ONE, ZERO, ceil_log2, power_of_two
+from symattn.numbers.tokens import Token
+from symattn.oracles.protocol import Oracle
+
+
+class _Found(NamedTuple):
+    head: Attention
+    W_error: fmpq
+    v_error: fmpq
+
+
+def learn(oracle: Oracle, promises: Promises) -> Result:
+    bases = _orthogonal_bases(required(promises.subspaces, "subspaces"))
+    oracle.expect(sum(len(basis) + len(basis) ** 2 for basis in bases))
+    K, ask = reading(oracle)
+    shrink = shrink_for(promises.norm_bound) if oracle.answers.error else ONE
+    with K.working():
+        results = [_learn_head(K, ask, basis, shrink, promises.max_denominator) for basis in bases]
+    found = [result for result in results if result is not None]
+    if not found:
+        return zero_function(oracle, promises)
+    notes = tuple(
+        f"v = 0 in subspaces[{index}], so that head adds nothing and its W is unidentifiable"
+        for index, result in enumerate(results)
+        if result is None
+    )
+    heads, W_errors, v_errors = zip(*found, strict=True)
+    result = conclude(oracle, promises, MultiHead(heads), max(W_errors), max(v_errors), notes)
+    if result.status == "exact":
+        return result
+    if promises.max_denominator is None:
+        return replace(result, reason="exact entries need a bound on them: give --max-denominator")
+    return replace(result, reason="the answers leave room for more than one fraction")
+
+
+def _orthogonal_bases(spanning_sets: Sequence[Matrix]) -> list[list[Vector]]:
+    for (i, first), (j, second) in combinations(enumerate(spanning_sets), 2):
+        if any((to_flint(first) * to_flint(second).transpose()).entries()):
+            raise InputError(
+                f"subspaces[{i}] and subspaces[{j}] are not orthogonal; "
+                "--method multi-head needs no subspaces"
+            )
+    bases = [_gram_schmidt(vectors) for vectors in spanning_sets]
+    if [] in bases:
+        raise InputError(f"subspaces[{bases.index([])}]: all its vectors are zero")
+    return bases
+
+
+def _gram_schmidt(vectors: Matrix) -> list[Vector]:
+    """Orthogonal vectors with lengths in (1/2, 1], so that a skew basis magnifies no error."""
+    basis: list[Vector] = []
+    for vector in vectors:
+        for earlier in basis:
+            share = dot(vector, earlier) / dot(earlier, earlier)
+            vector = tuple(x - share * y for x, y in zip(vector, earlier, strict=True))
+        if any(vector):
+            scale = power_of_two(-ceil_log2(dot(vector, vector)) // 2)
+            basis.append(tuple(entry * scale for entry in vector))
+    return basis
+
+
+def _learn_head(
+    K: Arithmetic, ask: Ask, basis: list[Vector], shrink: fmpq, max_denominator: int | None
+) -> _Found | None:
+    """The head in one subspace, whose tokens silence all the others. None if its v is 0."""
+    tokens = [Token.dense(vector) for vector in basis]
+    dual = to_flint([entry / dot(vector, vector) for entry in vector] for vector in basis)
+    W_settler, v_settler = Settler("W", max_denominator), Settler("v", max_denominator)
+
+    # The denominator bound is for entries on the axes, so products with the basis cannot use it.
+    values = measure_values(ask, tokens, Settler("v", None))
+    v = v_settler.settle(_times([values], dual)[0])
+    if v_settler.error == ZERO:
+        if not any(v):
+            return None
+        values = [dot(vector, v) for vector in basis]
+    rows = dict(measure_rows(K, ask, tokens, values, shrink))
+    half_done = _times([rows[index] for index in range(len(basis))], dual)
+    columns = _times(list(zip(*half_done, strict=True)), dual)
+    W = [W_settler.settle(row) for row in zip(*columns, strict=True)]
+    return _Found(Attention(W, v), W_settler.error, v_settler.error)
+
+
+def _times(rows: Sequence[Sequence[Number]], matrix: fmpq_mat) -> list[list[Number]]:
+    """Rows of rationals or balls, times a rational matrix."""
+    if all(type(entry) is fmpq for row in rows for entry in row):
+        return (to_flint(rows) * matrix).tolist()
+    return (arb_mat([list(row) for row in rows]) * arb_mat(matrix)).tolist()
+
+
+METHOD = Method(learn, needs=("subspaces",))
