@@ -17,6 +17,7 @@ from symattn.learners.reading import reading
 from symattn.learners.result import Failed, Result
 from symattn.learners.settling import Settler
 from symattn.models.attention import Attention
+from symattn.numbers.matrices import scaled
 from symattn.numbers.rationals import ONE, ceil_log2, power_of_two, scientific, to_fraction
 from symattn.numbers.tokens import Token, Tokens
 from symattn.oracles.protocol import Answer, ErrorPromise, Oracle
@@ -101,7 +102,7 @@ def _recover(
     W = [found[index] for index in range(long.dim)]
     W_error, v_error = W_settler.error, v_settler.error
     # Short check queries would drown in the error, so the checks are stretched as well.
-    stretched = Attention([[c * c * x for x in row] for row in W], [c * x for x in v])
+    stretched = Attention(scaled(W, c * c), [c * x for x in v])
     known = replace(promises, norm_bound=c * c * norm_bound)
     checked = conclude(long, known, stretched, c * c * W_error, c * v_error)
     reason = ""

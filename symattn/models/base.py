@@ -6,6 +6,7 @@ from typing import Any, ClassVar
 
 from flint import fmpq
 
+from symattn.errors import InputError
 from symattn.numbers.arithmetic import EXACT, ForwardArithmetic, Number
 from symattn.numbers.exact import Exact
 from symattn.numbers.tokens import Tokens, to_tokens
@@ -55,6 +56,13 @@ class Model(ABC):
 
     def _repr_latex_(self) -> str:
         return f"${self._latex()}$"
+
+
+def require_model(value: Any) -> None:
+    if not isinstance(value, Model):
+        raise InputError(
+            f"expected a model, found a {type(value).__name__}; symattn.load reads one from a file"
+        )
 
 
 def _literal(value: Any) -> str:

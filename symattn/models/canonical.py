@@ -9,8 +9,8 @@ from symattn.models.attention import Attention
 from symattn.models.base import Model
 from symattn.models.multi_head import heads_of
 from symattn.models.transformer import Transformer
-from symattn.numbers.matrices import Matrix, Vector, dot, transpose
-from symattn.numbers.rationals import ZERO
+from symattn.numbers.matrices import Matrix, Vector, combined, dot, scaled, transpose
+from symattn.numbers.rationals import ONE, ZERO
 
 
 class Network(NamedTuple):
@@ -24,7 +24,7 @@ def canonical_network(model: Transformer) -> Network:
     """From relu(t) = (t + |t|)/2."""
     kinks: dict[Vector, fmpq] = {}
     for column, weight in zip(transpose(model.hidden_matrix), model.output_vector, strict=True):
-        if leading := next(filter(None, column), None):
+        if leading := leading_entry((column,)):
             direction = tuple(entry / leading for entry in column)
             kinks[direction] = kinks.get(direction, ZERO) + weight * abs(leading) / 2
     linear = tuple(dot(row, model.output_vector) / 2 for row in model.hidden_matrix)
@@ -37,7 +37,7 @@ def canonical_heads(heads: Iterable[Attention]) -> list[Attention]:
     for head in sorted(heads, key=lambda head: head.score_matrix):
         v = head.value_vector
         if merged and merged[-1][0] == head.score_matrix:
-            v = tuple(x + y for x, y in zip(v, merged.pop()[1], strict=True))
+            v = combined(v, merged.pop()[1], ONE)
         merged.append((head.score_matrix, v))
     return [Attention(W, v) for W, v in merged if any(v)]
 
@@ -47,9 +47,45 @@ def same_function(first: Model, second: Model) -> bool:
 
 
 def _form(model: Model) -> object:
-    if not isinstance(model, Transformer):
-        return canonical_heads(heads_of(model))
-    network = canonical_network(model)
-    if network.kinks:
+    if isinstance(model, Transformer) and (network := canonical_network(model)).kinks:
         return model.score_matrix, network
-    return canonical_heads([Attention(model.score_matrix, network.linear)])
+    return canonical_heads(as_heads(model) or ())
+
+
+def as_heads(model: Model) -> tuple[Attention, ...] | None:
+    """Heads whose sum is the model's function. A transformer has some only if no kink is left."""
+    if not isinstance(model, Transformer):
+        return heads_of(model)
+    network = canonical_network(model)
+    return None if network.kinks else (Attention(model.score_matrix, network.linear),)
+
+
+def one_token_form(model: Model) -> Network:
+    """The function on inputs of length 1."""
+    if isinstance(model, Transformer):
+        return canonical_network(model)
+    total = (ZERO,) * model.dim
+    for head in heads_of(model):
+        total = combined(total, head.value_vector, ONE)
+    return Network(total, {})
+
+
+def two_token_form(heads: Iterable[Attention]) -> list[Attention]:
+    """What length 2 shows beyond length 1: (W, v(W) - v(-W)) for each pair {W, -W} with W != 0."""
+    folded = []
+    for head in heads:
+        W, sign = upright(head.score_matrix)
+        if sign:
+            folded.append(Attention(W, [sign * entry for entry in head.value_vector]))
+    return canonical_heads(folded)
+
+
+def upright(W: Matrix) -> tuple[Matrix, int]:
+    """Whichever of W and -W leads with a positive entry, and the sign that it took."""
+    leading = leading_entry(W)
+    return (scaled(W, -ONE), -1) if leading < 0 else (W, int(leading > 0))
+
+
+def leading_entry(matrix: Matrix) -> fmpq:
+    """The first nonzero entry, or 0."""
+    return next((entry for row in matrix for entry in row if entry), ZERO)

@@ -14,6 +14,9 @@ from symattn.numbers.sums import UNIT, Sum
 
 Quotient = tuple[Sum, Sum]
 
+# Up to this many quotients are cheap to put over one denominator.
+FEW_QUOTIENTS = 6
+
 _MINUS_ONE = -ONE
 
 
@@ -114,6 +117,17 @@ class Exact:
                 ball = self._enclose()
             if ball.is_finite() and ball.rel_one_accuracy_bits() > bits + 1:
                 return ball
+
+    def leading_digits(self, digits: int = 6) -> str | None:
+        """Of a nonzero value, however small. None if they take too much precision to find."""
+        # Over one denominator, equal terms cancel before anything is rounded.
+        whole = Exact((self.expanded(),)) if len(self.quotients) <= FEW_QUOTIENTS else self
+        for bits in (128, 2048, 2**15, 2**18):
+            with ctx.workprec(bits):
+                ball = whole._enclose()
+                if ball.is_finite() and ball.rel_accuracy_bits() > 4 * digits + 8:
+                    return notation.decimal(ball, digits)
+        return None
 
     def _enclose(self) -> arb:
         parts = (sums.enclose(top) / sums.enclose(bottom) for top, bottom in self.quotients)

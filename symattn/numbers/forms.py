@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from functools import cached_property
 from weakref import WeakKeyDictionary
 
-from flint import fmpq, fmpz, fmpz_mat
+from flint import fmpq, fmpq_mat, fmpz, fmpz_mat
 
-from symattn.numbers.matrices import Matrix
+from symattn.numbers.matrices import Matrix, to_flint
 from symattn.numbers.rationals import ZERO
 from symattn.numbers.tokens import Block, Entries, Token
 
@@ -31,9 +31,13 @@ class LinearForm:
         for block in token.blocks:
             known = self._known.get(block)
             if known is None:
-                known = self._known[block] = _dot(vector, block.entries)
+                known = self._known[block] = (self._row * block.column(len(vector)))[0, 0]
             total += known
         return total
+
+    @cached_property
+    def _row(self) -> fmpq_mat:
+        return fmpq_mat([list(self._vector)])
 
 
 class BilinearForm:
@@ -66,12 +70,8 @@ class BilinearForm:
             lines = zip(*self._matrix, strict=True) if on_left else self._matrix
             return [_dot(line, block.entries) for line in lines]
         integers, denominator = self._cleared
-        common = fmpz(1)
-        for entry in block.entries.values():
-            common = common.lcm(entry.q)
-        dim = len(self._matrix)
-        x = [(block.entries.get(index, ZERO) * common).p for index in range(dim)]
-        product = fmpz_mat(1, dim, x) * integers if on_left else integers * fmpz_mat(dim, 1, x)
+        x, common = block.column(len(self._matrix)).numer_denom()
+        product = x.transpose() * integers if on_left else integers * x
         common *= denominator
         return [fmpq(entry, common) for entry in product.entries()]
 
@@ -80,8 +80,8 @@ class BilinearForm:
         """W as an integer matrix over one denominator, if a short one exists."""
         common = fmpz(1)
         for row in self._matrix:
-            for denominator in {entry.q for entry in row}:
-                common = common.lcm(denominator)
+            common = common.lcm(fmpq_mat([list(row)]).numer_denom()[1])
             if common.bit_length() > _MOST_DENOMINATOR_BITS:
                 return None
-        return fmpz_mat([[(entry * common).p for entry in row] for row in self._matrix]), common
+        cleared: tuple[fmpz_mat, fmpz] = to_flint(self._matrix).numer_denom()
+        return cleared

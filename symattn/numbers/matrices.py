@@ -94,6 +94,15 @@ def dot(left: Iterable[fmpq], right: Iterable[fmpq]) -> fmpq:
     return sum(map(mul, left, right), ZERO)
 
 
+def combined(x: Vector, y: Vector, factor: fmpq) -> Vector:
+    """x + factor y."""
+    return tuple(p + factor * q for p, q in zip(x, y, strict=True))
+
+
+def scaled(matrix: Iterable[Iterable[fmpq]], factor: fmpq) -> Matrix:
+    return tuple(tuple(factor * entry for entry in row) for row in matrix)
+
+
 def squared_norm(matrix: Iterable[Vector]) -> fmpq:
     """The square of the Frobenius norm."""
     return sum((dot(row, row) for row in matrix), ZERO)

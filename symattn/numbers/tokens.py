@@ -8,7 +8,7 @@ make probes from it with `+`: each then costs about as much as a sparse one.
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from flint import fmpq
+from flint import fmpq, fmpq_mat
 
 from symattn.errors import InputError
 from symattn.numbers.limits import MAX_LENGTH
@@ -26,6 +26,12 @@ class Block:
 
     def __init__(self, entries: Entries) -> None:
         self.entries = entries
+        self._column: fmpq_mat | None = None
+
+    def column(self, dim: int) -> fmpq_mat:
+        if self._column is None or self._column.nrows() != dim:
+            self._column = fmpq_mat(dim, 1, [self.entries.get(index, ZERO) for index in range(dim)])
+        return self._column
 
 
 class Token:

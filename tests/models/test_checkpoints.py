@@ -26,6 +26,12 @@ def write_checkpoint(folder, layout, dtype=np.float32, sharded=False, **config):
             "transformer.h.1.attn.c_proj": parts[3],
         }
         config["n_head"] = HEADS
+    elif layout == "distilbert":
+        names = (
+            f"distilbert.transformer.layer.1.attention.{x}_lin" for x in ("q", "k", "v", "out")
+        )
+        stored = {name: (w.T.copy(), b) for name, (w, b) in zip(names, parts, strict=True)}
+        config["n_heads"] = HEADS
     else:
         stored = {BERT + name: (w.T.copy(), b) for name, (w, b) in zip(PARTS, parts, strict=True)}
         config["num_attention_heads"] = HEADS
@@ -53,7 +59,7 @@ def head_output(parts, X, heads, head, output, biases):
     )
 
 
-@pytest.mark.parametrize("layout", ["gpt2", "bert"])
+@pytest.mark.parametrize("layout", ["gpt2", "bert", "distilbert"])
 @pytest.mark.parametrize(
     ("dtype", "sharded", "biases"),
     [(np.float32, False, False), (np.float16, True, True), (ml_dtypes.bfloat16, False, True)],
@@ -64,6 +70,21 @@ def test_imported_head_computes_the_checkpoints_attention(layout, dtype, sharded
     X = np.random.default_rng(1).normal(size=(4, DIM))
     tokens = np.hstack([X, np.ones((4, 1))]) if biases else X
     assert float(head(tokens)) == pytest.approx(head_output(parts, X, HEADS, 1, 4, biases), 1e-12)
+
+
+@pytest.mark.parametrize("biases", [False, True])
+def test_a_sum_of_heads_cut_to_its_first_coordinates(biases, tmp_path, cli):
+    parts = write_checkpoint(tmp_path, "gpt2")
+    out = tmp_path / "two.json"
+    flags = ["--head", 0, "--head", 1, "--coordinates", 4, *["--biases"] * biases]
+    assert "heads 0 + 1" in cli("import", tmp_path, "--layer", 1, *flags, "--out", out).out
+    X = np.random.default_rng(1).normal(size=(3, 4))
+    padded = np.hstack([X, np.zeros((3, DIM - 4))])
+    expected = sum(head_output(parts, padded, HEADS, head, 0, biases) for head in range(HEADS))
+    tokens = np.hstack([X, np.ones((3, 1))]) if biases else X
+    assert float(symattn.load(out)(tokens)) == pytest.approx(expected, 1e-12)
+    result = cli("learn", out, "--json").json
+    assert (result["status"], result["matches_target"]) == ("exact", True)
 
 
 def test_gpt2_scale_settings(tmp_path):
@@ -96,6 +117,8 @@ def test_import_then_learn(tmp_path, cli):
         ({"position_embedding_type": "relative_key"}, {}, "positions"),
         ({}, {"layer": 2}, "no layer 2; the last is 1"),
         ({}, {"head": 2}, "from 0 to 1"),
+        ({}, {"head": [1, 1]}, "twice"),
+        ({}, {"coordinates": 7}, "from 1 to 6"),
         ({}, {"output": -1}, "from 0 to 5"),
         ({}, {"heads": 3}, "config.json says 2"),
     ],

@@ -52,8 +52,9 @@ def learn(oracle: Oracle, promises: Promises) -> Result:
             completion = _measure(K, ask, promises, rank, values, v)
         except Saturated as error:
             raise Failed(f"{error}; use more precise answers, or check --norm-bound") from None
-        model = Attention([W_settler.settle(row) for row in completion.rows], v)
     try:
+        with K.working():
+            model = Attention([W_settler.settle(row) for row in completion.rows], v)
         result = conclude(oracle, promises, model, W_settler.error, v_settler.error)
     except Failed as failure:
         raise Failed(f"{failure}; is its rank above {rank}?") from None
@@ -120,7 +121,9 @@ def _measure(
     beside, below = [row[rank:] for row in scores[:rank]], scores[rank:]
     right = transpose(_on_axes(K, transpose(core), transpose(beside), R_tails, order))
     left = _on_axes(K, core, below, L_tails, order)
-    return (complete_exactly if K is EXACT else complete_in_balls)(left, core, right)
+    if K is EXACT:
+        return complete_exactly(left, core, right, promises.max_denominator)
+    return complete_in_balls(left, core, right)
 
 
 def _random_rows(random: Random, rows: int, columns: int) -> list[list[fmpq]]:
@@ -166,4 +169,4 @@ def _on_axes(K: Arithmetic, dense: Rows, rest: Rows, tails: Rows, order: list[in
     return [by_axis[index] for index in range(len(order))]
 
 
-METHOD = Method(learn, needs=("rank",))
+METHOD = Method(learn, needs=("rank", "max_denominator"), needs_if_inexact=("norm_bound",))

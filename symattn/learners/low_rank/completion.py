@@ -3,14 +3,19 @@
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
-from flint import arb, arb_mat, fmpq, fmpq_mat
+from flint import arb, arb_mat, ctx, fmpq
 
+from symattn.learners.settling import Settler
 from symattn.numbers.arithmetic import Number
+from symattn.numbers.matrices import to_flint, transpose
+from symattn.numbers.rationals import ceil_log2
+from symattn.numbers.sums import rising_precisions
 
 Rows = Sequence[Sequence[Number]]
 
 # Products of this many rows at a time, since the unreduced entries of W are very long.
-_ROWS_AT_ONCE = 64
+_ROWS_AT_ONCE = 128
+_GUARD_BITS = 64
 # A random core hides a part of W 2^n times better than is typical about once in 2^n draws.
 _LUCK = 2**20
 
@@ -20,28 +25,48 @@ class Completion(NamedTuple):
     rows: Iterator[list[Number]]
 
 
-def complete_exactly(left: Rows, core: Rows, right: Rows) -> Completion:
+def complete_exactly(
+    left: Rows, core: Rows, right: Rows, max_denominator: int | None
+) -> Completion:
     """From the rationals W R, L W R and L W."""
-    columns, rows = _pivots(fmpq_mat(core)), _pivots(fmpq_mat(core).transpose())
+    columns, rows = _pivots(core), _pivots(transpose(core))
     dim = len(left)
     if not rows:
         return Completion(0, ([fmpq(0)] * dim for _ in range(dim)))
-    # The echelon form of W's row space has far shorter entries than core^-1 L W.
-    spanning = fmpq_mat([right[i] for i in rows])
-    echelon, _ = spanning.rref()
-    leading = _leading(echelon)
-    solved = fmpq_mat(_part(core, rows, columns)).solve(fmpq_mat(_part(right, rows, leading)))
-    own_columns = (fmpq_mat(_part(left, range(dim), columns)) * solved).tolist()
-    integers, denominator = echelon.numer_denom()
+    factors = _part(left, range(dim), columns), _part(core, rows, columns), [right[i] for i in rows]
+    if max_denominator is None:
+        return Completion(len(rows), _rational_product(*factors))
+    return Completion(len(rows), _narrow_product(*factors, max_denominator))
 
-    def multiplied() -> Iterator[list[Number]]:
-        for start in range(0, dim, _ROWS_AT_ONCE):
-            block, own = fmpq_mat(own_columns[start : start + _ROWS_AT_ONCE]).numer_denom()
-            common = own * denominator
-            for row in (block * integers).tolist():
-                yield [fmpq(entry, common) for entry in row]
 
-    return Completion(len(rows), multiplied())
+def _rational_product(left: Rows, core: Rows, right: Rows) -> Iterator[list[Number]]:
+    integers, denominator = to_flint(core).solve(to_flint(right)).numer_denom()
+    for start in range(0, len(left), _ROWS_AT_ONCE):
+        block, own = to_flint(left[start : start + _ROWS_AT_ONCE]).numer_denom()
+        common = own * denominator
+        for row in (block * integers).tolist():
+            yield [fmpq(entry, common) for entry in row]
+
+
+def _narrow_product(left: Rows, core: Rows, right: Rows, bound: int) -> Iterator[list[Number]]:
+    """The same, through balls that hold one fraction each: far shorter than the core's inverse."""
+    settler, radius = Settler("W", bound), fmpq(1, 4 * bound**2)
+    done, limit = 0, arb(radius)
+    precisions = rising_precisions(_GUARD_BITS - ceil_log2(radius))
+    solved = None
+    while done < len(left):
+        if solved is None:
+            bits = next(precisions)
+        with ctx.workprec(bits):
+            if solved is None:
+                solved = arb_mat(core).solve(arb_mat(right), nonstop=True, algorithm="precond")
+            block = (arb_mat(left[done : done + _ROWS_AT_ONCE]) * solved).tolist()
+            if not all(entry.is_finite() and entry.rad() < limit for row in block for entry in row):
+                solved = None
+                continue
+            rows = [list(settler.settle(row)) for row in block]
+        yield from rows
+        done += len(rows)
 
 
 def complete_in_balls(left: Rows, core: Rows, right: Rows) -> Completion:
@@ -70,14 +95,9 @@ def _part(matrix: Rows, rows: Sequence[int], columns: Sequence[int]) -> list[lis
     return [[matrix[i][j] for j in columns] for i in rows]
 
 
-def _pivots(matrix: fmpq_mat) -> list[int]:
-    return _leading(matrix.rref()[0])
-
-
-def _leading(echelon: fmpq_mat) -> list[int]:
-    width = range(echelon.ncols())
-    firsts = (next((j for j in width if echelon[i, j]), None) for i in range(echelon.nrows()))
-    return [j for j in firsts if j is not None]
+def _pivots(matrix: Rows) -> list[int]:
+    echelon, rank = to_flint(matrix).rref()
+    return [next(j for j, entry in enumerate(row) if entry) for row in echelon.tolist()[:rank]]
 
 
 def _largest_pivots(core: Rows) -> tuple[list[int], list[int]]:

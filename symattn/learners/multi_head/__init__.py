@@ -58,7 +58,7 @@ def learn(oracle: Oracle, promises: Promises) -> Result:
         except Failed as failure:
             cause = failure
         else:
-            return replace(result, notes=(*result.notes, f"retries: {retries}, in the queries"))
+            return replace(result, notes=(*result.notes, f"retries: {retries}"))
     raise Failed(
         f"{_ATTEMPTS} attempts with fresh probes failed, the last because {cause}. "
         f"Is --heads {most}, or another promise, too low?"
@@ -92,7 +92,7 @@ def _attempt(oracle: Oracle, promises: Promises, most: int, retries: int) -> Res
 
 
 def _gap_bits(promises: Promises, most: int) -> int:
-    """What it costs to tell one more head from a neighbour that is as near as the promises allow."""
+    """What it costs to tell one more head from a neighbour as near as the promises allow."""
     denominator_bits = (promises.max_denominator or 2**16).bit_length()
     norm_bits = ceil_log2(max(ONE, promises.norm_bound or _GUESSED_NORM))
     return 2 * denominator_bits + norm_bits + _LUCK_BITS + 2 * most.bit_length()

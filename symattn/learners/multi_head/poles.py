@@ -6,7 +6,7 @@ the search: what a learner makes of them must be confirmed on the answers.
 
 from collections.abc import Callable, Sequence
 from itertools import pairwise
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from flint import arb, arb_mat, ctx, fmpq, fmpq_poly
 
@@ -112,7 +112,8 @@ def _first_guess(R: Sequence[arb]) -> list[arb]:
         shifted = _loewner([k * value for k, value in enumerate(values, start=1)], count)
         pencil = _loewner(values, count).solve(-shifted, algorithm="approx").mid()
         coefficients = [entry.mid().fmpq() for entry in pencil.charpoly().coeffs()]
-        roots = [root for root, _ in fmpq_poly(coefficients).complex_roots()]
+        found: list[Any] = fmpq_poly(coefficients).complex_roots()
+        roots = [root for root, _ in found]
         z = sorted(root.real.mid() for root in roots if root.imag == 0 and root.real > 0)
         if len(z) < count:
             raise Failed(f"the answers to a probe do not come from {_heads(count)}")

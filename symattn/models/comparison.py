@@ -1,0 +1,86 @@
+"""`symattn.compare`: whether two models are the same function, decided by canonical forms."""
+
+from dataclasses import dataclass
+from fractions import Fraction
+
+from symattn.errors import InputError
+from symattn.models.base import Model, require_model
+from symattn.models.canonical import (
+    Network,
+    as_heads,
+    canonical_heads,
+    one_token_form,
+    same_function,
+    two_token_form,
+)
+from symattn.models.reasons import why_equal, why_equal_on_short_inputs
+from symattn.models.witnesses import Search
+from symattn.numbers.exact import Exact
+from symattn.numbers.matrices import Matrix, combined, norm_exponent
+from symattn.numbers.rationals import ONE, ZERO, to_fraction, whole_number
+
+
+@dataclass(frozen=True)
+class Comparison:
+    equal: bool  # on all inputs, or on those of at most `max_length` tokens
+    witness: list[list[Fraction]] | None = None  # rows of a shortest input that separates them
+    outputs: tuple[Exact, Exact] | None = None  # of both models, on the witness
+    reasons: tuple[str, ...] = ()
+    max_length: int | None = None
+
+    def __bool__(self) -> bool:
+        return self.equal
+
+
+def compare(first: Model, second: Model, *, max_length: int | None = None) -> Comparison:
+    """Decide whether two models agree on every input, or on all of at most `max_length` tokens."""
+    require_model(first)
+    require_model(second)
+    if first.dim != second.dim:
+        raise InputError(
+            f"the models have dimensions {first.dim} and {second.dim}, so they share no input"
+        )
+    if max_length is not None:
+        max_length = whole_number(max_length, "--max-length", 1)
+    if same_function(first, second):
+        return Comparison(True, reasons=tuple(why_equal(first, second)), max_length=max_length)
+    length, reason = _first_difference(first, second)
+    if max_length is not None and max_length < length:
+        reasons = why_equal_on_short_inputs(first, second, max_length)
+        later = f"they differ at length {length}"
+        return Comparison(True, reasons=(*reasons, later), max_length=max_length)
+    rows = _witness(first, second, length)
+    witness = [[to_fraction(entry) for entry in row] for row in rows]
+    return Comparison(False, witness, (first(rows), second(rows)), (reason,), max_length)
+
+
+def _first_difference(first: Model, second: Model) -> tuple[int, str]:
+    """The least length at which two different functions differ, and why."""
+    ours, theirs = as_heads(first), as_heads(second)
+    if one_token_form(first) != one_token_form(second):
+        if ours is None or theirs is None:
+            return 1, "on one token they are different piecewise linear functions"
+        return 1, "the sum of all v differs"
+    if ours is None or theirs is None:
+        return 2, "the networks agree, but W differs"
+    if two_token_form(ours) != two_token_form(theirs):
+        return 2, "the sum of all v agrees, but the canonical heads differ"
+    return 3, "they agree on one and two tokens, but the canonical heads differ"
+
+
+def _witness(first: Model, second: Model, length: int) -> Matrix:
+    search, network = Search(first, second), one_token_form(first)
+    if length == 1:
+        return search.on_one_token(_minus(network, one_token_form(second)))
+    if network.kinks:
+        return search.between_scores(network)
+    heads = canonical_heads(as_heads(first) or ()) + canonical_heads(as_heads(second) or ())
+    return search.between_heads(length, max(norm_exponent(head.score_matrix) for head in heads))
+
+
+def _minus(first: Network, second: Network) -> Network:
+    kinks = dict(first.kinks)
+    for normal, size in second.kinks.items():
+        kinks[normal] = kinks.get(normal, ZERO) - size
+    linear = combined(first.linear, second.linear, -ONE)
+    return Network(linear, {normal: size for normal, size in kinks.items() if size})
