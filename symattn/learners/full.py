@@ -194,8 +194,10 @@ def zero_function(oracle: Oracle, promises: Promises, constant: fmpq | None = No
 def _too_coarse(cause: str, oracle: Oracle, promises: Promises, v: Vector, scaled: bool) -> Failed:
     if not scaled:
         return Failed(f"{cause}; unscaled probes need about 1.44 more bits for each unit of score")
-    if promises.norm_bound is None or oracle.answers.kind == "float":
-        return Failed(f"{cause}, at any scale of the probes; use more precise answers")
+    if oracle.answers.kind == "float":
+        return Failed(f"{cause}, at every scale tried; use a wider type")
+    if promises.norm_bound is None:
+        return Failed(f"{cause}, at every scale tried; use more precise answers or --norm-bound")
     if oracle.answers.bits is None or promises.max_denominator is None:
         return Failed(f"{cause}; use more precise answers, or check --norm-bound")
     # A nonzero v has an entry of at least 1/D, and W is wanted to within 1/D^2.

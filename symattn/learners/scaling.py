@@ -24,7 +24,7 @@ ZERO_TOKEN = Token({})
 
 # Scores aim at 2 and may reach 3, where the sigmoid still has a sixth of its slope at 0.
 _AIM, _WINDOW = fmpq(2), fmpq(3)
-_LEAST_EXPONENT = -(2**19)
+_LEAST_EXPONENT = -4096
 _DENSE_ENTRIES = [fmpq(top, 8) for top in (-7, -6, -5, 5, 6, 7)]
 
 # From the exponent of a scale to the score that it gives.

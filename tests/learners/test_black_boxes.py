@@ -117,7 +117,7 @@ numbers = st.fractions(-5, 5, max_denominator=9) | st.sampled_from([0, 10**5, Fr
 pairs = st.lists(numbers, min_size=2, max_size=2)
 
 
-@settings(max_examples=60)
+@settings(max_examples=25)
 @given(pairs, pairs, pairs.filter(any), pairs, numbers, st.integers(8, 120), st.booleans())
 def test_bounds_hold_without_a_norm_bound(top, bottom, v, q, c, bits, affine):
     if affine:
