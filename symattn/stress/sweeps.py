@@ -123,7 +123,7 @@ def plan(path: Path | None, flags: Mapping[str, Sequence[str] | None], find_bits
         if texts
     }
     if path is not None:
-        grids = _grids(read_toml(path), str(path))
+        grids = _grids(_integers_as_text(read_toml(path)), str(path))
     elif find_bits:
         grids = [{} if "method" in given else {"scale": _SCALES_TO_FIND_BITS}]
     else:
@@ -145,6 +145,15 @@ def plan(path: Path | None, flags: Mapping[str, Sequence[str] | None], find_bits
     named = [axis for axis in AXES if any(axis in grid for grid in grids)]
     idle = [axis for axis in named if all(getattr(trial, axis) is None for trial in trials)]
     return Sweep(trials, len(every) - len(trials), idle)
+
+
+def _integers_as_text(value: Any) -> Any:
+    """Python refuses to print an integer of thousands of digits, even in a message."""
+    if isinstance(value, dict):
+        return {key: _integers_as_text(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return list(map(_integers_as_text, value))
+    return str(fmpq(value)) if type(value) is int and value.bit_length() > 64 else value
 
 
 def _grids(document: dict[str, Any], path: str) -> list[Grid]:
