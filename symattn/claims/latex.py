@@ -23,43 +23,9 @@ from symattn.kernel.points import Point
 from symattn.kernel.terms import SORTS, VECTOR, Term, num, product
 
 _SIGNS = {"<": "<", "<=": r"\le", "==": "=", "!=": r"\ne", ">=": r"\ge", ">": ">"}
-_GREEK = set(
-    [
-        "alpha",
-        "beta",
-        "gamma",
-        "delta",
-        "epsilon",
-        "zeta",
-        "eta",
-        "theta",
-        "iota",
-        "kappa",
-        "lambda",
-        "mu",
-        "nu",
-        "xi",
-        "pi",
-        "rho",
-        "sigma",
-        "tau",
-        "upsilon",
-        "phi",
-        "chi",
-        "psi",
-        "omega",
-        "Gamma",
-        "Delta",
-        "Theta",
-        "Lambda",
-        "Xi",
-        "Pi",
-        "Sigma",
-        "Phi",
-        "Psi",
-        "Omega",
-    ]
-)
+_SMALL = "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma tau"
+_OTHERS = "upsilon phi chi psi omega Gamma Delta Theta Lambda Xi Pi Sigma Phi Psi Omega"
+_GREEK = {*_SMALL.split(), *_OTHERS.split()}
 _LARGEST, _LONGEST_NUMBER = 400, 60
 
 
@@ -119,8 +85,8 @@ def _product(args: tuple[Term, ...]) -> str:
         return rf"\frac{{{latex(product(above))}}}{{{latex(product(below))}}}"
     shown = latex(args[0], SIGNED)
     for arg in args[1:]:
-        part = latex(arg, POWER)
-        shown += (r" \cdot " if re.match(r"\{?([0-9]|\\frac)", part) else r"\, ") + part
+        factor = latex(arg, POWER)
+        shown += (r" \cdot " if re.match(r"\{?([0-9]|\\frac)", factor) else r"\, ") + factor
     return shown
 
 

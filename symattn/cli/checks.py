@@ -99,7 +99,12 @@ def _of_bracket(name: str, constant: str, bracket: Bracket, width: fmpq) -> Find
         summary = f"the claim changes between {constant} = {_value(low)} and {_value(high)}"
         summary += "; nearer values stayed unknown" * (bracket.width > width)
     own = bracket.proved[1].as_json() if bracket.proved and bracket.refuted else {}
-    blank = {"verdict": "unknown", "counterexample": None, "trusts": [], "seconds": 0.0}
+    blank: dict[str, Any] = {
+        "verdict": "unknown",
+        "counterexample": None,
+        "trusts": [],
+        "seconds": 0.0,
+    }
     details = {
         "constant": constant,
         "bracket": [str(v) for v in sorted(v for v, _ in ends)] if own else None,

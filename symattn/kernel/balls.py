@@ -89,20 +89,23 @@ def sign_by_balls(constant: Term, precisions: tuple[int, ...] = PRECISIONS) -> S
 
 
 def signs_on_box(term: Term, box: dict[Term, tuple[fmpq, fmpq]], order: int) -> Signs:
-    """The term's signs on a box, by Taylor's theorem along each ray from the box's centre."""
-    if not 0 <= order <= min(MAX_ORDER, ctx.cap - 1):
+    """The term's signs on a box. Taylor's theorem moves one unknown at a time to the centre."""
+    if not 0 <= order <= MAX_ORDER:
         raise RuleError(f"the order of a Taylor form is from 0 to {MAX_ORDER}")
     with ctx.workprec(192):
-        whole = {x: arb(low).union(arb(high)) for x, (low, high) in box.items()}
-        if order == 0:
-            return signs_of(ball(term, dict(whole)))
-        centre = {x: value.mid() for x, value in whole.items()}
+        at = {x: arb(low).union(arb(high)) for x, (low, high) in box.items()}
+        change = arb(0)
+        for x in box if order else ():
+            whole, at[x] = at[x], at[x].mid()
+            near, far = (_taylor(term, at | {x: start}, x, order) for start in (at[x], whole))
+            for k, coefficient in enumerate([*near[1:order], far[order]], 1):
+                change += coefficient * _natural_power(whole - at[x], k)
+        return signs_of(ball(term, at) + change)
 
-        def coefficients(start: dict[Term, arb]) -> list[arb]:
-            rays = {x: arb_series([start[x], whole[x] - centre[x]], prec=order + 1) for x in box}
-            series = arb_series([0], prec=order + 1) + ball(term, rays)
-            if series.prec <= order:
-                raise RuleError("a power series lost terms")
-            return [series[k] for k in range(order + 1)]
 
-        return signs_of(sum(coefficients(centre)[:order], coefficients(whole)[order]))
+def _taylor(term: Term, at: dict[Term, arb], x: Term, order: int) -> list[arb]:
+    values: dict[Term, Any] = {**at, x: arb_series([at[x], 1], prec=order + 1)}
+    series = arb_series([0], prec=order + 1) + ball(term, values)
+    if series.prec <= order:
+        raise RuleError("a power series lost terms")
+    return [series[k] for k in range(order + 1)]

@@ -67,14 +67,14 @@ def why_it_fails(verdict: Verdict) -> str:
 
 def _undefined_part(relation: Relation, point: Point) -> str | None:
     for part in (*all_parts(relation.left), *all_parts(relation.right)):
-        if part.sort == REAL and not has_token(part):
-            if constant(entries(meaning(part), point)) is None:
-                argument = part.args[0]
-                inside = _shown(entries(meaning(argument), point), 10)
-                name = f"dividing by {brief(argument)}" if divisor(part) else brief(part)
-                if not argument.free:
-                    return f"{name} is undefined"
-                return f"{name} is undefined, as {brief(argument)} is {inside}"
+        whole = part.sort == REAL and not has_token(part)
+        if whole and constant(entries(meaning(part), point)) is None:
+            argument = part.args[0]
+            name = f"dividing by {brief(argument)}" if divisor(part) else brief(part)
+            value = _shown(entries(meaning(argument), point), 10)
+            return f"{name} is undefined" + f", as {brief(argument)} is {value}" * bool(
+                argument.free
+            )
     return None
 
 
@@ -121,7 +121,7 @@ def outline(verdict: Verdict) -> list[tuple[Fact, tuple[Fact, ...], str]]:
     assumed = {relation.fact for relation in verdict.claim.assume}
     theorems = [t for t in in_order(verdict.theorems) if t.fact.term.size < 60]
     slopes = {t.premises[3] for t in theorems if t.rule == "mean-value"}
-    found = {}
+    found: dict[tuple[Fact, tuple[Fact, ...], str], None] = {}
     for theorem in theorems:
         notable = theorem.rule in _MAIN_RULES and theorem.rule not in ("algebra", "cases")
         if notable or theorem in slopes:

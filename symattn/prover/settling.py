@@ -1,4 +1,4 @@
-"""One claim from start to finish: proof and refutation take turns until the kernel has a verdict."""
+"""Settling one claim: proof and refutation take turns until the kernel has a verdict."""
 
 import time
 from contextlib import suppress
@@ -118,16 +118,28 @@ class _Settling:
         hypotheses = sorted(lemma.hypotheses, key=lambda fact: fact.term.order)
         needed += [Fact(replace(fact.term, values), fact.signs) for fact in hypotheses]
         stated = {theorem.fact: theorem for theorem in self._given}
-        missing = [fact for fact in needed if fact not in stated]
-        proving = Proving(list(self._given), missing, self._search, Hints())
-        with suppress(OutOfTime):
-            if not missing or any(proving.attempt(effort) for effort in ROUNDS[:-1]):
-                support = [stated[fact] for fact in needed if fact in stated] + proving.theorems
-                fact = Fact(replace(lemma.fact.term, values), lemma.fact.signs)
-                pairs = [term for pair in values.items() for term in pair]
-                return derive("instantiate", fact, [lemma, *support], *pairs)
-        unmet = missing[len(proving.theorems)]
-        return Unknown(f"a lemma that it uses needs {fact_text(unmet)}, which was not shown")
+        support = []
+        for fact in needed:
+            if (found := stated.get(fact) or self._shown(fact)) is None:
+                return Unknown(f"a step that it uses needs {fact_text(fact)}, which was not shown")
+            support.append(found)
+        conclusion = Fact(replace(lemma.fact.term, values), lemma.fact.signs)
+        pairs = [term for pair in values.items() for term in pair]
+        return derive("instantiate", conclusion, [lemma, *support], *pairs)
+
+    def _shown(self, fact: Fact) -> Theorem | None:
+        """A lemma's assumption, from the claim's own assumptions or with the earlier lemmas."""
+        hints = Hints(self._hints.lemmas)
+        own = self._given[: len(self._claim.assume)]
+        provings = [Proving(given, [fact], self._search, hints) for given in (own, self._given)]
+        if found := provings[1].restated(fact):
+            return found
+        for effort, proving in ((e, p) for e in ROUNDS[:-1] for p in provings):
+            with suppress(OutOfTime):
+                self._search.allow(0.1 * self._seconds)
+                if proving.attempt(effort):
+                    return proving.theorems[0]
+        return None
 
     def _what_is_left(self) -> str:
         search = self._search

@@ -1,7 +1,7 @@
 """Reading the structure of terms and polynomials."""
 
 from collections.abc import Callable, Iterable
-from functools import cache
+from functools import cache, reduce
 
 from flint import fmpq
 
@@ -79,3 +79,13 @@ def linear_in(poly: Poly, atom: Term) -> tuple[Poly, Poly] | None:
 
 def monomial_poly(monomial: Monomial) -> Poly:
     return Poly.of(dict(monomial))
+
+
+def unit_of_logs(poly: Poly) -> fmpq | None:
+    """A rational of which the weight of each varying log is a small multiple, if there is one."""
+    logs = [linear_in(poly, atom) for atom in poly.atoms if atom.op == "log" and atom.free]
+    sizes = [abs(weight) for linear in logs if linear and (weight := linear[0].constant)]
+    if not sizes or len(sizes) < len(logs):
+        return None
+    unit = reduce(fmpq.gcd, sizes)
+    return unit if max(sizes) <= 6 * unit else None

@@ -53,7 +53,7 @@ def blaming_script(path: str) -> Iterator[None]:
 
 
 def scripts_in(path: str) -> list["Script"]:
-    """The scripts that a Python file defines. This runs the file, which may import its neighbours."""
+    """The scripts that a Python file defines. This runs it, and it may import its neighbours."""
     sys.path.insert(0, str(Path(path).resolve().parent))
     with blaming_script(path):
         everything = _scripts_among(runpy.run_path(path, run_name="symattn_script"))

@@ -100,7 +100,7 @@ class Proof:
         """A step to prove. The kernel checks that the assumptions of each step in `using` are met.
 
         Hints: `split` on the signs of expressions; an `anchor` such as {"x": "1/2"} for the mean
-        value theorem; `substitute` one variable, as in {"x": "1/u"}. With a `name`, it can be cited.
+        value theorem; `substitute` one variable, as in {"x": "1/u"}. A `name` lets others cite it.
         """
         lemmas = as_list(using)
         if not all(isinstance(step, Step) and step.line.wanted == "proved" for step in lemmas):
@@ -157,7 +157,7 @@ class Proof:
         inverses = [(u, r) for u in new for r in roots(normal(x - value).top, u)]
         if more or x.op != REAL or len(new) != 1 or not inverses:
             raise InputError(
-                'substitute takes one variable and an invertible expression in a new one: {"x": "1/u"}'
+                'substitute takes one variable and an invertible term in a new one: {"x": "1/u"}'
             )
         return x, new[0], value, inverses[0][1]
 

@@ -148,7 +148,7 @@ def run_script(script: Script, seconds: float, path: str) -> ScriptResult:
     with blaming_script(path):
         proof = script.written()
     numbers = {id(line): n for n, line in enumerate(proof._lines, 1)}
-    steps = []
+    steps: list[StepResult] = []
     for line in proof._lines:
         evidence, details, check = _checked(line, f"{script.id}-{len(steps) + 1}", seconds)
         uses = tuple(sorted({numbers[id(s.line)] for s in line.using if id(s.line) in numbers}))

@@ -17,13 +17,20 @@ from symattn.kernel.claims import (
 )
 from symattn.kernel.definitions import exp, log
 from symattn.kernel.normal import normal
-from symattn.kernel.polynomials import ONE, SQUARES, Poly, Ratio, factors, rational
+from symattn.kernel.polynomials import ONE, SQUARES, Exponent, Poly, Ratio, factors, rational
 from symattn.kernel.rules import Theorem
 from symattn.kernel.signs import Evident, constant_signs, times
 from symattn.kernel.terms import REAL, Term, num, product
 from symattn.prover.numeric import rational_bounds
 from symattn.prover.search import steps
-from symattn.prover.shapes import grouped, is_unknown, linear_in, monomial_poly, powers_of, unknowns
+from symattn.prover.shapes import (
+    grouped,
+    is_unknown,
+    linear_in,
+    monomial_poly,
+    unit_of_logs,
+    unknowns,
+)
 
 if TYPE_CHECKING:
     from symattn.prover.search.context import Context
@@ -35,7 +42,7 @@ def polynomial_facts(context: Context, theorem: Theorem) -> list[tuple[Poly, The
     ratio = normal(term)
     if not term.free:
         return [(ratio.top, context.algebra(ratio.top.term, *_times_bottom(ratio, theorem)))]
-    kept: dict[Poly, int] = {}
+    kept: dict[Poly, Exponent] = {}
     multiplier, premises, positive = [], [theorem], True
     for poly, way in ((ratio.top, 1), (ratio.bottom, -1)):
         constant, parts = factors(poly)
@@ -69,7 +76,7 @@ def _times_bottom(ratio: Ratio, theorem: Theorem) -> tuple[Signs, Term, Theorem]
 
 
 def _about_factors(
-    context: Context, parts: dict[Poly, int], whole: Theorem
+    context: Context, parts: dict[Poly, Exponent], whole: Theorem
 ) -> list[tuple[Poly, Theorem]]:
     """No factor of a nonzero product is zero, and a lone factor's sign shows in its power's."""
     witness = product(part.term ** rational(k) for part, k in parts.items())
@@ -136,7 +143,7 @@ def consequences(context: Context, poly: Poly, theorem: Theorem) -> list[Theorem
     if theorem.fact.signs == ZERO and poly.term in SQUARES:
         square = SQUARES[poly.term].term
         found.append(context.algebra(square, ZERO, poly.term**2, theorem))
-    return found + [*_in_exponents(context, poly, theorem), *_in_arguments(context, poly, theorem)]
+    return [*found, *_in_exponents(context, poly, theorem), *_in_arguments(context, poly, theorem)]
 
 
 def _without_abs(context: Context, poly: Poly, theorem: Theorem) -> Iterator[Theorem]:
@@ -194,12 +201,7 @@ def _in_exponents(context: Context, poly: Poly, theorem: Theorem) -> Iterator[Th
 
 def _in_arguments(context: Context, poly: Poly, theorem: Theorem) -> Iterator[Theorem]:
     """From the sign of a sum u of logs and constants, that of e^u - 1."""
-    moving = [atom for atom in poly.atoms if atom.free]
-    weights = [powers_of(poly, atom) for atom in moving]
-    if all(atom.op == "log" for atom in moving) and all(
-        w.keys() <= {0, 1} and w[1].constant is not None for w in weights
-    ):
-        unit = min(abs(w[1].constant or 1) for w in weights)
-        if all(((w[1].constant or 1) / unit).height_bits() <= 3 for w in weights):
-            u, signs = poly.term / num(unit), theorem.fact.signs
-            yield steps.without_logarithm(context.algebra(log(exp(u)), signs, u, theorem))
+    unit = unit_of_logs(poly)
+    if unit and all(atom.op == "log" for atom in poly.atoms if atom.free):
+        u, signs = poly.term / num(unit), theorem.fact.signs
+        yield steps.without_logarithm(context.algebra(log(exp(u)), signs, u, theorem))

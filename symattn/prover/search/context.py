@@ -36,13 +36,15 @@ class Context:
         self.rewrites: dict[Term, tuple[Term, Theorem]] = {}  # old -> (new, the equation)
         self.domains: dict[Term, Theorem] = {}  # divisors and arguments of logs and roots
         self.proved: dict[Poly, Theorem] = {}
+        self.quick: dict[Poly, Theorem] = {}
         self.absurd: Theorem | None = None
         self.cases: tuple[Fact, ...] = ()
         self._inherited: list[Sample] = []
         self._reset()
 
     def _reset(self) -> None:
-        self.quick: dict[Poly, Theorem] = {}
+        # More facts can sharpen any sign but one that is settled.
+        self.quick = {poly: t for poly, t in self.quick.items() if len(t.fact.signs) == 1}
         self.failed: dict[object, list[Effort]] = {}
         self.notes: dict[object, Any] = {}  # work that a later, deeper round can use again
         self._samples: list[Sample] | None = None
@@ -59,7 +61,7 @@ class Context:
     def keeping(self, wanted: Callable[[Poly], bool], samples: list[Sample]) -> Context:
         child = self.branch(samples)
         child.known = {poly: theorem for poly, theorem in self.known.items() if wanted(poly)}
-        child.proved = {}
+        child.proved, child.quick = {}, {}
         return child
 
     def case(self, term: Term, signs: Signs) -> Context:
@@ -84,7 +86,7 @@ class Context:
         return steps.algebra(term, signs, witness, [*premises, *self.support(term, witness)])
 
     def defined(self, term: Term) -> Theorem:
-        return self.algebra(term, ANY, term)
+        return self.algebra(term, ANY, term) if partial_parts(term) else steps.total_term(term)
 
     def anything(self, term: Term, signs: Signs) -> Theorem:
         if self.absurd is None:

@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 
 from symattn.kernel.claims import Fact
+from symattn.kernel.normal import equal
 from symattn.kernel.rules import Theorem
 from symattn.kernel.terms import REAL, RuleError, Term
 from symattn.prover.search import steps, vectors
@@ -88,10 +89,25 @@ class Proving:
     def attempt(self, effort: Effort) -> bool:
         """Try the goals that are still open. True once all are proved."""
         self._search.round = effort
-        if self._has_vectors and not self._contexts:
-            if self._attempt(Prover(self._context(False), Effort(), TACTICS)):
-                return True
+        while len(self.theorems) < len(self._goals) and not self._contexts:
+            if (found := self.restated(self._goals[len(self.theorems)])) is None:
+                break
+            self.theorems.append(found)
+        if len(self.theorems) == len(self._goals):
+            return True
+        untried = self._has_vectors and not self._contexts
+        if untried and self._attempt(Prover(self._context(False), Effort(), TACTICS)):
+            return True
         return self._attempt(self.prover(effort))
+
+    def restated(self, goal: Fact) -> Theorem | None:
+        """The goal, if it is evident from the given facts or is one of them in another form."""
+        witnesses = [goal.term, *(theorem.fact.term for theorem in reversed(self._given))]
+        for witness in witnesses if self._hints.lemmas else witnesses[:1]:
+            with suppress(RuleError):
+                if witness is goal.term or equal(witness, goal.term):
+                    return steps.algebra(goal.term, goal.signs, witness, self._given)
+        return None
 
     def _attempt(self, prover: Prover) -> bool:
         for goal in self._goals[len(self.theorems) :]:
@@ -120,12 +136,12 @@ class Proving:
 
     @property
     def looks_empty(self) -> bool:
-        return not self._contexts[-1].samples
+        return bool(self._contexts) and not self._contexts[-1].samples
 
     def contradiction(self, effort: Effort) -> Theorem | None:
         """Falsity from the assumptions alone."""
         if effort == Effort():
-            absurd = self._contexts[-1].absurd
+            absurd = self._contexts[-1].absurd if self._contexts else None
             return absurd and steps.falsity(absurd)
         prover = self.prover(effort)
         absurd = prover.context.absurd

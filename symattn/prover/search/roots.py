@@ -62,7 +62,7 @@ def _solved(poly: Poly, atom: Term) -> list[Term]:
 
 def landmarks(term: Term, x: Term) -> list[Term]:
     """Values of x at which an exp or a log inside the term takes its simplest value."""
-    found = []
+    found: list[Term] = []
     for part in parts_named(term, "exp", "log", "abs", "pow"):
         if x in unknowns(part) and (part.op != "pow" or part.data.q != 1):
             with suppress(RuleError):

@@ -1,6 +1,7 @@
 """Short forms of the kernel's rules."""
 
 from collections.abc import Iterable
+from functools import cache
 
 from symattn.kernel.claims import ANY, FALSE, Fact, Signs
 from symattn.kernel.normal import normal
@@ -26,6 +27,12 @@ def algebra(term: Term, signs: Signs, witness: Term, premises: Iterable[Theorem]
 
 def evidently(term: Term, signs: Signs, *premises: Theorem) -> Theorem:
     return algebra(term, signs, term, premises)
+
+
+@cache
+def total_term(term: Term) -> Theorem:
+    """That a term with no partial part is defined."""
+    return evidently(term, ANY)
 
 
 def weakened(theorem: Theorem, signs: Signs) -> Theorem:

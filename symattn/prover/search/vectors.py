@@ -2,13 +2,18 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from itertools import combinations
+from itertools import combinations, product
+
+from flint import fmpq
 
 from symattn.kernel.bilinear import Combination, Word, spelt, transposed, written
 from symattn.kernel.claims import NONNEGATIVE, ZERO, gap
+from symattn.kernel.definitions import norm
 from symattn.kernel.normal import BILINEAR, equal, normal
+from symattn.kernel.polynomials import Ratio
 from symattn.kernel.rules import Theorem
 from symattn.kernel.terms import (
+    MATRIX,
     REAL,
     SORTS,
     VECTOR,
@@ -28,12 +33,13 @@ from symattn.prover.shapes import all_parts, ordered, unknowns
 
 _MOST_EQUATIONS = 150
 _MOST_FACTS = 60
+_PRODUCTS = ("matmul", "frobenius")
 Rule = tuple[Word, Term, Theorem]  # a word, an equal term, and the equation
 
 
 def products_in(terms: Iterable[Term]) -> list[Term]:
     parts = (part for term in terms for part in all_parts(term))
-    return [p for p in ordered(parts) if p.op in ("matmul", "frobenius") and not has_token(p)]
+    return [p for p in ordered(parts) if p.op in _PRODUCTS and not has_token(p)]
 
 
 def _measured(terms: Iterable[Term]) -> list[Term]:
@@ -50,7 +56,7 @@ def word_rules(prover: Prover, terms: list[Term]) -> list[Rule]:
         solvable = [word for word, c in parts.items() if c.constant is not None]
         if zero and solvable:
             word = max(solvable, key=lambda w: (_is_alone(w, parts), len(w), spelt(w).order))
-            scale = -1 / (parts[word].constant or 1)
+            scale = -1 / (parts[word].constant or fmpq(1))
             rest = {w: c.scaled(scale) for w, c in parts.items() if w != word}
             new = written(rest) if rest else num(0) * spelt(word)
             witness = inner(u, u) * num(scale**2)
@@ -69,9 +75,9 @@ def _letters(term: Term) -> Word:
     return (term.args[0], *_letters(term.args[1])) if term.op == "matmul" else (term,)
 
 
-def _exposed(product: Term, word: Word) -> Iterator[Term]:
+def _exposed(part: Term, word: Word) -> Iterator[Term]:
     """Ways to write a product of two words so that `word` is a subterm of it."""
-    u, v = map(_letters, product.args)
+    u, v = map(_letters, part.args)
     for a, b in ((u, v), (v, u)):
         if a[-1].sort == VECTOR:
             chains = [(a[-1], transposed(a[:-1]) + b)]
@@ -97,9 +103,9 @@ def use_equations(context: Context, rules: list[Rule], terms: list[Term]) -> Non
     for word, new, equation in rules:
         x = word[0]
         settled = not any(old.op in SORTS and old in new.free for old in context.rewrites)
-        if len(word) == 1 and x.op in SORTS and x not in context.rewrites and settled:
-            if x not in new.free or not BILINEAR.combination(new):
-                context.substitute(x, new, equation)
+        solved = x not in new.free or not BILINEAR.combination(new)
+        if len(word) == 1 and x.op in SORTS and x not in context.rewrites and settled and solved:
+            context.substitute(x, new, equation)
     pending = list(ordered(x for term in terms for x in _unknowns_of(context, term)))
     seen, equations = set(pending), []
     for x in pending:
@@ -126,7 +132,7 @@ def _applied(context: Context, x: Term, rule: Rule) -> Iterator[Theorem]:
     word, new, equation = rule
     old = spelt(word)
     for part in all_parts(x):
-        if part.sort == REAL and part.op in ("matmul", "frobenius"):
+        if part.sort == REAL and part.op in _PRODUCTS:
             for way in _exposed(part, word):
                 with suppress(RuleError):
                     before = _with_part(x, part, way)
@@ -141,25 +147,63 @@ def _applied(context: Context, x: Term, rule: Rule) -> Iterator[Theorem]:
 def inequalities(context: Context, terms: list[Term]) -> list[Theorem]:
     """Instances of Cauchy-Schwarz, the triangle inequality and |AB| <= |A||B| for these terms."""
     atoms = [x for term in terms for x in _unknowns_of(context, term)]
-    instances: dict[tuple[str, Term, Term], None] = {}
-    for product in products_in(atoms) + products_in(terms):
-        u, v = product.args
-        if product.sort != REAL:
-            instances["norm-of-product", u, v] = None
+    lengths = {normal(inner(u, u)): u for u in _measured(terms)}
+    measured = list(lengths.values())
+    found = [context.algebra(inner(u, u), NONNEGATIVE, inner(u, u)) for u in measured]
+    instances = [*_on_products(products_in(atoms) + products_in(terms))]
+    instances += [("triangle", u, v) for u, v in _triangles(lengths)]
+    mixed = {x for x in atoms if x.op in _PRODUCTS and x.args[0] is not x.args[1]}
+    mixed -= {x for u in measured for x in unknowns(normal(inner(u, u)).term)} - set(_bare(terms))
+    for u, v in combinations(measured, 2):
+        if u.sort == v.sort and _is_relevant(inner(u, v), mixed):
+            instances += [("cauchy-schwarz", u, v), ("cauchy-schwarz", u, -v)]
+    for name, u, v in list(dict.fromkeys(instances))[:_MOST_FACTS]:
+        with suppress(RuleError):
+            found.append(steps.axiom(name, [u, v], *context.support(u, v)))
+    vectors = [u for u in measured if u.sort == VECTOR]
+    for W, u, v in product((u for u in measured if u.sort == MATRIX), vectors, vectors):
+        if len(found) < 2 * _MOST_FACTS and _is_relevant(u @ (W @ v), mixed):
+            found += [_score_bound(context, u, W, w) for w in (v, -v)]
+    return found
+
+
+def _bare(terms: list[Term]) -> list[Term]:
+    """The atoms of the products that the terms write out, as opposed to those inside norms."""
+    crossed = [p for p in products_in(terms) if p.sort == REAL and p.args[0] is not p.args[1]]
+    return [x for part in crossed for x in unknowns(normal(part).term)]
+
+
+def _is_relevant(term: Term, atoms: set[Term]) -> bool:
+    """Whether the term, which only a difference of vectors can hide, involves the claim's atoms."""
+    found = unknowns(normal(term).term)
+    return len(found) > 1 and 2 * len(atoms.intersection(found)) >= len(found)
+
+
+def _on_products(products: list[Term]) -> Iterator[tuple[str, Term, Term]]:
+    for part in products:
+        u, v = part.args
+        if part.sort != REAL:
+            yield "norm-of-product", u, v
         elif u is not v:
-            instances |= dict.fromkeys([("cauchy-schwarz", u, v), ("cauchy-schwarz", u, -v)])
-    measured = _measured(terms)
-    for u in measured:
+            yield from (("cauchy-schwarz", u, v), ("cauchy-schwarz", u, -v))
+
+
+def _triangles(lengths: dict[Ratio, Term]) -> Iterator[tuple[Term, Term]]:
+    for u in lengths.values():
         while u.op == "add":
             u, last = total(u.args[:-1]), u.args[-1]
-            instances["triangle", u, last] = None
-    lengths = {normal(inner(u, u)): u for u in measured}
+            yield u, last
     for u, v in combinations(lengths.values(), 2):
         for w in (v, -v) if u.sort == v.sort else ():
             if normal(inner(u + w, u + w)) in lengths:
-                instances["triangle", u, w] = None
-    found = [context.algebra(inner(u, u), NONNEGATIVE, inner(u, u)) for u in measured]
-    for name, u, v in list(instances)[:_MOST_FACTS]:
-        with suppress(RuleError):
-            found.append(steps.axiom(name, [u, v], *context.support(u, v)))
-    return found
+                yield u, w
+
+
+def _score_bound(context: Context, u: Term, W: Term, v: Term) -> Theorem:
+    """u.Wv <= |u| |W| |v|."""
+    support = context.support(u, W, v)
+    outer = steps.axiom("cauchy-schwarz", [u, W @ v], *support)
+    inside = steps.axiom("norm-of-product", [W, v], *support)
+    bound = norm(u) * norm(W) * norm(v) - u @ (W @ v)
+    witness = outer.fact.term + norm(u) * inside.fact.term
+    return context.algebra(bound, NONNEGATIVE, witness, outer, inside)

@@ -1,13 +1,19 @@
 """The tactics, in the order in which they try a goal. Each may only call the kernel's rules."""
 
 from symattn.prover.search.goals import Tactic
-from symattn.prover.tactics.boxes import by_boxes
+from symattn.prover.tactics.boxes import by_boxes, by_intervals
 from symattn.prover.tactics.domains import by_new_variable, by_pieces
 from symattn.prover.tactics.indirect import by_contraposition, by_sides
 from symattn.prover.tactics.leaves import by_z3, by_z3_with_tangents
-from symattn.prover.tactics.logarithms import by_exponentials, by_logarithms
+from symattn.prover.tactics.logarithms import by_exponentials, by_exponents, by_logarithms
 from symattn.prover.tactics.mean_value import by_mean_value, by_segment
-from symattn.prover.tactics.positivity import by_bounds, by_groups, by_products, by_squares
+from symattn.prover.tactics.positivity import (
+    by_bounds,
+    by_bounds_on_parameters,
+    by_groups,
+    by_products,
+    by_squares,
+)
 from symattn.prover.tactics.structure import by_factors, by_unfolding, give_up_if_false
 
 TACTICS: tuple[Tactic, ...] = (
@@ -17,15 +23,18 @@ TACTICS: tuple[Tactic, ...] = (
     by_groups,
     by_bounds,
     by_squares,
-    by_logarithms,
+    by_exponents,
     by_exponentials,
     by_sides,
     by_products,
     by_z3,
+    by_intervals,
     by_mean_value,
+    by_logarithms,
     by_boxes,
     by_z3_with_tangents,
     by_segment,
+    by_bounds_on_parameters,
     by_new_variable,
     by_pieces,
     by_contraposition,

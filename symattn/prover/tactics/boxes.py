@@ -43,9 +43,8 @@ def _bound(goal: Goal, x: Term, signs: Signs) -> tuple[fmpq, Theorem] | None:
     for poly in context.known if stated is None else ():
         for root in roots(poly, x):
             near = None if root.free else rational_bounds(root)
-            guesses += (
-                [root.data] if root.op == "num" else [near[0 if below else 1]] if near else []
-            )
+            if near:
+                guesses.append(root.data if root.op == "num" else near[0 if below else 1])
     if stated is None:
         guesses = sorted(guesses, reverse=below) + [fmpq(-c if below else c) for c in (0, 1, 2, 8)]
     light = goal.prover.using(depth=0, boxes=0, cuts=0)
@@ -82,10 +81,10 @@ class _Planner:
         self._left -= 1
         if self._left < 0 or depth > _DEEPEST * len(box):
             return None
-        wanted = [(self._goal.term, POSITIVE, None, (0, 2, 7) if len(box) == 1 else (0, 2))]
-        wanted += [(t.fact.term, ANY - t.fact.signs, t, (0, 2)) for t in self._facts]
-        for term, signs, against, orders in wanted:
-            for order in orders:
+        wanted: list[tuple[Term, Signs, Theorem | None]] = [(self._goal.term, POSITIVE, None)]
+        wanted += [(t.fact.term, ANY - t.fact.signs, t) for t in self._facts]
+        for term, signs, against in wanted:
+            for order in (0, 7 if len(box) == 1 else 2):
                 with suppress(RuleError):
                     if signs_on_box(term, box, order) <= signs:
                         return Leaf(term, signs, order, against)
@@ -113,10 +112,17 @@ def _is_bound(poly: Poly) -> bool:
     return len(poly.atoms) == 1 and linear_in(poly, unknowns(poly.term)[0]) is not None
 
 
+def by_intervals(goal: Goal) -> Theorem | None:
+    return by_boxes(goal) if len(unknowns(goal.term)) == 1 else None
+
+
 def by_boxes(goal: Goal) -> Theorem | None:
     xs = unknowns(goal.term)
     if not (goal.effort.boxes and goal.is_inequality and 0 < len(xs) <= 3):
         return None
+    if goal.context.notes.get((goal.term, "boxes"), 0) >= goal.effort.boxes:
+        return None
+    goal.context.notes[goal.term, "boxes"] = goal.effort.boxes
     ends = {}
     for x, signs in product(xs, (NONNEGATIVE, NONPOSITIVE)):
         if (found := _bound(goal, x, signs)) is None:
@@ -127,7 +133,7 @@ def by_boxes(goal: Goal) -> Theorem | None:
     if any(low >= high for low, high in box.values()) or planner.is_tight_at_a_corner():
         return None
     plan = planner.plan(box)
-    return plan and _carried_out(goal, plan, ends)
+    return _carried_out(goal, plan, ends) if plan else None
 
 
 def _carried_out(

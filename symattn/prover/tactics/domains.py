@@ -60,9 +60,12 @@ def _changes(goal: Goal, x: Term, u: Term) -> Iterator[tuple[Term, Term]]:
             yield log(u), exp(x)
         if high is None:
             yield -log(u), exp(-x)
-    elif not exps and (high is None or low is None):
-        if goal.context.signs(Poly.of({x: 1})).fact.signs in (POSITIVE, NEGATIVE):
-            yield u**-1, x**-1
+    elif (
+        not exps
+        and None in (low, high)
+        and len(goal.context.signs(Poly.of({x: 1})).fact.signs) == 1
+    ):
+        yield u**-1, x**-1
 
 
 def by_new_variable(goal: Goal) -> Theorem | None:

@@ -9,7 +9,7 @@ from symattn.kernel.claims import ANY, FALSE, NEGATIVE, POSITIVE
 from symattn.kernel.normal import normal
 from symattn.kernel.polynomials import ONE, SQUARES, Poly, raised
 from symattn.kernel.rules import Theorem, derive
-from symattn.kernel.terms import RuleError, Term, num
+from symattn.kernel.terms import RuleError, Term, num, total
 from symattn.prover.numeric import rational_bounds
 from symattn.prover.search import steps
 from symattn.prover.search.context import Context
@@ -25,7 +25,9 @@ def related_facts(context: Context, term: Term) -> list[Theorem]:
     while linked := [poly for poly in rest if reached.intersection(unknowns(poly.term))]:
         found += [rest.pop(poly) for poly in linked]
         reached.update(x for poly in linked for x in unknowns(poly.term))
-    return found
+    # Such as u.u >= 0, which is evident and so is not among the known facts.
+    shaped = (context.signs(Poly.of({x: 1})) for x in ordered(reached) if x.args)
+    return found + [theorem for theorem in shaped if theorem.fact.signs != ANY]
 
 
 def _polys(facts: list[Theorem]) -> list[Poly]:
@@ -70,7 +72,7 @@ def _closed(goal: Goal, facts: list[Theorem]) -> Theorem | None:
 
 def contradiction(prover: Prover) -> Theorem | None:
     """Falsity, if z3 finds it in what is known."""
-    facts = list(prover.context.known.values())
+    facts = related_facts(prover.context, total(poly.term for poly in prover.context.known))
     if not (facts and prover.effort.z3):
         return None
     found = _refuted(prover, facts)

@@ -9,7 +9,7 @@ from symattn.kernel.rules import Theorem
 from symattn.kernel.terms import num
 from symattn.prover.search import steps
 from symattn.prover.search.goals import Goal
-from symattn.prover.shapes import linear_in, powers_of
+from symattn.prover.shapes import grouped, powers_of, unit_of_logs
 
 
 def _sides(goal: Goal) -> Iterator[Poly]:
@@ -26,10 +26,18 @@ def _sides(goal: Goal) -> Iterator[Poly]:
             yield plus
 
 
+def by_exponents(goal: Goal) -> Theorem | None:
+    """Take logarithms, where that is sure to help or leaves only algebra."""
+    if len(grouped(goal.poly, lambda atom: atom.op == "exp")) == len(goal.poly.terms) == 2:
+        return by_logarithms(goal)  # no exponential is left, so this is plainly simpler
+    shallow = goal.prover.using(depth=0, cuts=0, boxes=0)
+    return by_logarithms(Goal(shallow, goal.ratio, goal.signs))
+
+
 def by_logarithms(goal: Goal) -> Theorem | None:
     """P - Q has the sign of log(P/Q)."""
     context, prover = goal.context, goal.prover.using(logs=False)
-    if not goal.effort.logs:
+    if not goal.effort.logs or any(atom.op == "log" and atom.free for atom in goal.poly.atoms):
         return None
     candidates = [
         (larger, smaller)
@@ -51,20 +59,14 @@ def by_logarithms(goal: Goal) -> Theorem | None:
 
 def by_exponentials(goal: Goal) -> Theorem | None:
     """A sum u of logs with small rational weights, and other terms, has the sign of e^u - 1."""
-    logs = [atom for atom in goal.poly.atoms if atom.op == "log" and atom.free]
-    if not (goal.effort.logs and logs):
-        return None
-    weights = [(linear_in(goal.poly, atom) or (Poly(),))[0].constant for atom in logs]
-    sizes = [abs(weight) for weight in weights if weight]
-    if len(sizes) < len(weights):
-        return None
-    unit = sizes[0]
-    for size in sizes:
-        unit = unit.gcd(size)
-    if max(sizes) > 6 * unit:
+    unit = unit_of_logs(goal.poly)
+    if not (goal.effort.logs and unit):
         return None
     power = exp(goal.term / num(unit))
+    nested = any(atom.op == "exp" and atom.free for atom in goal.poly.atoms)
     # Differentiating suits logs better than it suits what they become.
-    prover = goal.prover.using(logs=False, depth=0, cuts=0)
+    prover = goal.prover.using(
+        logs=False, depth=0, cuts=0, boxes=0, z3=0 if nested else goal.effort.z3
+    )
     excess = prover.prove(power - 1, goal.signs)
     return excess and goal.since(log(power) * num(unit), excess)

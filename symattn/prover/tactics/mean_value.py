@@ -261,7 +261,7 @@ def _open_segment(context: Context, t: Term, low: Term, high: Term) -> Context:
 
 
 def _between(prover: Prover, x: Term, low: Term, high: Term) -> tuple[Term, Context]:
-    """A new t with low < t < high, and a context that knows of t what it can of x, and forgets x."""
+    """A new t with low < t < high, and a context where what is known of x has passed to t."""
     context = prover.context
     if (x, low, high) not in context.notes:
         t = context.search.fresh("t")

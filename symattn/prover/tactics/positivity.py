@@ -1,6 +1,8 @@
 """Polynomial inequalities, by steps that the kernel checks without z3."""
 
-from itertools import combinations_with_replacement
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from itertools import combinations_with_replacement, islice
 
 from symattn.kernel.claims import NEGATIVE, NONNEGATIVE, POSITIVE
 from symattn.kernel.polynomials import ONE, Poly, rational
@@ -15,7 +17,7 @@ from symattn.prover.search.quick import (
     one_sided,
     signed_monomials,
 )
-from symattn.prover.shapes import grouped, monomial_poly, powers_of, unknowns
+from symattn.prover.shapes import grouped, monomial_poly, powers_of, transcendental_in, unknowns
 
 _LARGEST = 150  # terms of a polynomial
 _BRANCHES = 3
@@ -49,12 +51,12 @@ def _sum_of(
     witness = total(weight * poly.term for weight, poly in parts)
     witness = witness / scale if scale else witness
     support = [*premises, *goal.context.support(witness)]
-    for _, poly in [(None, None), *parts]:
-        if poly is not None and (strict := prover.poly(poly, POSITIVE)):
-            proofs.append(strict)
-        if Evident(p.fact for p in proofs + support).signs(witness) <= goal.signs:
-            return goal.since(witness, *proofs, *premises)
-    return None
+    unsure = [poly for _, poly in parts]
+    while not Evident(p.fact for p in proofs + support).signs(witness) <= goal.signs:
+        if not unsure:
+            return None
+        proofs += filter(None, [prover.poly(unsure.pop(0), POSITIVE)])
+    return goal.since(witness, *proofs, *premises)
 
 
 def by_groups(goal: Goal) -> Theorem | None:
@@ -86,34 +88,59 @@ def _expansion(poly: Poly, atom: Term, slope: Poly, rest: Poly) -> list[Poly]:
     return result
 
 
-def by_bounds(goal: Goal) -> Theorem | None:
-    """Expand in powers of a known inequality that is linear in one atom, which removes the atom."""
-    prover, context = _smaller(goal), goal.context
-    if prover is None:
-        return None
-    options = []
+@dataclass(frozen=True)
+class _Reduction:
+    """scale * goal = the sum of pieces[k] * fact^k."""
+
+    fact: Nonnegative
+    pieces: list[Poly]
+    scale: Term | None = None
+    premises: tuple[Theorem, ...] = ()
+
+
+def _reductions(goal: Goal, fact: Nonnegative) -> Iterator[_Reduction]:
+    """Ways to remove from the goal an atom, or a product of atoms, in which the fact is linear."""
     for atom in goal.poly.atoms:
-        degrees = powers_of(goal.poly, atom).keys()
-        if not atom.free or not degrees <= set(range(9)):
-            continue
-        for fact in (f for p, t in context.known.items() for f in one_sided(p, t.fact.signs, t)):
-            linear = powers_of(fact.poly, atom)
-            if 1 in linear and linear.keys() <= {0, 1} and len(fact.poly.terms) < 12:
-                sign = context.signs(linear[1])
-                if sign.fact.signs in (POSITIVE, NEGATIVE):
-                    side = max(sign.fact.signs) ** int(max(degrees))
-                    pieces = _expansion(
-                        goal.poly.scaled(side), atom, linear[1], linear.get(0, Poly())
-                    )
-                    size = sum(piece.term.size for piece in pieces)
-                    scale = linear[1].term ** int(max(degrees)) * side
-                    options.append((size, len(options), pieces, fact, scale, sign))
-    plausible = (option for option in sorted(options) if _plausible(goal, option[2]))
-    for _, (_, _, pieces, fact, scale, sign) in zip(range(_BRANCHES), plausible, strict=False):
-        parts = [(fact.witness**k, piece) for k, piece in enumerate(pieces) if piece.terms]
-        if found := _sum_of(goal, prover, parts, scale, sign, *fact.premises):
+        degrees, linear = powers_of(goal.poly, atom).keys(), powers_of(fact.poly, atom)
+        if atom.free and degrees <= set(range(9)) and 1 in linear and linear.keys() <= {0, 1}:
+            sign, top = goal.context.signs(linear[1]), int(max(degrees))
+            if sign.fact.signs in (POSITIVE, NEGATIVE):
+                side = max(sign.fact.signs) ** top
+                pieces = _expansion(goal.poly.scaled(side), atom, linear[1], linear.get(0, Poly()))
+                yield _Reduction(fact, pieces, linear[1].term ** top * side, (sign,))
+    for lead, c in fact.poly.terms.items():
+        multiple = Poly((m - lead, value / c) for m, value in goal.poly.terms.items() if lead <= m)
+        if len(lead) > 1 and multiple.terms:
+            yield _Reduction(fact, [goal.poly - multiple * fact.poly, multiple])
+
+
+def _by_reductions(goal: Goal, prover: Prover, wanted: Callable[[Poly], bool]) -> Theorem | None:
+    known = [(p, t) for p, t in goal.context.known.items() if len(p.terms) < 12]
+    facts = [fact for poly, t in known for fact in one_sided(poly, t.fact.signs, t)]
+    options = [r for fact in facts if wanted(fact.poly) for r in _reductions(goal, fact)]
+    options.sort(key=lambda option: sum(piece.term.size for piece in option.pieces))
+    for option in islice((o for o in options if _plausible(goal, o.pieces)), _BRANCHES):
+        parts = [(option.fact.witness**k, p) for k, p in enumerate(option.pieces) if p.terms]
+        premises = (*option.premises, *option.fact.premises)
+        if found := _sum_of(goal, prover, parts, option.scale, *premises):
             return found
     return None
+
+
+def by_bounds(goal: Goal) -> Theorem | None:
+    """Expand in powers of a known inequality, and show that each coefficient is >= 0."""
+    prover = _smaller(goal)
+    return _by_reductions(goal, prover, lambda fact: True) if prover else None
+
+
+def by_bounds_on_parameters(goal: Goal) -> Theorem | None:
+    """Like `by_bounds`, for what stands outside every exp and log, with calculus for the rest."""
+    inside = set(transcendental_in(goal.term))
+    if not (goal.is_inequality and goal.effort.cuts and inside):
+        return None
+    prover = goal.prover.using(cuts=goal.effort.cuts - 1, renames=False)
+    outside = set(unknowns(goal.term)) - inside
+    return _by_reductions(goal, prover, lambda fact: not outside.isdisjoint(unknowns(fact.term)))
 
 
 def by_squares(goal: Goal) -> Theorem | None:

@@ -8,17 +8,18 @@ from symattn.kernel.claims import (
     NONZERO,
     POSITIVE,
     ZERO,
+    Fact,
     Signs,
 )
 from symattn.kernel.normal import normal
-from symattn.kernel.polynomials import ONE, Poly, factors, rational
+from symattn.kernel.polynomials import ONE, Poly, Ratio, factors, rational
 from symattn.kernel.rules import Theorem
-from symattn.kernel.signs import Evident
-from symattn.kernel.terms import num, product
+from symattn.kernel.signs import Evident, constant_signs
+from symattn.kernel.terms import Term, num, product, replace
 from symattn.prover.search import steps
 from symattn.prover.search.consequences import term_signs
 from symattn.prover.search.goals import Abandoned, Goal, Prover
-from symattn.prover.shapes import parts_named
+from symattn.prover.shapes import all_parts, linear_in, parts_named
 from symattn.prover.tactics.leaves import by_z3, contradiction
 
 THREE_WAYS = (POSITIVE, NEGATIVE, ZERO)
@@ -27,6 +28,8 @@ THREE_WAYS = (POSITIVE, NEGATIVE, ZERO)
 def give_up_if_false(goal: Goal) -> Theorem | None:
     """Drop a goal that fails at a sample. Where no sample is found, the case may be empty."""
     context = goal.context
+    if not goal.term.free and not constant_signs(goal.term) & goal.signs and context.samples:
+        raise Abandoned
     if not context.observed(goal.term) <= goal.signs:
         raise Abandoned
     if context.search.use_samples and not context.samples:
@@ -44,18 +47,21 @@ def observed_sign(prover: Prover, poly: Poly, strict: bool) -> Theorem | None:
 
 
 def by_unfolding(goal: Goal) -> Theorem | None:
-    """Remove the innermost abs or power, by proving its argument's sign or by cases on it."""
+    """Remove an innermost abs or power, by proving its argument's sign or by cases on it."""
     context = goal.context
     parts = parts_named(goal.term, "abs", "power")
     if not parts:
         return None
-    part = min(parts, key=lambda part: part.size)
+    innermost = [p for p in parts if not parts_named(p.args[0], "abs", "power")]
+    part = min(innermost, key=lambda part: (_only_hurts(goal, part), part.size))
     inside = normal(part.args[0])
     if part not in context.rewrites and inside.bottom is ONE:
         observed_sign(goal.prover, inside.top, strict=part.op == "power")
     defined = context.defined(goal.term)
     if context.simplified(defined)[0].fact.term is not goal.term:
         found = goal.prover.prove_defined(defined, goal.signs)
+    elif _only_hurts(goal, part):
+        found = _both_ways(goal, part)
     else:
         split = term_signs(context, part.args[0])
         cases = (NONNEGATIVE, NEGATIVE) if part.op == "abs" else THREE_WAYS
@@ -64,6 +70,25 @@ def by_unfolding(goal: Goal) -> Theorem | None:
     if found is None:
         raise Abandoned
     return found
+
+
+def _only_hurts(goal: Goal, part: Term) -> bool:
+    """Whether the goal is b - a|u| >= 0 with a >= 0, so that it needs no case on u."""
+    linear = linear_in(goal.poly, part) if part.op == "abs" and goal.is_inequality else None
+    if linear is None or part in all_parts(goal.ratio.bottom.term):
+        return False
+    slope = Ratio.of(linear[0], goal.ratio.bottom).term
+    return goal.context.observed(slope) - ZERO == NEGATIVE
+
+
+def _both_ways(goal: Goal, part: Term) -> Theorem | None:
+    (u,), branches = part.args, []
+    for name, signs, value in (("abs-above", NONNEGATIVE, u), ("abs-below", NONPOSITIVE, -u)):
+        if (found := goal.prover.prove(replace(goal.term, {part: value}), goal.signs)) is None:
+            return None
+        equation = steps.axiom(name, [u], steps.assume(u, signs))
+        branches.append((signs, steps.rewritten(found, goal.term, equation, part, value)))
+    return steps.by_cases(Fact(goal.term, goal.signs), goal.context.defined(u), branches)
 
 
 def by_factors(goal: Goal) -> Theorem | None:

@@ -105,8 +105,11 @@ class _AtOneSize:
         return self._target.point(best)
 
     def simple(self, level: int) -> Iterator[Proposal]:
-        for point in islice(grid(self._target.variables, self._search.rng), 40 * 4**level):
-            yield point, None
+        return ((point, None) for point in self._grid(level))
+
+    def _grid(self, level: int) -> Iterator[Assignment]:
+        target = self._target
+        return islice(grid(target.variables, self._search.rng, target.rows), 40 * 4**level)
 
     def contrived(self, level: int) -> Iterator[Proposal]:
         if self._base is None:
@@ -119,6 +122,9 @@ class _AtOneSize:
             for base in bases:
                 yield from self._sampled(base, level)
             yield from self._from_z3(self._base, level)
+        for failure in self._target.failures if self._target.rows else ():
+            with suppress(RuleError):
+                yield from self._from_the_grid(self._base, failure, level)
         for way in (self._where_it_fails, self._by_descent, self._on_the_edge, self._by_z3):
             for failure in self._target.failures:
                 for base in bases:
@@ -172,12 +178,21 @@ class _AtOneSize:
                     pinned = base.case(x - place, ZERO)
                     yield from self._sampled(pinned.case(failure.term, failure.signs), 0)
 
+    def _from_the_grid(self, base: Context, failure: Fact, level: int) -> Iterator[Proposal]:
+        """Random vectors seldom meet assumptions on norms and angles, so descend from axes."""
+        starts = [{x: arb(point[x].data) for x in self._free(base)} for point in self._grid(level)]
+        return self._descents(base, failure, starts, level)
+
     def _by_descent(self, base: Context, failure: Fact, level: int) -> Iterator[Proposal]:
-        if failure.signs == NONZERO or base.case(failure.term, failure.signs).absurd:
-            return
-        samples, free = self._samples(base, 20 * 3**level, 40 * 3**level), self._free(base)
-        starts = [{x: (s.value(x) or arb(0)).mid() for x in free} for s in samples]
-        for relative in (True, False):
+        if failure.signs != NONZERO and not base.case(failure.term, failure.signs).absurd:
+            samples, free = self._samples(base, 20 * 3**level, 40 * 3**level), self._free(base)
+            starts = [{x: (s.value(x) or arb(0)).mid() for x in free} for s in samples]
+            yield from self._descents(base, failure, starts, level)
+
+    def _descents(
+        self, base: Context, failure: Fact, starts: list[Values], level: int
+    ) -> Iterator[Proposal]:
+        for relative in (True, False) if failure.signs != NONZERO else ():
             objective = self._objective(base, failure, relative)
             scored = [
                 (v.mid(), n) for n, s in enumerate(starts) if (v := objective(dict(s))) is not None
@@ -193,11 +208,13 @@ class _AtOneSize:
         """How far the claim is from failing; below zero where it does fail."""
         term = _in_free_terms(failure.term, base)
         sides = [_in_free_terms(s, base) for s in self._target.sides.get(failure.term, ())]
-        constraints = self._sampler(base).constraints
+        constraints = base.sampler.constraints
 
         def objective(values: Values) -> arb | None:
-            if not all(seen_signs(value_of(p.term, values)) <= signs for p, signs in constraints):
-                return None
+            for poly, signs in constraints:
+                slack = value_of(poly.term, values)
+                if slack is None or not seen_signs(slack) & signs:
+                    return None
             if (value := value_of(term, values)) is None:
                 return None
             gap = abs(value) if failure.signs == ZERO else -value if 1 in failure.signs else value

@@ -1,6 +1,6 @@
 """What makes a point simple, and how to get from any good point to a simple one."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from itertools import count, islice, product
 from random import Random
 
@@ -12,7 +12,7 @@ from symattn.prover.witnesses.target import Assignment
 
 _INTEGERS = [0, *(n * sign for n in range(1, 11) for sign in (1, -1))]
 _FRACTIONS = [fmpq(p * s, q) for p, q in ((1, 2), (3, 2), (1, 3), (2, 3), (1, 4)) for s in (1, -1)]
-SIMPLE = [num(value) for value in (*_INTEGERS, *_FRACTIONS)]
+SIMPLE = [*map(num, _INTEGERS), *map(num, _FRACTIONS)]
 _GRID = SIMPLE[:7] + SIMPLE[21:23]
 
 
@@ -26,26 +26,31 @@ def complexity(value: Term) -> tuple[int, ...]:
     return (q > 1, max(p, q) > 10, figures * (len(written) > 5), p + q, value.data < 0)
 
 
-def grid(variables: list[Term], rng: Random) -> Iterator[Assignment]:
+def grid(
+    variables: list[Term], rng: Random, rows: Sequence[Sequence[Term]] = ()
+) -> Iterator[Assignment]:
     """Points of small numbers: in order of simplicity if they are few, and else at random."""
     if len(variables) > 4:
         yield from (dict.fromkeys(variables, value) for value in _GRID[:3])
         for n in count():
-            yield {x: rng.choice(_GRID[: 2 + n // 8]) for x in variables}
+            point = {x: rng.choice(_GRID[: 2 + n // 8]) for x in variables}
+            for row in rows if n % 2 else ():  # axes meet most assumptions on norms and angles
+                point |= dict.fromkeys(row, num(0)) | {rng.choice(row): num(1)}
+            yield point
     values = SIMPLE if len(variables) == 1 else _GRID
     for size in range(1, len(values) + 1):
-        rows = (
+        shell = (
             r for r in product(range(size), repeat=len(variables)) if max(r, default=0) == size - 1
         )
-        for row in sorted(rows, key=sum):
-            yield {x: values[i] for x, i in zip(variables, row, strict=True)}
+        for choice in sorted(shell, key=sum):
+            yield {x: values[i] for x, i in zip(variables, choice, strict=True)}
 
 
 def roundings(values: dict[Term, fmpq]) -> Iterator[Assignment]:
     """Ever closer simple points, rounding on each number's own scale and on the scale of 1."""
     for digits in (0, 1, 2, 3, 5, 8, 12, 18, 30, 50, 80, 110):
         error = fmpq(1, 2 * 10**digits)
-        yield {x: num(simple_near(v, error * max(1, abs(v)))) for x, v in values.items()}
+        yield {x: num(simple_near(v, error * max(fmpq(1), abs(v)))) for x, v in values.items()}
         yield {x: num(simple_near(v, error * abs(v))) for x, v in values.items()}
 
 

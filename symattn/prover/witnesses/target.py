@@ -8,7 +8,7 @@ from symattn.kernel.claims import ANY, Claim, Fact
 from symattn.kernel.definitions import meaning
 from symattn.kernel.points import Point, check_point, entries, holds
 from symattn.kernel.signs import domain
-from symattn.kernel.terms import REAL, RuleError, Term, num, partial_parts
+from symattn.kernel.terms import REAL, VECTOR, RuleError, Term, num, partial_parts
 from symattn.prover.numeric import Values, seen_signs, value_of
 from symattn.prover.search.samples import generic_point
 
@@ -35,6 +35,11 @@ class Target:
         self.claim, self.refuting = claim, refuting
         self._shape = generic_point(claim.variables, dim, length)
         self.variables = list(leaves(self._shape.values()))
+        self.rows = [
+            row
+            for x, value in self._shape.items()
+            for row in (() if x.sort == REAL else (value,) if x.sort == VECTOR else value)
+        ]
         self.assumed = [self._written(r.fact) for r in claim.assume]
         shown = [self._written(r.fact) for r in claim.show] if refuting else []
         self._required = list(dict.fromkeys(f for a in self.assumed for f in with_conditions(a)))

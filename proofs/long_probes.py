@@ -1,0 +1,44 @@
+"""Long tokens beat any additive error. Each of n, n_a and n_b is the error of one answer."""
+
+import symattn
+
+
+@symattn.script("long-probes", "Any fixed tolerance allows any accuracy", origin="extension")
+def long_probes(p: symattn.Proof) -> None:
+    p.declare(vectors="a b v", matrices="W", sequences="X")
+    p.let("y", "attn(W, v, [c*a + b/c, b/c])")
+    p.let("v_a", "(attn(W, v, [c*a]) + n_a)/c")
+    p.let("v_b", "(attn(W, v, [c*b]) + n_b)/c")
+    noise = ["c >= 1", "abs(n) <= tau", "abs(n_a) <= tau", "abs(n_b) <= tau"]
+
+    p.have("attn(W, v, c*X) == attn(c**2*W, c*v, X)", "stretching the tokens is a change of head")
+    p.have(
+        "y == b @ v/c + sigmoid(a @ W @ b)*c*(a @ v)",
+        "stretching a and shrinking b keeps the score, and multiplies the signal by c",
+        assume="c >= 1",
+    )
+    p.have("abs(v_a - a @ v) <= tau/c", "the error of v falls as 1/c", assume=noise[::2])
+    quotient = p.have(
+        "abs((n - n_b/c**2 - alpha*n_a)/(s + n_a)) <= 6*tau/abs(s)",
+        assume=[*noise, "0 <= alpha <= 1", "abs(s) > 2*tau"],
+    )
+    p.have(
+        "abs((y + n - v_b/c)/(c*v_a) - sigmoid(a @ W @ b)) <= 6*tau/abs(c*(a @ v))",
+        "and so does that of the weight, which lemma-a.1 turns into that of the score",
+        assume=[*noise, "abs(c*(a @ v)) > 2*tau"],
+        using=[quotient.at(alpha="sigmoid(a @ W @ b)", s="c*(a @ v)")],
+    )
+    p.have(
+        "6*tau/abs(c*(a @ v)) <= eps",
+        "so a large c reaches any accuracy, with a margin on one entry of v alone",
+        assume=["tau > 0", "eps > 0", "abs(a @ v) >= mu > 0", "c >= 6*tau/(mu*eps)"],
+    )
+    p.refute(
+        "abs(attn(W, v, [c*a])*(1 + n)/c - a @ v) <= tau/c",
+        "long tokens cannot beat a relative error",
+        assume=[*noise[:2], "abs(a @ v) <= 1"],
+    )
+
+
+if __name__ == "__main__":
+    symattn.run_script(__file__)
