@@ -32,6 +32,14 @@ def test_a_tiny_second_singular_value_is_found_and_cannot_be_ignored(ratio):
     assert learn(target, rank=1).status == "failed"
 
 
+def test_the_output_says_when_the_convex_program_alone_misses():
+    target = symattn.random_target(10, rank=1)
+    for count, missed in ((33, True), (80, False)):
+        result = learn(target, measurements=count)
+        assert result.model == target
+        assert ("alone missed" in result.notes[-1]) == missed
+
+
 def test_a_rank_below_the_promise():
     for rank in (0, 1):
         target = symattn.random_target(13, rank=rank)
@@ -43,7 +51,7 @@ def test_too_few_measurements_are_never_a_wrong_exact(count):
     for seed in range(3):
         target = symattn.random_target(8, seed, rank=1)
         result = learn(target, measurements=count, seed=seed)
-        assert result.status == "failed" or (count > 15 and result.model == target)
+        assert result.status == "failed" or (count >= 15 and result.model == target)
         assert result.queries == 8 + count
 
 

@@ -48,12 +48,17 @@ def learn(oracle: Oracle, promises: Promises, measurements: Any = None) -> Resul
         measure_score(EXACT, oracle.ask, Token.dense(a), Token.dense(b), dot(a, v), dot(b, v))
         for a, b in zip(left, right, strict=True)
     ]
-    W = recover(Measurements(left, right, scores), dim, rank)
-    note = (
+    W, convex_rank = recover(Measurements(left, right, scores), dim, rank)
+    notes = [
         f"W has rank at most {rank} and fits all {count:,} measurements exactly; "
         "that no other matrix does rests on the random probes and check queries"
-    )
-    return conclude(oracle, promises, Attention(W, v), notes=(note,))
+    ]
+    if convex_rank > rank:
+        notes.append(
+            f"the convex program alone missed W: its solution has numerical rank {convex_rank}, "
+            "and W came from refining the leading factors"
+        )
+    return conclude(oracle, promises, Attention(W, v), notes=tuple(notes))
 
 
 def _count(dim: int, rank: int, measurements: Any) -> int:

@@ -21,6 +21,7 @@ _MOST_BITS = 8192
 # shows again in the residual once the larger ones are refined.
 _VISIBLE = 1e-2
 _STALLS = 3
+_DIVERGED = 2**20  # the scores are scaled to at most 1
 
 
 class Measurements(NamedTuple):
@@ -35,10 +36,13 @@ class Measurements(NamedTuple):
         return all(dot(x, b) == y for x, b, y in zip(rows, self.b, self.scores, strict=True))
 
 
-def recover(measurements: Measurements, dim: int, rank: int) -> Matrix:
-    """A matrix of at most this rank that fits every measurement exactly, or `Failed`."""
+def recover(measurements: Measurements, dim: int, rank: int) -> tuple[Matrix, int]:
+    """A matrix of at most this rank that fits every measurement exactly, or `Failed`.
+
+    With it comes the numerical rank of the convex program's own solution.
+    """
     if not any(measurements.scores):
-        return ((ZERO,) * dim,) * dim
+        return ((ZERO,) * dim,) * dim, 0
     factors = _Factors(measurements, dim, rank)
     bits = 64
     while bits <= _MOST_BITS:
@@ -47,7 +51,7 @@ def recover(measurements: Measurements, dim: int, rank: int) -> Matrix:
                 factors.grow()
             W = factors.nearest_rationals(bits - 24)
         if W is not None and measurements.fit(W) and to_flint(W).rank() <= rank:
-            return W
+            return W, factors.convex_rank
         bits *= 2
     raise Failed(
         f"no rational matrix of rank at most {rank} that fits the {len(measurements.scores):,} "
@@ -68,11 +72,12 @@ class _Factors:
         # The columns of L and R keep a length of about 1, and `sizes` holds their weights.
         self._L, self._R = arb_mat(dim, 0), arb_mat(dim, 0)
         self._sizes: list[arb] = []
+        self.convex_rank = 0
 
     def refine(self, bits: int) -> bool:
         """Whether the residual can be brought below 2^-bits at the present rank."""
         best, stalls, steps = None, 0, 0
-        while self._sizes and stalls < _STALLS:
+        while self._sizes:
             residual, size = self._residual()
             if size < power_of_two(-bits):
                 return True
@@ -80,6 +85,8 @@ class _Factors:
                 best, stalls = size, 0
             else:
                 stalls += 1
+            if stalls == _STALLS or size > _DIVERGED:
+                break
             # Once the factors hardly move, neither does the Jacobian.
             if steps == 0 or size > self._sizes[-1] * 2**-45:
                 inverse = np.linalg.pinv(self._jacobian(), rcond=1e-10)
@@ -89,22 +96,31 @@ class _Factors:
 
     def grow(self) -> None:
         """Add the convex program's solution for what the factors so far cannot explain."""
+        room = self._rank - len(self._sizes)
         residual, size = self._residual()
+        if not room or size > _DIVERGED:
+            raise self._no_fit()
         jacobian = self._jacobian()
         Z = least_nuclear_norm(self._a_floats, self._b_floats, residual, jacobian)
         U, singular, Vt = np.linalg.svd(Z)
-        new = max(1, int(np.sum(singular > _VISIBLE * singular[0])))
-        if len(self._sizes) + new > self._rank or not singular[0]:
-            raise Failed(
-                f"the matrix of least nuclear norm that fits the {len(self._scores):,} "
-                f"measurements has a numerical rank of at least {len(self._sizes) + new}, not "
-                f"{self._rank}: either --rank is too low or the measurements are too few"
-            )
+        visible = int(np.sum(singular > _VISIBLE * singular[0]))
+        if not visible:
+            raise self._no_fit()
+        self.convex_rank, new = self.convex_rank or visible, min(room, visible)
         if self._sizes:
             explained = np.sum(self._a_floats @ Z * self._b_floats, axis=1)
             self._step(np.linalg.pinv(jacobian, rcond=1e-10) @ (residual - explained), size)
         self._L, self._R = _beside(self._L, U[:, :new]), _beside(self._R, Vt[:new].T)
         self._sizes += [(size * float(value)).mid() for value in singular[:new]]
+
+    def _no_fit(self) -> Failed:
+        count = len(self._scores)
+        found = (
+            f"no matrix of rank at most {self._rank} was found to fit the {count:,} measurements"
+        )
+        if self.convex_rank > self._rank:
+            found += f", and the one of least nuclear norm has numerical rank {self.convex_rank}"
+        return Failed(f"{found}: either --rank is too low or the measurements are too few")
 
     def nearest_rationals(self, bits: int) -> Matrix | None:
         """The simplest fractions within 2^-bits of the entries, unless one is too long to trust."""

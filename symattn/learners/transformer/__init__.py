@@ -48,7 +48,12 @@ def learn(oracle: Oracle, promises: Promises, network_learner: Any = None) -> Re
         W = scores_within_one_piece(oracle, g, network)
         notes.append("A w_o = 0, so W comes from probes within one linear piece (an extension)")
     model = Transformer(W, *to_units(network))
-    confirm(oracle, promises, model)
+    try:
+        confirm(oracle, promises, model)
+    except Failed as failure:
+        if not doubt:
+            raise
+        raise Failed(f"{failure}, or the search missed a thin bump; try another --seed") from None
     if not doubt:
         return Result("exact", model, to_fraction(ZERO), notes=tuple(notes))
     if not any(v):

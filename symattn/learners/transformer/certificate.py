@@ -26,26 +26,27 @@ from symattn.numbers.tokens import Token
 def certify(g: OneToken, network: Network, hidden: int | None) -> str:
     """Why g may still differ from the network, or "" if it cannot. Raises `Failed` if it does."""
     found = len(network.kinks)
-    points: list[Vector]
     if g.dim == 1:
-        points, doubt = [(ONE,), (-ONE,)], ""
+        require_agreement(g, network, [(ONE,), (-ONE,)])
     elif found == hidden:
-        points, doubt = points_in_pieces(g, network, g.dim - 1), ""
+        require_agreement(g, network, points_in_pieces(g, network, g.dim - 1))
+    elif hidden is None:
+        return "without --hidden, further units could hide a bump in a thin cone"
     else:
-        points = points_in_pieces(g, network, 1)
-        doubt = (
-            "without --hidden, further units could hide a bump in a thin cone"
-            if hidden is None
-            else f"the kinks found account for {found} of the {hidden} promised units; the rest "
-            "may be parallel, opposite or dead, but no query rules out a bump in a thin cone"
+        return (
+            f"the kinks found account for {found} of the {hidden} promised units; the rest may be "
+            "parallel, opposite or dead, but no query rules out a bump in a thin cone"
         )
+    return ""
+
+
+def require_agreement(g: OneToken, network: Network, points: list[Vector]) -> None:
     for x in points:
         if g(x) != value_at(network, x):
             raise Failed(
                 f"the answer to {describe([Token.dense(x)])} is {brief(g(x))}, but the network "
                 f"found gives {brief(value_at(network, x))}"
             )
-    return doubt
 
 
 def points_in_pieces(g: OneToken, network: Network, lines: int) -> list[Vector]:

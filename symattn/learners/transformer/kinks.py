@@ -21,7 +21,7 @@ from symattn.numbers.tokens import Token
 
 _FINEST_BITS = 4096
 _BESIDE_BITS = 512
-_TRIAL_POINTS = 64
+_TRIAL_POINTS = 128
 _SPARE_ROUNDS = 8
 
 Function = Callable[[Vector], fmpq]

@@ -5,6 +5,7 @@ from fractions import Fraction
 from typing import Any
 
 from symattn.errors import InputError
+from symattn.learners.transformer.certificate import points_in_pieces, require_agreement
 from symattn.learners.transformer.networks import OneToken
 from symattn.models.canonical import Network, canonical_network
 from symattn.models.transformer import Transformer
@@ -27,6 +28,8 @@ def run_supplied(learner: Callable[..., Any], g: OneToken, hidden: int | None) -
     if not isinstance(returned, tuple | list) or len(returned) != 2:
         raise InputError(f"network_learner must return (A, w_o), not {shorten(repr(returned))}")
     try:
-        return canonical_network(Transformer([[ZERO] * g.dim] * g.dim, *returned))
+        network = canonical_network(Transformer([[ZERO] * g.dim] * g.dim, *returned))
     except InputError as error:
         raise InputError(f"network_learner returned a bad network: {error}") from None
+    require_agreement(g, network, points_in_pieces(g, network, 1))
+    return network
