@@ -1,10 +1,11 @@
 """From measured numbers to rationals: certified where they can be, and bounded where not."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 
 from flint import arb, fmpq
 
-from symattn.learners.result import Failed
+from symattn.learners.result import Failed, Result
 from symattn.numbers.arithmetic import Number
 from symattn.numbers.exact import Exact
 from symattn.numbers.matrices import Vector
@@ -79,3 +80,15 @@ class Settler:
         if not self._widest:
             return 0
         return max(0, ceil_log2(2 * self._widest * self._max_denominator**2)) + 2
+
+
+def explain_bounded(result: Result, bits: int | None, *settlers: Settler) -> Result:
+    """The result with the reason why it is not exact, from answers of so many bits."""
+    missing = [settler.missing_bits for settler in settlers]
+    if None in missing:
+        return replace(result, reason="exact entries need a bound on them: give --max-denominator")
+    reason = "the answers leave room for more than one fraction"
+    if bits is None:
+        return replace(result, reason=reason)
+    bits += max(count or 0 for count in missing)
+    return replace(result, reason=f"{reason}; about {bits:,} bits would do", bits_needed=bits)

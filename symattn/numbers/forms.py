@@ -8,7 +8,7 @@ from flint import fmpq, fmpq_mat, fmpz, fmpz_mat
 
 from symattn.numbers.matrices import Matrix, to_flint
 from symattn.numbers.rationals import ZERO
-from symattn.numbers.tokens import Block, Entries, Token
+from symattn.numbers.tokens import Block, Cleared, Entries, Token
 
 # Unrelated denominators have a huge common multiple, and then integers are no shortcut.
 _MOST_DENOMINATOR_BITS = 512
@@ -31,13 +31,14 @@ class LinearForm:
         for block in token.blocks:
             known = self._known.get(block)
             if known is None:
-                known = self._known[block] = (self._row * block.column(len(vector)))[0, 0]
+                (row, below), (column, its_below) = self._row, block.column(len(vector))
+                known = self._known[block] = fmpq((row * column)[0, 0], below * its_below)
             total += known
         return total
 
     @cached_property
-    def _row(self) -> fmpq_mat:
-        return fmpq_mat([list(self._vector)])
+    def _row(self) -> Cleared:
+        return fmpq_mat([list(self._vector)]).numer_denom()
 
 
 class BilinearForm:
@@ -70,18 +71,22 @@ class BilinearForm:
             lines = zip(*self._matrix, strict=True) if on_left else self._matrix
             return [_dot(line, block.entries) for line in lines]
         integers, denominator = self._cleared
-        x, common = block.column(len(self._matrix)).numer_denom()
-        product = x.transpose() * integers if on_left else integers * x
+        x, common = block.column(len(self._matrix))
+        product = (self._transposed if on_left else integers) * x
         common *= denominator
         return [fmpq(entry, common) for entry in product.entries()]
 
     @cached_property
-    def _cleared(self) -> tuple[fmpz_mat, fmpz] | None:
+    def _transposed(self) -> fmpz_mat:
+        """A row times a large matrix is four times slower than its transpose times a column."""
+        return self._cleared[0].transpose() if self._cleared else fmpz_mat()
+
+    @cached_property
+    def _cleared(self) -> Cleared | None:
         """W as an integer matrix over one denominator, if a short one exists."""
         common = fmpz(1)
         for row in self._matrix:
             common = common.lcm(fmpq_mat([list(row)]).numer_denom()[1])
             if common.bit_length() > _MOST_DENOMINATOR_BITS:
                 return None
-        cleared: tuple[fmpz_mat, fmpz] = to_flint(self._matrix).numer_denom()
-        return cleared
+        return to_flint(self._matrix).numer_denom()

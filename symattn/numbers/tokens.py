@@ -8,7 +8,7 @@ make probes from it with `+`: each then costs about as much as a sparse one.
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from flint import fmpq, fmpq_mat
+from flint import fmpq, fmpq_mat, fmpz, fmpz_mat
 
 from symattn.errors import InputError
 from symattn.numbers.limits import MAX_LENGTH
@@ -16,6 +16,8 @@ from symattn.numbers.matrices import Vector, to_matrix
 from symattn.numbers.rationals import ONE, ZERO
 
 Entries = dict[int, fmpq]
+# An integer matrix over one denominator.
+Cleared = tuple[fmpz_mat, fmpz]
 
 _MOST_LOOSE_ENTRIES = 8
 _MOST_BLOCKS = 4
@@ -26,11 +28,12 @@ class Block:
 
     def __init__(self, entries: Entries) -> None:
         self.entries = entries
-        self._column: fmpq_mat | None = None
+        self._column: Cleared | None = None
 
-    def column(self, dim: int) -> fmpq_mat:
-        if self._column is None or self._column.nrows() != dim:
-            self._column = fmpq_mat(dim, 1, [self.entries.get(index, ZERO) for index in range(dim)])
+    def column(self, dim: int) -> Cleared:
+        if self._column is None or self._column[0].nrows() != dim:
+            entries = [self.entries.get(index, ZERO) for index in range(dim)]
+            self._column = fmpq_mat(dim, 1, entries).numer_denom()
         return self._column
 
 

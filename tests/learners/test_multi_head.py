@@ -63,6 +63,11 @@ def test_too_low_a_bound_fails(oracle):
     assert "--heads 2" in result.reason
 
 
+def test_an_impractical_bound_is_refused_at_once():
+    with pytest.raises(symattn.InputError, match="at most 64 heads"):
+        learn(symattn.random_target(2), heads=65)
+
+
 def test_merged_v_may_pass_the_denominator_bound():
     target = symattn.MultiHead([([[1]], ["1/7"]), ([[1]], ["1/9"])])
     result = learn(target, "bits:256", max_denominator=9)
@@ -79,21 +84,20 @@ def test_exact_answers_need_no_promise_but_the_heads(heads):
     assert symattn.compare(result.model, target).equal
 
 
-def test_a_retry_is_counted(monkeypatch):
-    from symattn.learners import multi_head
-    from symattn.learners.result import Failed
+@pytest.mark.parametrize("oracle", ["exact", "bits:1500"])
+def test_a_head_built_to_hide_from_the_first_probe_costs_a_counted_retry(oracle):
+    spy, asked = symattn.oracle(symattn.MultiHead([(W, [1, 2])])), []
+    ask = spy.ask
+    spy.ask = lambda X: asked.append(X) or ask(X)
+    symattn.learn(spy, "multi-head")
+    key, query = asked[1]
+    x, y = (key - query).row(2)
 
-    locate, failures = multi_head.locate, [Failed("lost")]
-
-    def locate_after_one_failure(*arguments):
-        if failures:
-            raise failures.pop()
-        return locate(*arguments)
-
-    monkeypatch.setattr(multi_head, "locate", locate_after_one_failure)
-    result = learn(symattn.random_target(2, heads=2))
-    assert (result.status, result.queries) == ("exact", 13 + 9)
+    hidden = symattn.oracle(symattn.MultiHead([(W, [1, 2]), (V, [y, -x])]), oracle)
+    result = symattn.learn(hidden, "multi-head")
+    assert (result.status, result.matches_target) == ("exact", True)
     assert "retries: 1" in result.notes
+    assert result.queries == hidden.queries > 13
 
 
 def test_heads_that_the_error_hides_are_not_called_exact():

@@ -23,7 +23,7 @@ from symattn.learners.probes import Saturated, measure_score, shrink_for
 from symattn.learners.promises import Promises, required
 from symattn.learners.reading import Ask, reading
 from symattn.learners.result import Failed, Result
-from symattn.learners.settling import Settler
+from symattn.learners.settling import Settler, explain_bounded
 from symattn.models.attention import Attention
 from symattn.numbers.arithmetic import EXACT, Arithmetic, Number
 from symattn.numbers.matrices import transpose
@@ -57,9 +57,12 @@ def learn(oracle: Oracle, promises: Promises) -> Result:
             model = Attention([W_settler.settle(row) for row in completion.rows], v)
         result = conclude(oracle, promises, model, W_settler.error, v_settler.error)
     except Failed as failure:
-        raise Failed(f"{failure}; is its rank above {rank}?") from None
+        advice = f"is its rank above {rank}?"
+        if completion.rank < rank:
+            advice = f"the probes showed rank {completion.rank} only, so try another --seed too"
+        raise Failed(f"{failure}; {advice}") from None
     if result.status == "bounded":
-        result = _explained(result, oracle, W_settler, v_settler)
+        result = explain_bounded(result, oracle.answers.bits, W_settler, v_settler)
     if completion.rank == rank:
         return result
     seen = f"the random probes show rank {completion.rank}, below the bound {rank}"
@@ -67,17 +70,6 @@ def learn(oracle: Oracle, promises: Promises) -> Result:
         return replace(result, notes=(f"{seen}, so exact rests on random checks",))
     reason = f"{seen}, and the answers' error may hide the rest; {result.reason}"
     return Result("estimate", model, reason=reason, bits_needed=result.bits_needed)
-
-
-def _explained(result: Result, oracle: Oracle, *settlers: Settler) -> Result:
-    missing = [settler.missing_bits for settler in settlers]
-    if None in missing:
-        return replace(result, reason="exact entries need a bound on them: give --max-denominator")
-    reason = "the answers leave room for more than one fraction"
-    if oracle.answers.bits is None:
-        return replace(result, reason=reason)
-    bits = oracle.answers.bits + max(count or 0 for count in missing)
-    return replace(result, reason=f"{reason}; about {bits:,} bits would do", bits_needed=bits)
 
 
 def _measure(

@@ -10,6 +10,7 @@ from random import Random
 
 from flint import arb, ctx, fmpq
 
+from symattn.errors import InputError
 from symattn.learners.checking import conclude, confirm, heads_slack
 from symattn.learners.methods import Method
 from symattn.learners.multi_head.grid import Grid
@@ -33,6 +34,8 @@ from symattn.numbers.rationals import ONE, ceil_log2, power_of_two
 from symattn.oracles.protocol import Oracle
 
 _ATTEMPTS = 3
+# The work on each probe grows about as H^4.
+_MOST_HEADS = 64
 _GUARD_BITS = 64
 # A random probe brings two heads 2^n times closer than is typical about once in 2^n draws.
 _LUCK_BITS = 12
@@ -48,6 +51,8 @@ _RANDOM = (
 
 def learn(oracle: Oracle, promises: Promises) -> Result:
     most = required(promises.heads, "heads")
+    if most > _MOST_HEADS:
+        raise InputError(f"the method multi-head takes at most {_MOST_HEADS} heads, not {most:,}")
     if oracle.answers.kind != "exact":
         required(promises.norm_bound, "norm_bound")
     for retries in range(_ATTEMPTS):
