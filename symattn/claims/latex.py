@@ -29,7 +29,7 @@ _GREEK = {*_SMALL.split(), *_OTHERS.split()}
 _LARGEST, _LONGEST_NUMBER = 400, 60
 
 
-def _letter(char: str) -> str:
+def letter_latex(char: str) -> str:
     if char.isascii():
         return r"\_" if char == "_" else char
     *kind, word = unicodedata.name(char, "").replace("LAMDA", "LAMBDA").split() or [""]
@@ -41,7 +41,7 @@ def _word(word: str) -> str:
     word = "epsilon" if word == "eps" else word
     if word in _GREEK:
         return rf"\{word} "
-    letters = "".join(map(_letter, word))
+    letters = "".join(map(letter_latex, word))
     return rf"\mathit{{{letters}}}" if len(word) > 1 and not word.isdigit() else letters
 
 

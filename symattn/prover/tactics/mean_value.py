@@ -293,11 +293,20 @@ def _pairings(goal: Goal) -> Iterator[dict[Term, Term]]:
                         yield pairing
 
 
+def by_segment_between_points(goal: Goal) -> Theorem | None:
+    """A goal in many unknowns often compares two points, so the segment comes first."""
+    return _along_a_segment(goal, 1) if len(transcendental_in(goal.term)) >= 4 else None
+
+
 def by_segment(goal: Goal) -> Theorem | None:
+    return _along_a_segment(goal, 2) if goal.effort.cuts else None
+
+
+def _along_a_segment(goal: Goal, depth: int) -> Theorem | None:
     """Move several unknowns together, along the straight line from where the goal vanishes."""
-    if not (goal.effort.depth and goal.effort.cuts and goal.signs == NONNEGATIVE):
+    if not (goal.effort.depth and goal.signs == NONNEGATIVE):
         return None
-    context, prover = goal.context, goal.prover.using(cuts=0, depth=min(2, goal.effort.depth))
+    context, prover = goal.context, goal.prover.using(cuts=0, depth=depth)
     zero, one = num(0), num(1)
     for pairing in islice(_pairings(goal), 2):
         divisor = max((divisors(goal.poly, x)[0] for x in pairing), key=lambda d: len(d.terms))

@@ -19,7 +19,7 @@ from symattn.kernel.terms import Term, num, product, replace
 from symattn.prover.search import steps
 from symattn.prover.search.consequences import term_signs
 from symattn.prover.search.goals import Abandoned, Goal, Prover
-from symattn.prover.shapes import all_parts, linear_in, parts_named
+from symattn.prover.shapes import all_parts, linear_in, parts_named, unknowns
 from symattn.prover.tactics.leaves import by_z3, contradiction
 
 THREE_WAYS = (POSITIVE, NEGATIVE, ZERO)
@@ -55,7 +55,8 @@ def by_unfolding(goal: Goal) -> Theorem | None:
     innermost = [p for p in parts if not parts_named(p.args[0], "abs", "power")]
     part = min(innermost, key=lambda part: (_only_hurts(goal, part), part.size))
     inside = normal(part.args[0])
-    if part not in context.rewrites and inside.bottom is ONE:
+    worthwhile = len(unknowns(part)) <= 2 or not _only_hurts(goal, part)
+    if worthwhile and part not in context.rewrites and inside.bottom is ONE:
         observed_sign(goal.prover, inside.top, strict=part.op == "power")
     defined = context.defined(goal.term)
     if context.simplified(defined)[0].fact.term is not goal.term:

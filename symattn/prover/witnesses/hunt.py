@@ -1,5 +1,6 @@
 """Proposing points, from the simplest to the most contrived."""
 
+import time
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from itertools import islice
@@ -41,22 +42,24 @@ class Hunt:
         self._hunts: dict[tuple[int, int], _AtOneSize] = {}
 
     def find(self, level: int, seconds: float) -> Point | None:
-        self._search.allow(seconds)
+        end = time.monotonic() + seconds
         sizes = self._sizes if level else [size for size in self._sizes if size[0] < 4]
         plan = [(size, _AtOneSize.simple) for size in sizes]
         plan += [(size, _AtOneSize.contrived) for size in sizes[: 2 + 3 * level]]
-        for size, way in plan:
+        for n, (size, way) in enumerate(plan):
+            # No size may use up the time of those after it, as it may hold no point at all.
+            share = min(1, 2 / (len(plan) - n)) if len(sizes) > 1 else 1
+            self._search.allow(share * (end - time.monotonic()))
             if (found := self._first(size, way, level)) is not None:
-                # A smaller size may hold a point that only the harder search finds.
-                with suppress(OutOfTime):
-                    for smaller in sizes[: sizes.index(size)] if way is _AtOneSize.simple else ():
-                        if better := self._first(smaller, _AtOneSize.contrived, 0):
-                            return better
-                return found
+                self._search.allow(_SHRINKING_SECONDS / 2)
+                smaller = sizes[: sizes.index(size)] if way is _AtOneSize.simple else []
+                harder = (self._first(other, _AtOneSize.contrived, 0) for other in smaller)
+                return next(filter(None, harder), found)
         return None
 
     def _first(self, size: tuple[int, int], way: "Way", level: int) -> Point | None:
-        with suppress(RuleError):
+        with suppress(RuleError, OutOfTime):
+            self._search.tick()
             if size not in self._hunts:
                 self._hunts[size] = _AtOneSize(
                     Target(self._claim, *size, self._refuting), self._search

@@ -1,0 +1,121 @@
+"""Reports of `check` and `verify`: one outline, written as a web page or as LaTeX."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from symattn.files.writing import write_text
+from symattn.prover.results import CheckResult
+from symattn.prover.scripts.verifying import ScriptResult, StepResult
+from symattn.reports.pages import render
+from symattn.reports.tex import render_tex
+
+Row = tuple[str, str, str]  # words, a formula, and more words; any may be empty
+LEGEND = (
+    ("proved", "holds for all values and all sizes, by steps that the kernel checked"),
+    ("refuted", "false at the exact point shown, which the kernel confirmed"),
+    ("checked", "some step is only an instance, or is cited"),
+    ("instance", "an exact run at the stated sizes"),
+    ("cited", "not checked"),
+    ("vacuous", "the assumptions contradict one another"),
+    ("unknown", "neither proved nor refuted"),
+    ("failed", "a step does not have the evidence that its script says it has"),
+)
+_VARIANT = "A false variant, to show what the result needs"
+
+
+@dataclass(frozen=True)
+class Item:
+    evidence: str
+    heading: str
+    rows: list[Row]
+
+
+@dataclass(frozen=True)
+class Section:
+    name: str
+    title: str
+    verdict: str
+    columns: dict[str, str]
+    rows: list[Row]
+    items: list[Item]
+
+
+def _evidence(result: CheckResult) -> list[Row]:
+    point = result.typeset.point
+    if result.verdict == "refuted":
+        return [("at", point, "")] * bool(point) + [(result.reason, "", "")]
+    assumes = any(word == "assume" for word, _ in result.typeset.claim)
+    example = [("the assumptions hold at", point, "")] * bool(point and assumes)
+    return [(result.reason, "", ""), *example]
+
+
+def sections_of_checks(results: Sequence[CheckResult]) -> list[Section]:
+    return [
+        Section(
+            result.name,
+            "",
+            result.verdict,
+            {"trusts": ", ".join(result.trusts), "seconds": f"{result.seconds:.2f}"},
+            [*((word, formula, "") for word, formula in result.typeset.claim), *_evidence(result)],
+            [
+                Item("", "", [("if", cases, "")] * bool(cases) + [("", fact, why)])
+                for fact, cases, why in result.typeset.outline
+            ],
+        )
+        for result in results
+    ]
+
+
+def _item(step: StepResult, origin: str) -> Item:
+    assumed = r",\quad ".join(formula for word, formula in step.formulas if word == "assume")
+    rows: list[Row] = [("if", assumed, "")] * bool(assumed)
+    rows += [
+        ("then" * bool(assumed), formula, "") for word, formula in step.formulas if word == "show"
+    ]
+    rows = rows or [(step.statement, "", "")]
+    if step.evidence == "refuted" and step.check is not None:
+        rows += _evidence(step.check)
+    elif step.evidence == "failed":
+        rows += [(line, "", "") for line in step.details]
+    heading = f"{_VARIANT}: {step.because}" if step.origin == "variant" else step.because
+    notes = [step.origin] * (step.origin not in (origin, "variant"))
+    notes += [f"uses {', '.join(map(str, step.uses))}"] * bool(step.uses)
+    notes += ["trusts z3"] * (step.check is not None and "z3" in step.check.trusts)
+    return Item(step.evidence, heading + f" ({'; '.join(notes)})" * bool(notes), rows)
+
+
+def sections_of_scripts(results: Sequence[ScriptResult]) -> list[Section]:
+    return [
+        Section(
+            result.id,
+            result.title,
+            result.verdict,
+            {"origin": result.origin, "trusts": ", ".join(result.trusts), "steps": result.tally},
+            [("let", formula, "") for _, formula in result.definitions],
+            [_item(step, result.origin) for step in result.steps],
+        )
+        for result in results
+    ]
+
+
+def write_reports(title: str, sections: list[Section], page: Path | None, tex: Path | None) -> None:
+    used = {s.verdict for s in sections} | {item.evidence for s in sections for item in s.items}
+    values = {
+        "title": title,
+        "sections": sections,
+        "columns": list(sections[0].columns) if sections else [],
+        "legend": [entry for entry in LEGEND if entry[0] in used],
+    }
+    if page is not None:
+        write_text(page, render("verdicts.html.jinja", mathml=_mathml, **values))
+    if tex is not None:
+        write_text(tex, render_tex("verdicts.tex.jinja", **values))
+
+
+def _mathml(formula: str) -> str:
+    """Browsers draw MathML by themselves, so the page needs no script and no font."""
+    from latex2mathml.converter import convert
+    from markupsafe import Markup
+
+    return Markup(convert(formula).replace("<math ", '<math displaystyle="true" ', 1))
