@@ -79,7 +79,7 @@ class BilinearForm:
     @cached_property
     def _transposed(self) -> fmpz_mat:
         """A row times a large matrix is four times slower than its transpose times a column."""
-        return self._cleared[0].transpose() if self._cleared else fmpz_mat()
+        return self._cleared[0].transpose() if self._cleared else fmpz_mat(0, 0)
 
     @cached_property
     def _cleared(self) -> Cleared | None:
