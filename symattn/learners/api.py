@@ -138,7 +138,9 @@ def _choose(oracle: OwnedOracle, given: Promises) -> str:
         kind = "transformer"
     else:
         kind = "multi-head" if (given.heads or 1) > 1 else "attention"
-    return default_method(kind, oracle.answers, given.subspaces is not None)
+    method = default_method(kind, oracle.answers, given.subspaces is not None)
+    # noisy needs promises that only a target or the user can give, and full needs none.
+    return "full" if method == "noisy" and oracle.target is None and not given.margin else method
 
 
 def _for_users(value: Any) -> Any:

@@ -50,6 +50,8 @@ def learn(oracle: Oracle, promises: Promises, scaled: bool = True, affine: bool 
             values = measure_values(ask, axes, v_settler)
         v = v_settler.settle(values)
         if floats and not any(K.sign(value) for value in values):
+            flat = _flat_head(dim, constant)
+            estimate(oracle, floats, promises.seed, flat, ZERO, v_settler.error)
             reason = f"no token moves the output: v is 0, or too small for {floats.name}"
             return Result("unidentifiable", reason=reason)
         if not v_settler.error and not any(v):
@@ -181,14 +183,16 @@ def _rows(prober: Prober) -> Iterator[tuple[int, list[Number]]]:
 
 def zero_function(oracle: Oracle, promises: Promises, constant: fmpq | None = None) -> Result:
     """The result when one-token answers show v = 0. Heads whose v cancel fail its checks."""
-    zeros = (ZERO,) * oracle.dim
-    if constant:
-        confirm(oracle, promises, Biased([(*zeros, ZERO)] * oracle.dim, zeros, constant))
-    else:
-        confirm(oracle, promises, MultiHead([], oracle.dim))
+    flat = _flat_head(oracle.dim, constant) if constant else MultiHead([], oracle.dim)
+    confirm(oracle, promises, flat)
     output = brief(constant or ZERO)
     reason = f"v = 0, so the output is {output} on every input and says nothing about W"
     return Result("unidentifiable", reason=reason)
+
+
+def _flat_head(dim: int, constant: fmpq | None) -> Attention:
+    zeros = (ZERO,) * dim
+    return Biased([(*zeros, ZERO)] * dim, zeros, constant or ZERO)
 
 
 def _too_coarse(cause: str, oracle: Oracle, promises: Promises, v: Vector, scaled: bool) -> Failed:

@@ -1,9 +1,7 @@
 """`symattn.black_box`: a user's own function of X as an oracle."""
 
-import marshal
 from collections.abc import Callable
-from contextlib import AbstractContextManager, nullcontext, suppress
-from hashlib import sha256
+from contextlib import AbstractContextManager, nullcontext
 from typing import Any
 
 from flint import fmpq
@@ -21,6 +19,7 @@ from symattn.numbers.rationals import (
 )
 from symattn.numbers.tokens import Tokens
 from symattn.oracles.bits import bits_answers
+from symattn.oracles.box_digests import digest_of
 from symattn.oracles.counting import CountingOracle, describe_query
 from symattn.oracles.exact import EXACT_ANSWERS
 from symattn.oracles.protocol import Answer, Answers, ErrorPromise
@@ -39,7 +38,7 @@ def black_box(function: Callable[[Any], Any], dim: int, answers: str = "exact") 
     | noise:TAU    | a NumPy array of float64      | a float within TAU of the true value |
     | label        | a SymPy matrix                | whether the output is positive       |
     """
-    return box_oracle(function, dim, answers, _digest(function))
+    return box_oracle(function, dim, answers, digest_of(function))
 
 
 def box_oracle(function: Any, dim: int, answers: str, digest: str) -> CountingOracle:
@@ -215,19 +214,3 @@ def _single(returned: Any) -> Any:
     if value is None or isinstance(value, str | bytes):
         raise InputError(f"expected a number, found {shorten(repr(value))}")
     return value
-
-
-def _digest(function: Any) -> str:
-    """Of the function's code, and of the arrays and models that it names."""
-    digest = sha256()
-    with suppress(Exception):
-        code = function.__code__
-        digest.update(marshal.dumps((code.co_code, code.co_names), 2))
-        digest.update(repr([c for c in code.co_consts if not hasattr(c, "co_code")]).encode())
-        named = [cell.cell_contents for cell in function.__closure__ or ()]
-        for value in (*named, *map(function.__globals__.get, code.co_names)):
-            for method in ("tolist", "state_dict", "parameters"):
-                if hasattr(type(value), method):
-                    digest.update(repr(getattr(value, method)()).encode())
-                    break
-    return digest.hexdigest()

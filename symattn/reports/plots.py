@@ -15,7 +15,7 @@ from symattn.stress.summaries import SETTINGS, grouped, magnitude, varying
 _COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000")
 _MARKERS = "os^DvP*"
 _LABELS = {"dim": "d = {}", "heads": "H = {}", "probes": "{} probes", "noise_pattern": "{} noise"}
-_BARE = ("method", "family", "answers")
+_BARE = ("method", "answers")
 
 Line = tuple[str, list[Row], dict[str, Any]]  # a label, its rows, and its style
 
@@ -89,7 +89,7 @@ def _plot(
     return Plot(title, caption, f"data:image/png;base64,{b64encode(picture.getvalue()).decode()}")
 
 
-def _lines(rows: list[Row], x: str, settings: Sequence[str]) -> tuple[list[Line], int]:
+def _lines(axes: Any, rows: list[Row], x: str, settings: Sequence[str]) -> tuple[list[Line], int]:
     """A line for each of the settings with the most points along x, and how many are left out."""
     groups = list(grouped(rows, lambda row: tuple(row[name] for name in settings)).values())
 
@@ -102,8 +102,10 @@ def _lines(rows: list[Row], x: str, settings: Sequence[str]) -> tuple[list[Line]
     ranked = sorted(groups, key=fullness, reverse=True)[: len(_COLOURS)]
     shown = [group for group in ranked if 2 * fullness(group) > fullness(ranked[0])]
     columns = varying([group[0] for group in shown], settings) or ["method"]
-    if "heads" in settings and "heads" not in columns:
-        columns.append("heads")
+    shared = [name for name in settings if name not in columns and name != "answers"]
+    shared = [name for name in shared if all(group[0][name] is not None for group in shown)]
+    if shared:
+        axes.set_title(_label(shown[0][0], shared, 90), loc="left", fontsize=10)
     lines = [
         (_label(group[0], columns), group, {"color": colour, "marker": marker, "markersize": 5})
         for group, colour, marker in zip(shown, _COLOURS, _MARKERS, strict=False)
@@ -111,13 +113,13 @@ def _lines(rows: list[Row], x: str, settings: Sequence[str]) -> tuple[list[Line]
     return lines, len(groups) - len(shown)
 
 
-def _label(row: Row, columns: Sequence[str]) -> str:
+def _label(row: Row, columns: Sequence[str], width: int = 48) -> str:
     words = (
         _LABELS.get(name, "{}" if name in _BARE else name + " {}").format(row[name])
         for name in columns
         if row[name] is not None
     )
-    return shorten(", ".join(words) or row["method"], 48).replace("$", "")
+    return shorten(", ".join(words) or row["method"], width).replace("$", "")
 
 
 def _worst(rows: list[Row], x: Callable[[Row], float], y: Callable[[Row], float]) -> list[Any]:
@@ -155,7 +157,7 @@ def _logs(rows: list[Row], column: str) -> list[float]:
 def _error_against_bits(figure: Any, rows: list[Row]) -> int:
     axes = figure.subplots()
     rows = [{**row, "answers": "bits:N" if ":" in row["oracle"] else "floats"} for row in rows]
-    lines, left_out = _lines(rows, "bits", ("answers", *SETTINGS))
+    lines, left_out = _lines(axes, rows, "bits", ("answers", *SETTINGS))
     chosen = [row for _, group, _ in lines for row in group]
     logs = _logs(chosen, "error") + _logs(chosen, "error_bound") or [0]
     low, high = min(logs) - 0.5, max(logs) + 0.5
@@ -183,7 +185,9 @@ def _error_against_bits(figure: Any, rows: list[Row]) -> int:
 
 def _bits_against_scores(figure: Any, rows: list[Row]) -> int:
     axes = figure.subplots()
-    lines, left_out = _lines(rows, "score_size", [name for name in SETTINGS if name != "scale"])
+    lines, left_out = _lines(
+        axes, rows, "score_size", [name for name in SETTINGS if name != "scale"]
+    )
     for label, group, style in lines:
         points = _worst(group, lambda row: magnitude(row["score_size"]), _least_bits)
         axes.plot(*points, label=label, **style)
@@ -204,7 +208,7 @@ def _least_bits(row: Row) -> float:
 
 def _bits_against_heads(figure: Any, rows: list[Row]) -> int:
     axes = figure.subplots()
-    lines, left_out = _lines(rows, "heads", [name for name in SETTINGS if name != "heads"])
+    lines, left_out = _lines(axes, rows, "heads", [name for name in SETTINGS if name != "heads"])
     for label, group, style in lines:
         axes.plot(*_worst(group, lambda row: row["heads"], _least_bits), label=label, **style)
     axes.set(xlabel="heads", ylabel="least bits for an exact result", ylim=(0, None))
@@ -215,7 +219,7 @@ def _bits_against_heads(figure: Any, rows: list[Row]) -> int:
 
 def _error_against_tau(figure: Any, rows: list[Row]) -> int:
     axes = figure.subplots()
-    lines, left_out = _lines(rows, "oracle", SETTINGS)
+    lines, left_out = _lines(axes, rows, "oracle", SETTINGS)
 
     def curve(group: list[Row], column: str) -> list[Any]:
         known = [row for row in group if row[column] not in (None, "0")]
@@ -240,7 +244,7 @@ def _queries(figure: Any, rows: list[Row]) -> int:
     left_out = 0
     all_axes = figure.subplots(1, len(panels), squeeze=False)[0]
     for axes, (several, group) in zip(all_axes, sorted(panels.items()), strict=True):
-        lines, others = _lines(group, "dim", ("method", "heads", "rank"))
+        lines, others = _lines(axes, group, "dim", ("method", "heads", "rank"))
         left_out += others
         for label, line, style in lines:
             points = _worst(line, lambda row: row["dim"], lambda row: row["queries"])

@@ -1,5 +1,6 @@
 """Where trials run: in child processes here, or in those of a Dask cluster's workers."""
 
+import logging
 import threading
 from collections.abc import Generator, Sequence
 from contextlib import closing
@@ -29,6 +30,8 @@ def run_on_dask(trials: Sequence[Trial], seconds: float, address: str) -> Rows:
         from distributed import Client, as_completed
     except ImportError:
         raise InputError("--scheduler needs Dask: pip install 'symattn[dask]'") from None
+    # Dask logs a traceback when the scheduler goes away; `_outcome` says so in one line.
+    logging.getLogger("distributed.client").setLevel(logging.CRITICAL)
     try:
         client = Client(address, timeout=_SECONDS_TO_CONNECT, set_as_default=False)
     except (OSError, ValueError) as error:

@@ -94,7 +94,9 @@ def test_zero_parameters_in_floats():
 @pytest.mark.parametrize("name", ["float64", "float32"])
 def test_two_heads_do_not_pass_for_one_in_floats(name):
     twins = MultiHead([([[1, 2], [0, 1]], [1, 2]), ([[-1, -2], [0, -1]], [1, 2])])
-    assert symattn.learn(symattn.oracle(twins, name), "full").status == "failed"
+    cancelling = MultiHead([([[1]], [1]), ([[-1]], [-1])])
+    for target in (twins, cancelling):
+        assert symattn.learn(symattn.oracle(target, name), "full").status == "failed"
 
 
 BIG, V, Q, C = [["1000000/3", -2], [0, "1/7"]], [0, "2/3"], ["-5/2", 40], "7/4"
@@ -134,9 +136,24 @@ def test_bounds_hold_without_a_norm_bound(top, bottom, v, q, c, bits, affine):
     assert "too coarse" in result.reason or matches_target(result, target)
 
 
+def test_other_methods_learn_from_boxes():
+    W, v, other = [[1, "1/2"], [2, 1]], [1, "-1/2"], [[0, 1], [3, 0]]
+    first, second = matrix_head(sympy, W, v), matrix_head(sympy, other, v)
+    both = symattn.learn(symattn.black_box(lambda X: first(X) + second(X), 2), heads=2)
+    assert matches_target(both, MultiHead([(W, v), (other, v)]))
+    precise = matrix_head(mpmath, W, v)
+
+    def positive(X):
+        with mpmath.workprec(300):
+            return precise(mpmath.matrix(X.tolist())) > 0
+
+    labels = symattn.learn(symattn.black_box(positive, 2, "label"), norm_bound=4)
+    assert (labels.status, matches_target(labels, Attention(W, v))) == ("bounded", True)
+
+
 def test_a_stated_tolerance_gives_a_bound():
     W, v = [[30.5, -2], [0.25, 7]], [1, -0.5]
-    result = symattn.learn(symattn.black_box(numpy_head(W, v), 2, "noise:1e-13"), "full")
+    result = symattn.learn(symattn.black_box(numpy_head(W, v), 2, "noise:1e-13"))
     assert (result.status, matches_target(result, Attention(W, v))) == ("bounded", True)
     assert result.error_bound < 1e-9
     with pytest.raises(symattn.InputError, match="does not hold its entries"):
@@ -217,6 +234,17 @@ def test_a_mended_box_resumes_and_a_changed_one_is_caught(cli, tmp_path, monkeyp
     assert result["status"] == "estimate"
     assert len(set(calls)) == len(calls) == result["queries"] + result["check_queries"]
     assert run(2, 10**6).json["status"] == "failed"
+
+
+def test_a_transcript_does_not_speak_for_a_box_with_other_weights(tmp_path):
+    def resume(W):
+        head = matrix_head(sympy, W, [1])
+        box = symattn.black_box(lambda X: head(X), 1)
+        return symattn.learn(box, transcript=tmp_path / "run", resume=True)
+
+    first, again = resume([[2]]), resume([[2]])
+    assert f"{first.queries + first.check_queries} answers came from" in again.notes[0]
+    assert (again.status, resume([[3]]).status) == ("exact", "failed")
 
 
 def test_a_float_oracle_resumes(tmp_path):

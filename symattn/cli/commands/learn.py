@@ -47,6 +47,9 @@ def command(
     unscaled: Annotated[
         bool, typer.Option("--unscaled", help="Give full the paper's unit probes.")
     ] = False,
+    measurements: Annotated[
+        int | None, typer.Option(metavar="M", help="How many probes nuclear makes.")
+    ] = None,
     out: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Write the recovered model here.")
     ] = None,
@@ -92,6 +95,8 @@ def command(
                 raise InputError(f"{out}: --out would overwrite {name}; name another file")
     sizes: dict[str, Any] = {"epsilon": epsilon, "norm_bound": norm_bound, "margin": margin}
     options: dict[str, Any] = {"scaled": False} if unscaled else {}
+    if measurements is not None:
+        options["measurements"] = measurements
     # What a black box prints must not mix with the result.
     with redirect_stdout(sys.stderr), progress_bar("queries") as report:
         if target is not None:
