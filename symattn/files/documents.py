@@ -67,8 +67,12 @@ def _table(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 def require_format(table: dict[str, Any], newest: int) -> None:
     """Refuse a newer format. Call it first: a newer file may well have keys unknown here."""
     for key, value in table.items():
-        written = str(value).strip().removesuffix(".0")
-        if key.strip().lower() == "format" and written not in map(str, range(1, newest + 1)):
+        if key.strip().lower() != "format":
+            continue
+        huge = isinstance(value, int) and abs(value) > 10**20  # too long for str
+        simple = isinstance(value, str | int) and not huge
+        written = str(value).strip().removesuffix(".0") if simple else "something else"
+        if written not in map(str, range(1, newest + 1)):
             if written.isdecimal() and written.strip("0"):
                 raise InputError(
                     f"format: {written[:20]} is newer than the {newest} that this symattn reads; "

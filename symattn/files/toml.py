@@ -4,6 +4,7 @@ import re
 import sys
 import tomllib
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -20,7 +21,10 @@ def read_toml(path: str | Path, parse_float: Callable[[str], Any] = str) -> dict
     usual_limit = sys.get_int_max_str_digits()
     sys.set_int_max_str_digits(_MAX_DIGITS)
     try:
-        return tomllib.loads(text, parse_float=parse_float)
+        with suppress(tomllib.TOMLDecodeError):
+            return tomllib.loads(text, parse_float=parse_float)
+        # Outside quotes these are no TOML, but can mean only one thing.
+        return tomllib.loads(text.replace("−", "-").replace("\xa0", " "), parse_float=parse_float)
     except tomllib.TOMLDecodeError as error:
         cause = re.sub("Cannot overwrite a value", "a key appears twice", str(error))
         raise InputError(f"{path}: not valid TOML: {cause}") from None

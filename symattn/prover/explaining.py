@@ -1,5 +1,6 @@
 """A verdict's evidence in words and numbers that a reader can check by hand."""
 
+from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
@@ -11,23 +12,25 @@ from symattn.kernel.claims import Fact, Relation
 from symattn.kernel.definitions import meaning
 from symattn.kernel.normal import normal
 from symattn.kernel.points import Point, constant, entries, holds
+from symattn.kernel.rules import AXIOMS, Theorem
 from symattn.kernel.terms import REAL, RuleError, Term, has_token
 from symattn.kernel.verdicts import Verdict
 from symattn.prover.numeric import value_of
 from symattn.prover.shapes import all_parts
 
 _LONGEST_EXACT = 45
-_MOST_STEPS = 24
-_MAIN_RULES = {
-    "mean-value": "by the mean value theorem",
-    "enclose": "by ball arithmetic on a box",
-    "cases": "by cases",
-    "algebra": "by algebra",
-    "tangent": "as exp lies above its tangents",
-    "strict-tangent": "as exp lies above its tangents",
-    "cauchy-schwarz": "by Cauchy-Schwarz",
-    "norm-of-product": "by Cauchy-Schwarz",
-    "triangle": "by the triangle inequality",
+_MOST_STEPS, _LARGEST_STEP = 24, 120
+_METHODS = {
+    "cases": "case splits",
+    "mean-value": "the mean value theorem",
+    "enclose": "ball arithmetic on boxes",
+    "tangent": "tangents of exp",
+    "strict-tangent": "tangents of exp",
+    "cauchy-schwarz": "Cauchy-Schwarz",
+    "norm-of-product": "Cauchy-Schwarz",
+    "triangle": "the triangle inequality",
+    "instantiate": "substitution",
+    "z3": "z3",
 }
 
 
@@ -116,37 +119,31 @@ def _shown(value: Any, digits: int) -> str:
     return f"about {near}" if near else "too large to write"
 
 
+def _main_facts(theorem: Theorem) -> Iterator[tuple[Theorem, str]]:
+    if theorem.rule == "mean-value":
+        yield theorem.premises[3], f"a derivative in {theorem.terms[1].data}"
+    if theorem.rule == "cases" and any(premise.rule == "z3" for premise in theorem.premises):
+        yield theorem, "by z3"
+    elif theorem.rule in _METHODS and theorem.rule not in ("cases", "instantiate", "z3"):
+        yield theorem, f"by {_METHODS[theorem.rule]}"
+
+
 def outline(verdict: Verdict) -> list[tuple[Fact, tuple[Fact, ...], str]]:
     """The main steps of a proof: each fact, the cases that it is in, and its reason."""
     assumed = {relation.fact for relation in verdict.claim.assume}
-    theorems = [t for t in in_order(verdict.theorems) if t.fact.term.size < 60]
-    slopes = {t.premises[3] for t in theorems if t.rule == "mean-value"}
-    found: dict[tuple[Fact, tuple[Fact, ...], str], None] = {}
-    for theorem in theorems:
-        notable = theorem.rule in _MAIN_RULES and theorem.rule not in ("algebra", "cases")
-        if notable or theorem in slopes:
-            fact, why = theorem.fact, _MAIN_RULES.get(theorem.rule, "")
-            if theorem in slopes:
-                fact, why = Fact(normal(fact.term).term, fact.signs), "which is a derivative's sign"
+    found: dict[tuple[Fact, str], tuple[Fact, ...]] = {}
+    for theorem, why in (pair for t in in_order(verdict.theorems) for pair in _main_facts(t)):
+        with suppress(RuleError):
+            term = theorem.fact.term
+            term = term if theorem.rule in AXIOMS else normal(term).term
             cases = sorted(theorem.hypotheses - assumed, key=lambda case: case.term.order)
-            found[fact, tuple(cases), why] = None
-    return list(found)[:_MOST_STEPS]
+            if term.size < _LARGEST_STEP and all(c.term.size < _LARGEST_STEP for c in cases):
+                found.setdefault((Fact(term, theorem.fact.signs), why), tuple(cases))
+    return [(fact, cases, why) for (fact, why), cases in found.items()][:_MOST_STEPS]
 
 
 def method_summary(verdict: Verdict) -> str:
     rules = [theorem.rule for theorem in in_order(verdict.theorems)]
-    names = {
-        "cases": "case splits",
-        "mean-value": "the mean value theorem",
-        "enclose": "ball arithmetic on boxes",
-        "tangent": "tangents of exp",
-        "strict-tangent": "tangents of exp",
-        "cauchy-schwarz": "Cauchy-Schwarz",
-        "norm-of-product": "Cauchy-Schwarz",
-        "triangle": "the triangle inequality",
-        "instantiate": "substitution",
-        "z3": "z3",
-    }
-    used = ["algebra", *dict.fromkeys(name for rule, name in names.items() if rule in rules)]
+    used = ["algebra", *dict.fromkeys(name for rule, name in _METHODS.items() if rule in rules)]
     listed = ", ".join(used[:-1]) + " and " * (len(used) > 1) + used[-1]
     return f"by {listed}, in {len(rules):,} kernel steps"

@@ -21,7 +21,7 @@ LEGEND = (
     ("unknown", "neither proved nor refuted"),
     ("failed", "a step does not have the evidence that its script says it has"),
 )
-_VARIANT = "A false variant, to show what the result needs"
+_VARIANT = "a false variant"
 
 
 @dataclass(frozen=True)
@@ -78,7 +78,7 @@ def _item(step: StepResult, origin: str) -> Item:
         rows += _evidence(step.check)
     elif step.evidence == "failed":
         rows += [(line, "", "") for line in step.details]
-    heading = f"{_VARIANT}: {step.because}" if step.origin == "variant" else step.because
+    heading = f"({_VARIANT}) {step.because}" if step.origin == "variant" else step.because
     notes = [step.origin] * (step.origin not in (origin, "variant"))
     notes += [f"uses {', '.join(map(str, step.uses))}"] * bool(step.uses)
     notes += ["trusts z3"] * (step.check is not None and "z3" in step.check.trusts)
