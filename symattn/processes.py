@@ -5,6 +5,7 @@ needs no `__main__` guard. A job is a module-level function with picklable argum
 """
 
 import faulthandler
+import gc
 import os
 import pickle
 import signal
@@ -125,6 +126,7 @@ def _serve(memory: int | None) -> None:
             with suppress(ValueError):  # the limit is lower already
                 resource.setrlimit(resource.RLIMIT_AS, (memory, memory))
     sys.setrecursionlimit(5000)
+    gc.set_threshold(100_000)  # jobs mostly fill caches, where collecting finds nothing
     with open(os.devnull, "w") as nowhere, suppress(EOFError):
         while True:
             job, arguments, seconds = pickle.load(sys.stdin.buffer)

@@ -13,7 +13,7 @@ from flint import fmpq, fmpz
 
 from symattn.claims.constants import MAX_DIGITS
 from symattn.claims.printing import claim_lines
-from symattn.claims.tokens import NAME
+from symattn.claims.tokens import is_name
 from symattn.kernel.claims import Claim, Fact, Relation, Signs
 from symattn.kernel.rules import Theorem, derive
 from symattn.kernel.terms import SORTS, RuleError, Term, build
@@ -126,7 +126,9 @@ def _earlier(items: list[Any], number: Any) -> Any:
 
 
 def _data(op: str, written: Any) -> Any:
-    if op in SORTS and not NAME.fullmatch(written):
+    if len(op) > 20:
+        raise RuleError(f"{op[:20]!r}... is not an operator")
+    if op in SORTS and not is_name(written):
         raise RuleError(f"{written[:20]!r} is not a name")
     if op not in ("num", "pow"):
         return written
@@ -156,7 +158,11 @@ def _read(document: Document) -> Verdict:
             arguments = [_earlier(terms, n) for n in step["with"]]
             theorems.append(derive(step["rule"], fact, premises, *arguments))
         except RuleError as error:
-            raise RuleError(f"step {len(theorems)}: {error}") from None
+            raise RuleError(f"step {len(theorems)}: {str(error)[:200]}") from None
+        except _MALFORMED:
+            raise RuleError(
+                f"step {len(theorems)} does not have the parts its rule takes"
+            ) from None
     variables = {variable.data: variable for variable in claim.variables}
     point = {variables[name]: value(entry) for name, entry in document["point"].items()}
     conclusions = tuple(_earlier(theorems, n) for n in document["conclusions"])

@@ -7,10 +7,10 @@ from typing import Any
 import sympy
 from flint import fmpq
 
-from symattn.claims.constants import MAX_DIGITS, power
+from symattn.claims.constants import MAX_DIGITS, Constants
 from symattn.claims.functions import call, function_named
 from symattn.claims.parser import Scope
-from symattn.claims.tokens import NAME, standard_name
+from symattn.claims.tokens import is_name, standard_name
 from symattn.errors import InputError
 from symattn.kernel.claims import Relation
 from symattn.kernel.terms import RuleError, Term, make, num, product, total, variable
@@ -47,8 +47,8 @@ def symbol_assumptions(symbols: dict[str, Any]) -> list[str]:
     """What the symbols' own assumptions say about their signs."""
     assumed = []
     for name, symbol in symbols.items():
-        if symbol.is_real is False or not symbol.is_commutative:
-            raise InputError(f"the SymPy symbol {name} is not a real number")
+        if symbol.is_real is False or (symbol.is_complex and not symbol.is_real):
+            raise InputError(f"the SymPy symbol {name} is not declared real, and claims are real")
         real = sympy.Dummy(**{**symbol.assumptions0, "real": True})
         signs = [sign for word, sign in _SIGNS.items() if getattr(real, f"is_{word}")]
         assumed += [f"{name} {sign} 0" for sign in (signs or ["!="] * (real.is_zero is False))[:1]]
@@ -69,9 +69,9 @@ def unmet_assumption(symbols: dict[str, Any], point: dict[str, Any]) -> str | No
 
 
 def _name(symbol: Any) -> str:
-    name = re.sub(r"[^\w']", "", standard_name(symbol.name))
-    if not NAME.fullmatch(name):
-        raise InputError(f"the SymPy symbol {symbol.name!r} needs a name that starts with a letter")
+    name = re.sub(r"[\\{}]", "", standard_name(symbol.name))
+    if not is_name(name):
+        raise InputError(f"the SymPy symbol {symbol.name!r} needs a name of letters and digits")
     return name
 
 
@@ -88,11 +88,11 @@ def _term(expression: Any, scope: Scope) -> Term:
     kind = type(expression).__name__
     if not (expression.args and isinstance(expression, sympy.Expr)) or expression.is_Matrix:
         raise RuleError(f"SymPy's {kind} has no counterpart in claims")
-    if isinstance(expression, sympy.core.function.AppliedUndef):
-        raise RuleError(f"{kind} is an undefined SymPy function; pass the claim as text")
+    if not str(type(expression).__module__).startswith(("sympy.", "symattn.")):
+        raise RuleError(f"{kind} is your own SymPy function; pass the claim as text")
     args = [_term(arg, scope) for arg in expression.args]
     if expression.is_Add or expression.is_Mul:
         return total(args) if expression.is_Add else product(args)
     if expression.is_Pow:
-        return power(*args)
+        return Constants().power(*args)
     return call(function_named(kind.lower()), list(args))

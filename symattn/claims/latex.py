@@ -20,7 +20,7 @@ from symattn.claims.printing import (
 )
 from symattn.kernel.claims import COMPARISONS, Claim, Fact, Relation
 from symattn.kernel.points import Point
-from symattn.kernel.terms import SORTS, VECTOR, Term, num, product
+from symattn.kernel.terms import SORTS, VECTOR, Term, make, num, product
 
 _SIGNS = {"<": "<", "<=": r"\le", "==": "=", "!=": r"\ne", ">=": r"\ge", ">": ">"}
 _SMALL = "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma tau"
@@ -38,7 +38,8 @@ def letter_latex(char: str) -> str:
 
 
 def _word(word: str) -> str:
-    word = "epsilon" if word == "eps" else word
+    if word == "eps":
+        return r"\varepsilon "
     if word in _GREEK:
         return rf"\{word} "
     letters = "".join(map(letter_latex, word))
@@ -47,10 +48,10 @@ def _word(word: str) -> str:
 
 def name_latex(name: str) -> str:
     bare = name.rstrip("'")
-    parts = re.fullmatch(r"([^_]+?)(?:_(.+)|([0-9]+))?", bare)
+    parts = re.fullmatch(r"([^_]+)(?:_(.+))?", bare)
     if parts is None:
         return _word(name)
-    index = parts[2] or parts[3]
+    index = parts[2]
     shown = _word(parts[1]) + (f"_{{{_word(index)}}}" if index else "")
     return f"{{{shown}{name[len(bare) :]}}}" if bare != name else shown
 
@@ -123,9 +124,10 @@ def _latex(term: Term) -> tuple[str, int]:
             )
             return f"{{{latex(args[0], ATOM)}}}^{{{top}}}", POWER
         case "token" | "last":
-            return f"{{{latex(args[0])}}}_{{{'i' if term.op == 'token' else 'N'}}}", ATOM
+            index = "(i)" if term.op == "token" else r"(\mathrm{last})"
+            return f"{{{latex(args[0])}}}_{{{index}}}", ATOM
         case "sum":
-            return rf"\sum_{{i \in {latex(args[0])}}} {latex(args[1], PRODUCT)}", SUM
+            return rf"\sum_{{{latex(make('token', args[0]))}}} {latex(args[1], PRODUCT)}", SUM
     inside = ", ".join(map(latex, args))
     fences = {"abs": ("|", "|"), "norm": (r"\|", r"\|"), "list": ("[", "]")}
     fences["frobenius"] = (r"\langle", r"\rangle")

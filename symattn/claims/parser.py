@@ -6,9 +6,9 @@ from contextlib import contextmanager
 from functools import reduce
 from typing import NoReturn, TypeVar
 
-from symattn.claims.constants import decimal, power, rational_value
+from symattn.claims.constants import Constants
 from symattn.claims.functions import MAX_ARGUMENTS, Argument, call, function_named
-from symattn.claims.tokens import NAME, ClaimError, Token, standard_name, tokenize
+from symattn.claims.tokens import ClaimError, Token, is_name, standard_name, tokenize
 from symattn.errors import InputError
 from symattn.kernel.claims import COMPARISONS, Relation
 from symattn.kernel.definitions import meaning
@@ -40,7 +40,7 @@ def declare(vectors: Names = (), matrices: Names = (), sequences: Names = ()) ->
     for sort, names in ((VECTOR, vectors), (MATRIX, matrices), (SEQUENCE, sequences)):
         written = names if isinstance(names, str) else " ".join(map(str, names))
         for name in map(standard_name, re.findall(r"[^\s,]+", written)):
-            if not NAME.fullmatch(name):
+            if not is_name(name):
                 raise InputError(f"{name!r} is not a name for {_WORDS[sort]}")
             if scope.setdefault(name, variable(name, sort)).sort != sort:
                 raise InputError(f"{name} is both {_WORDS[scope[name].sort]} and {_WORDS[sort]}")
@@ -62,6 +62,7 @@ class _Parser:
     def __init__(self, text: str, scope: Scope) -> None:
         self._text, self._scope = text, scope
         self._tokens = tokenize(text)
+        self._constants = Constants()
         self._at = 0
         self._depth = 0
 
@@ -177,7 +178,7 @@ class _Parser:
                 self._mismatch("divide", shape, right, sign)
             elif len(parts) == 1 and shape.op == right.op == "num" and right.data != 0:
                 with self._blaming(sign):
-                    shape = num(rational_value(shape / right) or 0)
+                    shape = num(self._constants.value(shape / right) or 0)
                 parts = [shape]
             else:
                 with self._blaming(sign):
@@ -202,7 +203,7 @@ class _Parser:
             if token.kind == "raised":
                 self._at += 1
                 with self._blaming(token):
-                    size = decimal(token.text.lstrip("-"))
+                    size = self._constants.decimal(token.text.lstrip("-"))
                 term = self._power(term, -size if token.text[0] == "-" else size, token)
             elif self._take(".T"):
                 term = self._transposed(term, token)
@@ -217,6 +218,8 @@ class _Parser:
     def _transposed(self, term: Term, at: Token) -> Term:
         if term.sort not in (VECTOR, MATRIX):
             self._fail(f"shape mismatch: cannot transpose {_WORDS[term.sort]}", at)
+        if term.sort == VECTOR and self._next.text not in ("@", "·"):
+            self._fail("a transposed vector must stand left of @; claims have no outer product", at)
         return make("transpose", term) if term.sort == MATRIX else term
 
     def _power(self, base: Term, exponent: Term, at: Token) -> Term:
@@ -225,24 +228,29 @@ class _Parser:
         if base.sort != REAL or exponent.sort != REAL:
             self._mismatch("take a power of", base, exponent, at)
         with self._blaming(at):
-            return power(base, exponent)
+            return self._constants.power(base, exponent)
 
     def _atom(self) -> Term:
         token = self._next
         self._at += token.kind != "end"
         with self._blaming(token):
             if token.kind == "number":
-                return decimal(token.text)
+                return self._constants.decimal(token.text)
             if token.kind == "name":
                 return self._call(token) if self._take("(") else self._name(token)
             if token.text == "√":
                 self._deeper()
-                return call("sqrt", [self._atom()])
+                root = call("sqrt", [self._atom()])
+                if self._next.text == "**" or self._next.kind == "raised":
+                    self._fail("is the power under the root? Write sqrt(x**2) or sqrt(x)**2")
+                return root
             if token.text in ("(", "|", "‖"):
                 inside = self._sum()
                 self._expect(")" if token.text == "(" else token.text)
                 if token.text == "(":
                     return inside
+                if inside.sort == MATRIX and token.text == "|":
+                    self._fail("bars around a matrix can mean a determinant; write norm(W)", token)
                 return call("abs" if inside.sort == REAL else "norm", [inside])
             if token.text == "[":
                 rows = self._list()

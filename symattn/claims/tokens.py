@@ -20,10 +20,11 @@ _SPELLINGS = {
 _SYMBOLS = "-+*/@()[],<>=|√" + "".join(_SPELLINGS)
 _RAISED = "⁰¹²³⁴⁵⁶⁷⁸⁹⁻"
 _LOWERED = str.maketrans(_RAISED, "0123456789-")
-NAME = re.compile(rf"(?![{_RAISED}ᵀ])[^\W\d](?:(?![{_RAISED}ᵀ])\w|['′])*")
+_WORD = rf"(?![{_RAISED}ᵀ])[^\W\d](?:(?![{_RAISED}ᵀ])\w|['′])*"
+_INVISIBLE = "\u115f\u1160\u3164\uffa0"
 _TOKEN = re.compile(
     r"(?P<number>(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][-+−]?[0-9]+)?)"
-    rf"|(?P<name>{NAME.pattern})"
+    rf"|(?P<name>{_WORD})"
     rf"|(?P<raised>⁻?[{_RAISED[:-1]}]+)"
     rf"|(?P<symbol>\*\*|[<>=!]=|=[<>]|\.T\b|[{re.escape(_SYMBOLS)}])"
 )
@@ -47,8 +48,21 @@ class Token:
 
 
 def standard_name(name: str) -> str:
-    """One spelling for letters that look alike, such as the micro sign and mu."""
-    return unicodedata.normalize("NFKC", name.replace("′", "'"))
+    """One spelling for what is one name: x₁ is x_1, an italic 𝑥 is x. A bold 𝐱 stays apart."""
+    letters, lowered = [], False
+    for char in unicodedata.normalize("NFC", name):
+        plain = unicodedata.normalize("NFKC", char)
+        follows, lowered = lowered, unicodedata.decomposition(char).startswith("<sub>")
+        italic = unicodedata.name(char, "").startswith("MATHEMATICAL ITALIC") or char in "µℎ"
+        letters.append("_" * (lowered and not follows) + (plain if lowered or italic else char))
+    return "".join(letters).replace("′", "'")
+
+
+def is_name(name: str) -> bool:
+    """Whether this is a standard name, which cannot be mistaken for a number or a power."""
+    kinds = {unicodedata.category(char) for char in name if char not in "_'"}
+    plain = kinds <= {"Lu", "Ll", "Lo", "Nd"} and not set(name) & set(_INVISIBLE + "ªº")
+    return plain and bool(re.fullmatch(_WORD, name)) and standard_name(name) == name
 
 
 def tokenize(text: str) -> list[Token]:
@@ -65,8 +79,9 @@ def tokenize(text: str) -> list[Token]:
         kind, word = found.lastgroup or "", found.group()
         if kind == "name":
             word = standard_name(word)
-            if not NAME.fullmatch(word):
-                raise ClaimError(f"{found.group()!r} is not a name", text, index)
+            if not is_name(word):
+                cause = "is not a name; write a power as x**n or exp(x), and a fraction as 1/2"
+                raise ClaimError(f"{found.group()!a} {cause}", text, index)
         elif kind == "symbol":
             word = _SPELLINGS.get(word, word)
         else:

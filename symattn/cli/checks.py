@@ -91,9 +91,13 @@ def _of_bracket(name: str, constant: str, bracket: Bracket, width: fmpq) -> Find
     ends = [end for end in (bracket.proved, bracket.refuted) if end]
     if bracket.width is None:
         found = (
-            "a counterexample" if bracket.refuted else "a proof" if bracket.proved else "no verdict"
+            "no proof"
+            if bracket.refuted
+            else "no counterexample"
+            if bracket.proved
+            else "no verdict"
         )
-        summary = f"no bracket: the values of {constant} that were tried gave {found} only"
+        summary = f"no bracket: the values of {constant} that were tried gave {found}"
     else:
         low, high = sorted(value for value, _ in ends)
         summary = f"the claim changes between {constant} = {_value(low)} and {_value(high)}"

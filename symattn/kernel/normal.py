@@ -40,6 +40,8 @@ def normal(term: Term) -> Ratio:
             return _power(normal(term.args[0]), term.data)
         case "exp":
             return _exp(normal(term.args[0]))
+        case "log" if term.args[0].op == "exp":
+            return normal(term.args[0].args[0])
         case "log":
             return _log(normal(term.args[0]))
         case "abs":

@@ -116,6 +116,8 @@ def _times(left: Monomial, right: Monomial) -> tuple[tuple[Monomial, fmpq | None
     powers = dict(left)
     for atom, e in right:
         powers[atom] = powers.get(atom, 0) + e
+    if SQUARES.keys().isdisjoint(powers):
+        return ((frozenset(item for item in powers.items() if item[1]), None),)
     return tuple((m, None if c == 1 else c) for m, c in Poly.of(powers).terms.items())
 
 

@@ -72,8 +72,8 @@ class Evident:
     def _signs(self, term: Term) -> Signs:
         if term not in self._found:
             signs = ANY if term.free else constant_signs(term)
-            signs &= self._given.get(term, ANY)
-            self._found[term] = signs & self._by_shape(term) if len(signs) > 1 else signs
+            signs = self._by_shape(term) if signs == ANY else signs
+            self._found[term] = signs & self._given.get(term, ANY)
         return self._found[term]
 
     def _by_shape(self, term: Term) -> Signs:

@@ -8,11 +8,12 @@ from flint import ctx
 
 from symattn.claims.certificates import in_order
 from symattn.claims.printing import brief, divisor, relation_text, text
-from symattn.kernel.claims import Fact, Relation
+from symattn.kernel.claims import ZERO, Fact, Relation
 from symattn.kernel.definitions import meaning
 from symattn.kernel.normal import normal
 from symattn.kernel.points import Point, constant, entries, holds
 from symattn.kernel.rules import AXIOMS, Theorem
+from symattn.kernel.signs import constant_signs
 from symattn.kernel.terms import REAL, RuleError, Term, has_token
 from symattn.kernel.verdicts import Verdict
 from symattn.prover.numeric import value_of
@@ -63,8 +64,8 @@ def why_it_fails(verdict: Verdict) -> str:
     powers = {p.args[0].data for p in all_parts(relation.fact.term) if p.op == "power"}
     if "e" in powers:
         reason += ". Here e is a variable; for Euler's number, write exp(x)"
-    if names & {"pi", "π"}:
-        reason += ". Here pi is a variable; assume bounds on it if you mean the constant"
+    for name in sorted(names & {"pi", "π", "inf", "infinity", "oo"}):
+        reason += f". Here {name} is a variable, and not the constant"
     return reason
 
 
@@ -90,9 +91,13 @@ def _both_sides(relation: Relation, point: Point) -> str:
         digits += 10
     reason = f"the left side is {_shown(left, digits % 80 or 10)}"
     reason += f" and the right side is {_shown(right, digits % 80 or 10)}"
-    if digits > 10 and _decimal(left - right, 3):
+    if digits > 10 and not _equal(left, right):
         reason += f"; their difference is {_shown(left - right, 10)}"
     return reason
+
+
+def _equal(left: Term, right: Term) -> bool:
+    return constant_signs(constant(left - right) or left - right) == ZERO
 
 
 def _decimal(value: Term, digits: int) -> str:

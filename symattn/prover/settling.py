@@ -97,7 +97,7 @@ class _Settling:
         theorems = tuple(proving.theorems)
         for level, effort in enumerate((ROUNDS[0], ROUNDS[3], ROUNDS[4], ROUNDS[5])):
             with suppress(OutOfTime):
-                if level == 0 and (absurd := proving.contradiction(Effort())):
+                if level == 0 and (absurd := proving.known_contradiction):
                     return Verdict("vacuous", self._claim, (absurd,), {})
                 if (point := self._examples.find(level, 0.2 * self._seconds)) is not None:
                     return Verdict("proved", self._claim, theorems, point)

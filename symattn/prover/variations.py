@@ -1,15 +1,17 @@
 """Questions about a claim's parts: which assumptions it needs, and how good a constant can be."""
 
 from dataclasses import dataclass
+from functools import partial
 from itertools import pairwise, product
 
 from flint import fmpq
 
+from symattn.claims.constants import Constants
 from symattn.claims.printing import relation_text
 from symattn.errors import InputError, suggestion
 from symattn.kernel.claims import Claim, Relation
 from symattn.kernel.points import holds
-from symattn.kernel.terms import REAL, RuleError, Term, num, replace, variable
+from symattn.kernel.terms import REAL, RuleError, Term, num, variable
 from symattn.prover.checking import check_all, check_one
 from symattn.prover.numeric import simple_near
 from symattn.prover.results import CheckResult
@@ -58,11 +60,8 @@ class _Sharpening:
 
     def _at(self, value: fmpq) -> Claim:
         def filled(relations: tuple[Relation, ...]) -> tuple[Relation, ...]:
-            change = {self._constant: num(value)}
-            return tuple(
-                Relation(replace(r.left, change), r.comparison, replace(r.right, change))
-                for r in relations
-            )
+            fill = partial(Constants().with_value, name=self._constant, value=num(value))
+            return tuple(Relation(fill(r.left), r.comparison, fill(r.right)) for r in relations)
 
         return Claim(filled(self._claim.assume), filled(self._claim.show))
 

@@ -92,7 +92,7 @@ def sections_of_scripts(results: Sequence[ScriptResult]) -> list[Section]:
             result.title,
             result.verdict,
             {"origin": result.origin, "trusts": ", ".join(result.trusts), "steps": result.tally},
-            [("let", formula, "") for _, formula in result.definitions],
+            [(word, formula, "") for word, _, formula in result.definitions],
             [_item(step, result.origin) for step in result.steps],
         )
         for result in results

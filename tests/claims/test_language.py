@@ -3,6 +3,7 @@ from pathlib import Path
 import pytest
 
 from symattn.claims.claim_files import read_claims
+from symattn.claims.latex import latex
 from symattn.claims.parser import declare, parse_relations, parse_term
 from symattn.claims.printing import relations_text, text
 from symattn.claims.statements import make_claim
@@ -23,7 +24,7 @@ CLAIM_FILES = sorted((Path(__file__).parents[1] / "prover" / "claims").glob("*.t
         ("x² + y⁻¹ > √x", "x**2 + y**-1 > sqrt(x)"),
         ("x^2 < |x − |y||", "x**2 < abs(x - abs(y))"),
         ("aᵀ·W^T·b == ‖a‖", "a @ W.T @ b == norm(a)"),
-        ("µ₁ × 𝑥 ÷ 2 > 0", "μ1*x/2 > 0"),
+        ("µ₁ × 𝑥 ÷ 2 > 0", "μ_1*x/2 > 0"),
         ("0 < x <= 1", "0 < x and x <= 1"),
     ],
 )
@@ -70,18 +71,26 @@ def test_precedence_is_pythons_and_decimals_are_exact(written, value):
         ("X[i] @ a > 0", 1, "only inside sum"),
         ("sum(X, 1/(X[i] @ a)) > 0", 9, "no divisor"),
         (r"\sqrt{x} > 0", 1, "LaTeX"),
-        ("__import__('os') > 0", 1, "unknown function|unexpected"),
+        ("__import__(os) > 0", 1, "unknown function"),
+        ("a @ b.T == b @ a.T", 6, "no outer product"),
+        ("eˣ >= 1 + x", 1, "write a power as"),
+        ("x\u3164 == x", 1, "is not a name"),
+        ("½ + ½ == 1", 1, "is not a name"),
+        ("√x² == |x|", 3, "under the root"),
+        ("|W| >= 0", 1, "determinant"),
+        ("1e99999" + "/3" * 60_000 + " > 0", 28, "digits in all"),
         ("9**9**9**9 > 0", 5, "100,000 digits"),
         ("1e999999999 > 0", 1, "100,000 digits"),
         ("x**100000 > 0", 2, "at most 10,000"),
         ("(" * 50 + "x" + ")" * 50 + " > 0", 41, "40 levels"),
     ],
+    ids=lambda value: str(value)[:24],
 )
 def test_an_error_gives_the_column_and_the_cause(claim, column, cause):
     with pytest.raises(InputError, match=cause) as error:
         make_claim(claim, [], SCOPE)
     message, _, pointer = str(error.value).splitlines()
-    assert f"column {column}:" in message or "__" in claim
+    assert f"column {column}:" in message
     assert pointer.endswith("^")
 
 
@@ -93,6 +102,12 @@ def test_printed_claims_read_back_with_the_same_meaning(path):
         again = parse_relations(relations_text(relations), scope)
         for old, new in zip(relations, again, strict=True):
             assert old.comparison == new.comparison and equal(old.fact.term, new.fact.term)
+
+
+@pytest.mark.parametrize(("one", "other"), [("𝐱", "x"), ("ℓ", "l"), ("xᵢ", "xi"), ("x1", "x_1")])
+def test_names_that_a_paper_keeps_apart_stay_apart(one, other):
+    first, second = parse_term(one, {}), parse_term(other, {})
+    assert first is not second and latex(first) != latex(second)
 
 
 def test_a_long_integer_is_exact():

@@ -66,6 +66,8 @@ def test_saved_certificates_replay_and_stay_in_their_folder(cli, tmp_path):
         (lambda d: d["steps"][-1].update(rule="admit"), "no rule"),
         (lambda d: d["steps"][5].update(premises=[5]), "earlier entry"),
         (lambda d: d["steps"][5].update(premises=[-1]), "earlier entry"),
+        (lambda d: d["terms"][0].__setitem__(1, "½"), "not a name"),
+        (lambda d: d["steps"][5].update(premises=[], rule="rewrite"), "step 5 does not have"),
         (lambda d: d.pop("steps"), "missing"),
     ],
 )

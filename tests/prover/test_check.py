@@ -145,6 +145,9 @@ def test_an_integer_symbol_is_never_refuted_by_a_fraction():
     [
         (lambda x: x**2 + 1 > 0, "already turned it into True"),
         (lambda x: sympy.sin(x) < x, "unknown function 'sin'"),
+        (lambda x: x < sympy.Symbol("z", complex=True), "not declared real"),
+        (lambda x: x < sympy.Symbol("x^2"), "needs a name"),
+        (lambda x: type("sigmoid", (sympy.Function,), {})(x) < 1, "your own"),
         (lambda x: x < sympy.pi, "Pi has no counterpart"),
         (lambda x: x < sympy.Symbol("x", positive=True), "both named x"),
     ],
@@ -177,4 +180,5 @@ def test_sharpening_brackets_the_best_constant_of_the_clipped_logit(cli):
 def test_sharpening_works_downwards_and_admits_when_there_is_no_bracket(cli):
     status, proved, refuted = sharpened(cli, "x**2 - 3*x >= C")
     assert (status, proved) == (0, Fraction(-9, 4)) and 0 < refuted - proved <= Fraction(1, 1000)
+    assert sharpened(cli, "2**C <= 8")[:2] == (0, 3)
     assert sharpened(cli, "x <= C")[:2] == (3, None)

@@ -123,6 +123,8 @@ def test_a_users_script_cites_a_bundled_lemma(cli, tmp_path):
         ("p.have(", "SyntaxError"),
         ('p.cite("merge", "marge")', "did you mean 'merge'"),
         ('p.have("x**2 >= 0")\np.let("x", "1")', "not a new name"),
+        ('p.declare(sequences="X")\np.let("Y", "X")', "second name"),
+        ('p.let("x", "log(y)")\np.cite("length-one", "value")', "means another thing"),
         ('p.have("x**2 >= 0").at(y="1")', "no variable 'y'"),
     ],
 )

@@ -54,8 +54,8 @@ def command(
 
 def _derivation(result: "ScriptResult", everything: bool) -> None:
     say(one_line(f"{result.id} ({result.origin}){': ' * bool(result.title)}{result.title}"))
-    for definition, _ in result.definitions:
-        say(f"  let {definition}")
+    for word, definition, _ in result.definitions:
+        say(f"  {word} {definition}")
     for number, step in enumerate(result.steps, 1):
         if everything or step.evidence == "failed":
             origin = f" ({step.origin})" if step.origin not in (result.origin, "variant") else ""

@@ -7,14 +7,14 @@ from dataclasses import dataclass
 
 from symattn.claims.latex import latex, name_latex
 from symattn.claims.parser import Names, declare, parse_term
-from symattn.claims.printing import text
+from symattn.claims.printing import PLURALS, text
 from symattn.claims.statements import as_list, make_claim
-from symattn.claims.tokens import NAME, standard_name
+from symattn.claims.tokens import is_name, standard_name
 from symattn.errors import InputError, suggestion
 from symattn.files.documents import blaming
 from symattn.kernel.definitions import meaning
 from symattn.kernel.normal import normal
-from symattn.kernel.terms import REAL, Term, variable
+from symattn.kernel.terms import REAL, SEQUENCE, Term, variable
 from symattn.prover.scripts.steps import Line, Step, described
 from symattn.prover.search.proving import Hints
 from symattn.prover.search.roots import roots
@@ -60,27 +60,34 @@ class Proof:
         self._meant: dict[str, Term] = {}
         self._shown: dict[str, Term] = {}  # the same names, with abbreviations left as they are
         self._used: set[str] = set()
-        self._definitions: list[tuple[str, str]] = []
+        self._definitions: list[tuple[str, str, str]] = []  # a word, text and LaTeX
         self._lines: list[Line] = []
 
     def declare(self, *, vectors: Names = (), matrices: Names = (), sequences: Names = ()) -> None:
         """Say which names are not real numbers."""
-        for name, term in declare(vectors, matrices, sequences).items():
+        declared = declare(vectors, matrices, sequences)
+        for name, term in declared.items():
             self._introduce(name, term)
+        for sort, plural in PLURALS.items():
+            if terms := [term for term in declared.values() if term.sort == sort]:
+                names = " ".join(term.data for term in terms)
+                self._definitions.append((plural, names, ", ".join(map(latex, terms))))
 
     def let(self, name: str, value: str) -> None:
         """Abbreviate an expression. Later steps are checked with the abbreviation written out."""
         name = standard_name(name)
         with blaming(f"let {name}"):
             meant, shown = parse_term(value, self._meant), parse_term(value, self._shown)
+            if meant.op == SEQUENCE:  # a sum over one name would capture the rows of the other
+                raise InputError("a sequence cannot have a second name")
         self._used |= {x.data for x in meant.free if x.data}
         self._introduce(name, meant)
         self._definitions.append(
-            (f"{name} = {text(shown)}", f"{name_latex(name)} = {latex(shown)}")
+            ("let", f"{name} = {text(shown)}", f"{name_latex(name)} = {latex(shown)}")
         )
 
     def _introduce(self, name: str, term: Term) -> None:
-        if not NAME.fullmatch(name) or name in self._meant or name in self._used:
+        if not is_name(name) or name in self._meant or name in self._used:
             raise InputError(f"{name!r} is not a new name; each name keeps one meaning in a script")
         self._meant[name], self._shown[name] = term, variable(name, term.sort)
 
@@ -130,6 +137,12 @@ class Proof:
         if name not in named:
             raise InputError(f"{other.id} has no step named {name!r}; {suggestion(name, named)}")
         line = named[name].cited_from(other.id)
+        for x in line.claim.variables if line.claim else ():
+            if self._meant.get(x.data, x) is not x:
+                raise InputError(
+                    f"{name!r} has a variable {x.data}, which means another thing here"
+                )
+            self._used |= {x.data} if x.sort == REAL else set()
         self._lines.append(line)
         return Step(line, {}, self._term)
 

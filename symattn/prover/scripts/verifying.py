@@ -59,7 +59,7 @@ class ScriptResult:
     title: str
     origin: str
     steps: tuple[StepResult, ...]
-    definitions: tuple[tuple[str, str], ...] = field(default=(), repr=False)  # text and LaTeX
+    definitions: tuple[tuple[str, str, str], ...] = field(default=(), repr=False)
     seconds: float = 0.0
 
     @property
@@ -82,7 +82,7 @@ class ScriptResult:
 
     def as_json(self) -> dict[str, Any]:
         head = {key: getattr(self, key) for key in ("id", "title", "origin", "verdict", "trusts")}
-        definitions = [plain for plain, _ in self.definitions]
+        definitions = [f"{word} {plain}" for word, plain, _ in self.definitions]
         steps = [step.as_json() for step in self.steps]
         return head | {
             "definitions": definitions,
@@ -91,7 +91,7 @@ class ScriptResult:
         }
 
     def _repr_latex_(self) -> str:
-        rows = [rf"&\text{{let }} {formula}" for _, formula in self.definitions]
+        rows = [rf"\text{{{word}}}\quad &{formula}" for word, _, formula in self.definitions]
         for step in self.steps:
             words = {"assume": r"\text{ if }", "show": ""}
             ordered = sorted(step.formulas, key=lambda pair: pair[0] != "show")

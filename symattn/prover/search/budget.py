@@ -1,6 +1,8 @@
 """What one search shares: its clock, its randomness, its hints and its effort."""
 
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from itertools import count
 from random import Random
@@ -41,6 +43,15 @@ class Search:
 
     def allow(self, seconds: float) -> None:
         self.deadline = min(self.end, time.monotonic() + seconds)
+
+    @contextmanager
+    def whatever_the_stage(self) -> Iterator[None]:
+        """For work that every later stage needs, and that must not be left half done."""
+        deadline, self.deadline = self.deadline, self.end
+        try:
+            yield
+        finally:
+            self.deadline = deadline
 
     def tick(self, between_stages: bool = True) -> None:
         """Stop if time is up. Work that later stages share goes on until the very end."""

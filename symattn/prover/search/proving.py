@@ -1,6 +1,6 @@
 """The search for a proof of one claim, in rounds of growing effort."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 
@@ -9,7 +9,7 @@ from symattn.kernel.normal import equal
 from symattn.kernel.rules import Theorem
 from symattn.kernel.terms import REAL, RuleError, Term
 from symattn.prover.search import steps, vectors
-from symattn.prover.search.budget import Effort, Search
+from symattn.prover.search.budget import Effort, OutOfTime, Search
 from symattn.prover.search.context import Context
 from symattn.prover.search.goals import Prover
 from symattn.prover.tactics import TACTICS
@@ -49,56 +49,60 @@ class Proving:
         self, given: list[Theorem], goals: list[Fact], search: Search, hints: Hints
     ) -> None:
         self._given, self._goals, self._search, self._hints = given, goals, search, hints
-        facts = goals + [theorem.fact for theorem in given]
-        self._has_vectors = any(x.sort != REAL for fact in facts for x in fact.term.free)
-        self._contexts: list[Context] = []
+        self._terms = [theorem.fact.term for theorem in given] + [goal.term for goal in goals]
+        self._contexts: list[Context] = []  # each knows more than the one before
+        self._prepared = False
         self.theorems: list[Theorem] = []
-
-    def _context(self, with_vector_facts: bool) -> Context:
-        if not self._contexts:
-            self._contexts.append(self._filled(Context(self._search)))
-        if with_vector_facts and self._has_vectors and len(self._contexts) == 1:
-            self._contexts.append(self._vector_context())
-        return self._contexts[-1]
-
-    def _filled(self, context: Context) -> Context:
-        # Simple facts first, as they give the signs of the factors of the others.
-        for theorem in sorted(self._given, key=lambda theorem: theorem.fact.term.size):
-            with suppress(RuleError):  # a fact that is too large to use is left out
-                context.add(theorem)
-        return context
-
-    def _vector_context(self) -> Context:
-        prover = Prover(self._contexts[0], ROUNDS[0], TACTICS)
-        given = [theorem.fact.term for theorem in self._given]
-        terms = given + [goal.term for goal in self._goals]
-        context = Context(self._search)
-        vectors.use_equations(context, vectors.word_rules(prover, given), terms)
-        self._filled(context)
-        inside = prover.inside(context)
-        for term in terms:
-            inside.defined(term)
-        if not self._attempt(inside.using(fuel=0)):
-            for theorem in vectors.inequalities(context, terms):
-                context.add(theorem)
-        return context
-
-    def prover(self, effort: Effort) -> Prover:
-        return Prover(self._context(with_vector_facts=True), effort, TACTICS)
 
     def attempt(self, effort: Effort) -> bool:
         """Try the goals that are still open. True once all are proved."""
-        self._search.round = effort
-        while len(self.theorems) < len(self._goals) and not self._contexts:
-            if (found := self.restated(self._goals[len(self.theorems)])) is None:
-                break
+        search = self._search
+        search.round = effort
+        if not self._contexts and (self._each_goal(self.restated) or self._prepare()):
+            return True
+        deadline = search.deadline
+        for context in self._contexts[:-1]:
+            with suppress(OutOfTime):
+                search.allow(search.seconds_left / 2)
+                if self._attempt(Prover(context, effort, TACTICS)):
+                    return True
+            search.deadline = deadline
+        return self._attempt(Prover(self._contexts[-1], effort, TACTICS))
+
+    def _prepare(self, stop_if_proved: bool = True) -> bool:
+        """Build the contexts. True if that proves the goals, as it does for most identities."""
+        plain = _filled(Context(self._search), self._given)
+        self._contexts = [plain]
+        self._prepared = all(x.sort == REAL for term in self._terms for x in term.free)
+        if self._prepared:
+            return False
+        with self._search.whatever_the_stage(), suppress(RuleError):
+            prover = Prover(plain, ROUNDS[0], TACTICS)
+            if stop_if_proved and self._attempt(Prover(plain, Effort(), TACTICS)):
+                return True
+            context, given = Context(self._search), self._terms[: len(self._given)]
+            vectors.use_equations(context, vectors.word_rules(prover, given), self._terms)
+            self._contexts = [_filled(context, self._given)]
+            if stop_if_proved and self._attempt(Prover(context, Effort(logs=True), TACTICS)):
+                return True
+            self._prepared = True
+            for term in self._terms:
+                prover.inside(context).defined(term)
+            # Facts that bring in new products can only be of use in longer arguments.
+            direct, further = vectors.inequalities(context, self._terms)
+            _filled(context, direct)
+            self._contexts += [_filled(context.branch(), further)] * bool(further)
+        return False
+
+    def _each_goal(self, prove: Callable[[Fact], Theorem | None]) -> bool:
+        for goal in self._goals[len(self.theorems) :]:
+            found = None
+            with suppress(RuleError):
+                found = prove(goal)
+            if found is None:
+                return False
             self.theorems.append(found)
-        if len(self.theorems) == len(self._goals):
-            return True
-        untried = self._has_vectors and not self._contexts
-        if untried and self._attempt(Prover(self._context(False), Effort(), TACTICS)):
-            return True
-        return self._attempt(self.prover(effort))
+        return True
 
     def restated(self, goal: Fact) -> Theorem | None:
         """The goal, if it is evident from the given facts or is one of them in another form."""
@@ -110,14 +114,7 @@ class Proving:
         return None
 
     def _attempt(self, prover: Prover) -> bool:
-        for goal in self._goals[len(self.theorems) :]:
-            found = None
-            with suppress(RuleError):
-                found = self._hinted(prover, goal, list(self._hints.splits))
-            if found is None:
-                return False
-            self.theorems.append(found)
-        return True
+        return self._each_goal(lambda goal: self._hinted(prover, goal, list(self._hints.splits)))
 
     def _hinted(self, prover: Prover, goal: Fact, splits: list[Term]) -> Theorem | None:
         if not splits:
@@ -138,13 +135,26 @@ class Proving:
     def looks_empty(self) -> bool:
         return bool(self._contexts) and not self._contexts[-1].samples
 
+    @property
+    def known_contradiction(self) -> Theorem | None:
+        absurd = next((context.absurd for context in self._contexts if context.absurd), None)
+        return absurd and steps.falsity(absurd)
+
     def contradiction(self, effort: Effort) -> Theorem | None:
         """Falsity from the assumptions alone."""
-        if effort == Effort():
-            absurd = self._contexts[-1].absurd if self._contexts else None
-            return absurd and steps.falsity(absurd)
-        prover = self.prover(effort)
-        absurd = prover.context.absurd
+        if not self._prepared:
+            self._prepare(stop_if_proved=False)
+        prover = Prover(self._contexts[-1], effort, TACTICS)
         with suppress(RuleError):
-            absurd = absurd or contradiction(prover) or refute_a_fact(prover)
-        return absurd and steps.falsity(absurd)
+            prover.context.absurd = (
+                prover.context.absurd or contradiction(prover) or refute_a_fact(prover)
+            )
+        return self.known_contradiction
+
+
+def _filled(context: Context, facts: list[Theorem]) -> Context:
+    # Simple facts first, as they give the signs of the factors of the others.
+    for theorem in sorted(facts, key=lambda theorem: theorem.fact.term.size):
+        with suppress(RuleError):  # a fact that is too large to use is left out
+            context.add(theorem)
+    return context

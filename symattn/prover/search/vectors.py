@@ -144,9 +144,16 @@ def _applied(context: Context, x: Term, rule: Rule) -> Iterator[Theorem]:
                         yield steps.rewritten(zero, before - after, equation, old, new)
 
 
-def inequalities(context: Context, terms: list[Term]) -> list[Theorem]:
-    """Instances of Cauchy-Schwarz, the triangle inequality and |AB| <= |A||B| for these terms."""
+def inequalities(context: Context, terms: list[Term]) -> tuple[list[Theorem], list[Theorem]]:
+    """Inequalities between the terms' own products, and those that bring in new products."""
     atoms = [x for term in terms for x in _unknowns_of(context, term)]
+    found = _inequalities(context, terms, atoms)
+    direct = [t for t in found if set(_unknowns_of(context, t.fact.term)) <= set(atoms)]
+    return direct, [theorem for theorem in found if theorem not in direct]
+
+
+def _inequalities(context: Context, terms: list[Term], atoms: list[Term]) -> list[Theorem]:
+    """Instances of Cauchy-Schwarz, the triangle inequality and |AB| <= |A||B|."""
     lengths = {normal(inner(u, u)): u for u in _measured(terms)}
     measured = list(lengths.values())
     found = [context.algebra(inner(u, u), NONNEGATIVE, inner(u, u)) for u in measured]
@@ -174,9 +181,9 @@ def _bare(terms: list[Term]) -> list[Term]:
 
 
 def _is_relevant(term: Term, atoms: set[Term]) -> bool:
-    """Whether the term, which only a difference of vectors can hide, involves the claim's atoms."""
+    """Whether at least half of the term's products are among these."""
     found = unknowns(normal(term).term)
-    return len(found) > 1 and 2 * len(atoms.intersection(found)) >= len(found)
+    return bool(found) and 2 * len(atoms.intersection(found)) >= len(found)
 
 
 def _on_products(products: list[Term]) -> Iterator[tuple[str, Term, Term]]:

@@ -2,13 +2,14 @@
 
 from symattn.prover.search.goals import Tactic
 from symattn.prover.tactics.boxes import by_boxes, by_intervals
-from symattn.prover.tactics.domains import by_new_variable, by_pieces
+from symattn.prover.tactics.domains import by_halves, by_new_variable, by_pieces
 from symattn.prover.tactics.indirect import by_contraposition, by_sides
 from symattn.prover.tactics.leaves import by_z3, by_z3_with_tangents
 from symattn.prover.tactics.logarithms import by_exponentials, by_exponents, by_logarithms
 from symattn.prover.tactics.mean_value import by_mean_value, by_segment, by_segment_between_points
 from symattn.prover.tactics.positivity import (
     by_bounds,
+    by_bounds_on_norms,
     by_bounds_on_parameters,
     by_groups,
     by_products,
@@ -27,6 +28,7 @@ TACTICS: tuple[Tactic, ...] = (
     by_exponents,
     by_exponentials,
     by_sides,
+    by_bounds_on_norms,
     by_products,
     by_z3,
     by_intervals,
@@ -38,5 +40,6 @@ TACTICS: tuple[Tactic, ...] = (
     by_bounds_on_parameters,
     by_new_variable,
     by_pieces,
+    by_halves,
     by_contraposition,
 )

@@ -120,6 +120,20 @@ def by_pieces(goal: Goal) -> Theorem | None:
     return None
 
 
+def by_halves(goal: Goal) -> Theorem | None:
+    """In a few bounded unknowns: halve the widest range, so that each half can go its own way."""
+    xs = unknowns(goal.term)
+    if not (goal.effort.cuts and goal.is_inequality and 1 < len(xs) <= 3):
+        return None
+    ranges = [(*interval(goal.context, x), x) for x in xs]
+    bounded = [(low, high, x) for low, high, x in ranges if low is not None and high is not None]
+    if len(bounded) < len(xs) or not transcendental_in(goal.term):
+        return None
+    low, high, x = max(bounded, key=lambda row: row[1] - row[0])
+    middle = goal.context.defined(x - num((low + high) / 2))
+    return goal.split(middle, (NONNEGATIVE, NEGATIVE), cuts=goal.effort.cuts - 1)
+
+
 def _is_irrational_end(goal: Goal, x: Term, end: fmpq) -> bool:
     """Whether the end stands in for an irrational one, beyond which the goal may fail."""
     return end.height_bits() > 16 and _is_tight(goal, x, arb(end, abs(end) / 2**36))

@@ -9,7 +9,7 @@ from symattn.kernel.rules import Theorem
 from symattn.kernel.terms import num
 from symattn.prover.search import steps
 from symattn.prover.search.goals import Goal
-from symattn.prover.shapes import grouped, powers_of, unit_of_logs
+from symattn.prover.shapes import grouped, parts_named, powers_of, unit_of_logs
 
 
 def _sides(goal: Goal) -> Iterator[Poly]:
@@ -28,7 +28,9 @@ def _sides(goal: Goal) -> Iterator[Poly]:
 
 def by_exponents(goal: Goal) -> Theorem | None:
     """Take logarithms, where that is sure to help or leaves only algebra."""
-    if len(grouped(goal.poly, lambda atom: atom.op == "exp")) == len(goal.poly.terms) == 2:
+    groups = grouped(goal.poly, lambda atom: atom.op == "exp" and bool(atom.free))
+    powers = any(parts_named(atom, "log") for atom in goal.poly.atoms if atom.op == "exp")
+    if len(groups) == 2 and (powers or len(goal.poly.terms) == 2):
         return by_logarithms(goal)  # no exponential is left, so this is plainly simpler
     shallow = goal.prover.using(depth=0, cuts=0, boxes=0)
     return by_logarithms(Goal(shallow, goal.ratio, goal.signs))

@@ -28,7 +28,7 @@ from symattn.prover.shapes import (
 from symattn.prover.tactics.leaves import contradiction
 from symattn.prover.tactics.structure import THREE_WAYS, observed_sign
 
-_MOVES_TRIED = 3
+_MOVES_TRIED, _LARGEST = 3, 1500
 
 
 @dataclass(frozen=True)
@@ -137,7 +137,7 @@ def _falls(sample: Sample, slope: Term, step: arb) -> bool:
 
 
 def by_mean_value(goal: Goal) -> Theorem | None:
-    if not (goal.effort.depth and goal.is_inequality):
+    if not (goal.effort.depth and goal.is_inequality) or goal.term.size > _LARGEST:
         return None
     context = goal.context
     if (goal.term, "moves") not in context.notes:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import combinations_with_replacement, islice
 
 from symattn.kernel.claims import NEGATIVE, NONNEGATIVE, POSITIVE
-from symattn.kernel.polynomials import ONE, Poly, rational
+from symattn.kernel.polynomials import ONE, SQUARES, Poly, rational
 from symattn.kernel.rules import Theorem
 from symattn.kernel.signs import Evident
 from symattn.kernel.terms import Term, total
@@ -141,6 +141,15 @@ def by_bounds_on_parameters(goal: Goal) -> Theorem | None:
     prover = goal.prover.using(cuts=goal.effort.cuts - 1, renames=False)
     outside = set(unknowns(goal.term)) - inside
     return _by_reductions(goal, prover, lambda fact: not outside.isdisjoint(unknowns(fact.term)))
+
+
+def by_bounds_on_norms(goal: Goal) -> Theorem | None:
+    """Norms are tied by many facts, which calculus would have to carry along, so they go first."""
+    norms = [atom for atom in goal.poly.atoms if any(x.args for x in unknowns(atom))]
+    if not (goal.effort.depth and any(atom in SQUARES for atom in norms)):
+        return None
+    prover = goal.prover.using(cuts=goal.effort.cuts + 1)
+    return by_bounds_on_parameters(Goal(prover, goal.ratio, goal.signs))
 
 
 def by_squares(goal: Goal) -> Theorem | None:
