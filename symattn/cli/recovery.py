@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from symattn.cli.output import Exit, say, say_json
-from symattn.learners.promises import flag
+from symattn.learners.promises import as_flag
 from symattn.learners.result import Result
 from symattn.numbers.rationals import scientific, to_rational
 
@@ -17,6 +17,7 @@ _EXITS = {
     "unidentifiable": Exit.UNDECIDED,
 }
 
+_BLAME = "; is a promise false?"
 _COUNTS = ("rank", "heads", "hidden")
 
 
@@ -31,7 +32,7 @@ def show_result(result: Result, oracle: str, out: Path | None, as_json: bool) ->
     if as_json:
         say_json(_fields(result, oracle, out))
         return
-    promises = (_promise(name, value) for name, value in result.worked_out.items())
+    promises = (as_flag(name, value) for name, value in result.worked_out.items())
     lines = [
         ("method", f"{result.method}, from {oracle} answers"),
         ("worked out", ", ".join(promises)),
@@ -55,16 +56,6 @@ def _at_most(bound: Fraction | None) -> str:
     return f"at most {scientific(to_rational(bound))}" if bound else "none"
 
 
-def _promise(name: str, value: Any) -> str:
-    if isinstance(value, list):
-        return f"{flag(name)} of dimensions {' '.join(str(len(basis)) for basis in value)}"
-    number = to_rational(value)
-    exponent = number.p.bit_length() - number.q.bit_length()
-    if abs(exponent) > 20 and number == to_rational(2) ** exponent:
-        return f"{flag(name)} 2^{exponent}"
-    return f"{flag(name)} {number}"
-
-
 def _verdict(result: Result) -> str:
     if result.matches_target is None or result.model is None:
         return ""
@@ -72,8 +63,8 @@ def _verdict(result: Result) -> str:
     if result.status == "estimate" and not result.matches_target:
         return "not equal, as an estimate need not be"
     if result.status == "bounded":
-        return f"within the bound{scale}" if result.matches_target else "OUTSIDE the bound"
-    return f"equal to the recovered model{scale}" if result.matches_target else "not equal"
+        return f"within the bound{scale}" if result.matches_target else f"OUTSIDE the bound{_BLAME}"
+    return f"equal to the recovered model{scale}" if result.matches_target else f"NOT equal{_BLAME}"
 
 
 def _fields(result: Result, oracle: str, out: Path | None) -> dict[str, object]:

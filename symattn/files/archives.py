@@ -15,7 +15,7 @@ def is_npz(path: str | Path) -> bool:
 
 
 def read_npz(path: str | Path) -> dict[str, Any]:
-    """The arrays by name."""
+    """The arrays by name. One with no axes gives its entry."""
     from numpy.lib.format import read_array
 
     arrays: dict[str, Any] = {}
@@ -30,7 +30,8 @@ def read_npz(path: str | Path) -> dict[str, Any]:
                 if name in arrays:
                     raise ValueError("the name appears twice")
                 with archive.open(member) as stream:
-                    arrays[name] = read_array(stream, allow_pickle=False)
+                    array = read_array(stream, allow_pickle=False)
+                arrays[name] = array if array.ndim else array.item()
     except OSError as error:
         raise InputError(f"{place}: cannot read it: {error.strerror or error}") from None
     except (zipfile.BadZipFile, zlib.error, EOFError, TokenError, RuntimeError):

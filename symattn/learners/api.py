@@ -1,6 +1,5 @@
 """`symattn.learn`: settle the promises, run a learner on a sealed oracle, and judge the result."""
 
-from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import fields, replace
 from pathlib import Path
@@ -9,17 +8,17 @@ from typing import Any, Protocol, runtime_checkable
 from flint import fmpq
 
 from symattn.errors import InputError, suggestion
-from symattn.learners.biases import refuse_biases, with_zero_biases
-from symattn.learners.methods import default_method, find_method
-from symattn.learners.promises import Promises
+from symattn.learners.biases import refuse_biases
+from symattn.learners.methods import METHODS, default_method, find_method, method_named
+from symattn.learners.promises import Promises, flag
 from symattn.learners.referee import matches_target, work_out
-from symattn.learners.result import Failed, Result
+from symattn.learners.result import Contradicted, Failed, Result
 from symattn.models.base import Model
+from symattn.models.biased import with_zero_biases
 from symattn.models.distance import distance
+from symattn.models.storage import require_json_name, save
 from symattn.numbers.rationals import scientific, sqrt_above, to_fraction
-from symattn.oracles.protocol import Answers, Oracle
-
-Progress = Callable[[int, int | None], None]
+from symattn.oracles.protocol import Answers, Oracle, Progress
 
 
 @runtime_checkable
@@ -52,14 +51,15 @@ def learn(
     transcript: str | Path | None = None,
     resume: bool = False,
     progress: Progress | None = None,
-    affine: bool = False,
+    out: str | Path | None = None,
     **options: Any,
 ) -> Result:
     """Recover the model behind an oracle.
 
     If the oracle was made from a target, the promises that the method needs and that were left out
     are worked out from it as loose bounds; `Result.worked_out` lists them. `progress` is called
-    with the queries made so far and the number expected.
+    with the queries made so far and the number expected. `options` are a method's own: `affine`
+    and `unscaled` for full, `measurements` for nuclear, and `network_learner` for transformer.
     """
     if not isinstance(oracle, OwnedOracle):
         raise InputError(
@@ -68,6 +68,8 @@ def learn(
         )
     if resume and transcript is None:
         raise InputError("--resume needs the --transcript to carry on from")
+    if out is not None:
+        require_json_name(out)
     given = Promises.read(
         oracle.dim,
         rank=rank,
@@ -80,22 +82,22 @@ def learn(
         max_denominator=max_denominator,
         seed=seed,
     )
-    default = "full" if affine else _choose(oracle, given)
+    options = {key: x for key, x in options.items() if x is not None and x is not False}
+    default = _choose(oracle, given, options)
     name = default if method is None else str(method).strip().lower()
     chosen = find_method(name, oracle.answers)
-    if affine:
-        if "affine" not in chosen.options:
-            raise InputError(f"--affine is for the method full, not {name}")
-        options["affine"] = True
     for option in options.keys() - chosen.options:
-        known = [*(promise.name for promise in fields(Promises)), *chosen.options]
-        raise InputError(f"the method {name} has no option {option!r}; {suggestion(option, known)}")
+        raise _no_such_option(name, option)
+    affine = bool(options.get("affine"))
     worked_out = work_out(chosen.promises_for(oracle.answers), given, oracle.target)
 
     sealed, earlier_checks = oracle.sealed(progress), oracle.check_queries
     with nullcontext() if transcript is None else oracle.recording(transcript, resume) as record:
         try:
             result = chosen.learn(sealed, replace(given, **worked_out), **options)
+        except Contradicted as failure:
+            blame = "So the target is not what the method was promised"
+            result = Result("failed", reason=f"{failure}. {blame}")
         except Failed as failure:
             result = Result("failed", reason=str(failure), bits_needed=failure.bits_needed)
         if oracle.target is None and not affine and oracle.answers.kind != "label":
@@ -106,6 +108,9 @@ def learn(
     if record is not None and record.replayed:
         note = f"{record.replayed:,} answers came from the transcript"
         result = replace(result, notes=(*result.notes, note))
+    result = replace(result, notes=(*result.notes, *_conditions(result, name, given, oracle)))
+    if out is not None and result.model is not None:
+        save(result.model, out)
     target = oracle.target
     if target is not None:
         target = with_zero_biases(target) if affine else target
@@ -120,6 +125,28 @@ def learn(
     )
 
 
+def _no_such_option(method: str, option: str) -> InputError:
+    owners = {known: name for name in METHODS for known in method_named(name).options}
+    if option in owners:
+        return InputError(f"{flag(option)} is for the method {owners[option]}, not {method}")
+    known = [*(promise.name for promise in fields(Promises)), *owners]
+    return InputError(f"learn has no option {option!r}; {suggestion(option, known)}")
+
+
+def _conditions(result: Result, method: str, given: Promises, oracle: OwnedOracle) -> list[str]:
+    """What a guarantee takes on the user's word. Promises worked out from a target are true."""
+    if result.status not in ("exact", "bounded"):
+        return []
+    trusted = given.stated()
+    if oracle.target is None:
+        if oracle.answers.error:
+            trusted.insert(0, f"the answers keep to {oracle.answers.name}")
+        trusted.insert(0, f"the box is {method_named(method).recovers}")
+    if not trusted:
+        return []
+    return [f"{result.status} only if these promises hold: {', '.join(trusted)}"]
+
+
 def _true_error(result: Result, target: Model) -> list[str]:
     """An estimate has no bound, so its user is told how far off it really is."""
     if result.status != "estimate" or result.model is None:
@@ -131,7 +158,9 @@ def _true_error(result: Result, target: Model) -> list[str]:
     return [f"against the target, the relative Frobenius error of W is {relative}"]
 
 
-def _choose(oracle: OwnedOracle, given: Promises) -> str:
+def _choose(oracle: OwnedOracle, given: Promises, options: dict[str, Any]) -> str:
+    if options.keys() & {"affine", "unscaled"}:
+        return "full"
     if oracle.target is not None:
         kind = oracle.target.kind
     elif given.hidden is not None:

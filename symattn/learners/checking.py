@@ -14,8 +14,9 @@ from random import Random
 from flint import fmpq
 
 from symattn.learners.promises import Promises
-from symattn.learners.result import Failed, Result
+from symattn.learners.result import Contradicted, Result
 from symattn.models.base import Model
+from symattn.models.biased import Biased
 from symattn.models.multi_head import heads_of
 from symattn.models.transformer import Transformer
 from symattn.numbers.arithmetic import EXACT
@@ -31,7 +32,7 @@ from symattn.numbers.rationals import (
     to_fraction,
 )
 from symattn.numbers.tokens import Token, Tokens
-from symattn.oracles.protocol import Oracle
+from symattn.oracles.protocol import Answer, Oracle
 
 Slack = Callable[[Tokens], fmpq]
 
@@ -59,42 +60,50 @@ def conclude(
 
 
 def confirm(oracle: Oracle, promises: Promises, model: Model, slack: Slack | None = None) -> None:
-    """Raise `Failed` if an answer is further from the model than the oracle and `slack` allow."""
+    """Raise `Contradicted` if the model misses by more than the oracle and `slack` allow."""
     predict, error = model.forward(EXACT), oracle.answers.error
     if oracle.answers.kind == "label":
         sequences = _boundary_sequences(oracle, promises, model, slack)
     else:
-        sequences = check_sequences(oracle, promises, model)
+        sequences = _check_sequences(oracle, promises, model)
     for number, X in enumerate(sequences, start=1):
         answer, predicted = oracle.check(X), predict(X)
         allowed = slack(X) if slack else ZERO
         if oracle.answers.kind == "label":
             agrees = predicted + allowed > 0 if answer else predicted - allowed <= 0
-            evidence = "" if agrees else f"the label is {answer}, not that of {_shown(predicted)}"
+            evidence = "" if agrees else f"the label is {answer}, not that of {shown(predicted)}"
         else:
             if error and isinstance(answer, fmpq):
                 allowed += error.radius(answer)
             gap = predicted - answer
-            agrees = -allowed <= gap <= allowed if allowed else not gap
-            evidence = "" if agrees else _disagreement(Exact.of(answer), gap, allowed)
+            agrees = _within(gap, allowed)
+            evidence = "" if agrees else _disagreement(answer, gap, allowed)
         if not agrees:
-            raise Failed(
+            raise Contradicted(
                 f"check query {number} (dense, length {len(X)}) contradicts the recovered model: "
-                f"{evidence}. So the target is not what the method was promised"
+                f"{evidence}"
             )
 
 
-def _shown(value: Exact) -> str:
-    ball = value.ball(4096)
+def _within(gap: Exact, allowed: fmpq) -> bool:
+    if not allowed:
+        return not gap
+    # One ball nearly always tells, where an exact comparison climbs through every precision.
+    size = abs(gap.ball(max(0, -ceil_log2(allowed)) + 16))
+    return size < allowed or (not size > allowed and abs(gap) <= allowed)
+
+
+def shown(value: Answer) -> str:
+    ball = Exact.of(value).ball(4096)
     return ball.str(6, radius=False) if ball > 0 or ball < 0 or not value else "less than 1e-1000"
 
 
-def _disagreement(answer: Exact, gap: Exact, allowed: fmpq) -> str:
+def _disagreement(answer: Answer, gap: Exact, allowed: fmpq) -> str:
     limit = f", where at most {brief(allowed)} is possible" if allowed else ""
-    return f"the answer is {_shown(answer)}, and the model is off by {_shown(abs(gap))}{limit}"
+    return f"the answer is {shown(answer)}, and the model is off by {shown(abs(gap))}{limit}"
 
 
-def check_sequences(oracle: Oracle, promises: Promises, model: Model) -> Iterator[list[Token]]:
+def _check_sequences(oracle: Oracle, promises: Promises, model: Model) -> Iterator[list[Token]]:
     """Random sequences whose query token is shrunk or stretched by each scale in turn."""
     random = Random(f"check queries {promises.seed}")
 
@@ -128,8 +137,8 @@ def _boundary_sequences(
                 unsure = share
         return between(X, Y, sure)
 
-    ends = check_sequences(oracle, replace(promises, seed=-1 - promises.seed), model)
-    for X, Y in zip(check_sequences(oracle, promises, model), ends, strict=True):
+    ends = _check_sequences(oracle, replace(promises, seed=-1 - promises.seed), model)
+    for X, Y in zip(_check_sequences(oracle, promises, model), ends, strict=True):
         sign = predict(X).sign()
         # Negating a sequence negates the output of every sum of heads.
         if not sign:
@@ -161,6 +170,9 @@ def heads_slack(model: Model, W_error: fmpq, v_error: fmpq) -> Slack:
     """
     if isinstance(model, Transformer):
         raise TypeError("a transformer is not a sum of heads; give `confirm` a slack of its own")
+    if isinstance(model, Biased):
+        padded, ending_in_one = heads_slack(model.padded, W_error, v_error), model.ending_in_one
+        return lambda X: padded(ending_in_one(X))
 
     def slack(X: Tokens) -> fmpq:
         rows = [token.row(model.dim) for token in X]

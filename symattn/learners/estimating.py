@@ -4,10 +4,11 @@ from random import Random
 
 from flint import fmpq
 
-from symattn.learners.biases import slack_of
+from symattn.learners.checking import heads_slack
 from symattn.learners.result import Failed, Result
 from symattn.models.attention import Attention
 from symattn.numbers.arithmetic import EXACT
+from symattn.numbers.balls import midpoint
 from symattn.numbers.float_types import FloatType
 from symattn.numbers.matrices import dot, squared_norm
 from symattn.numbers.rationals import ONE, ZERO, ceil_log2, power_of_two, scientific
@@ -25,7 +26,7 @@ def estimate(
     A forward pass rounds many times, so only a gap far beyond them rejects the head.
     """
     leeway = power_of_two(kind.bits // 6 + 1)
-    slack = slack_of(head, leeway * W_noise, leeway * v_noise)
+    slack = heads_slack(head, leeway * W_noise, leeway * v_noise)
     predict, sizes = head.forward(EXACT), [abs(entry) for entry in head.value_vector]
     step = power_of_two(_token_exponent(head, kind) - 7)
     random, worst = Random(f"check queries {seed}"), ZERO
@@ -36,7 +37,7 @@ def estimate(
         ]
         X = [Token.dense(row) for row in rows]
         answer = oracle.check(X)
-        gap = abs((predict(X) - answer).ball(1200).mid().fmpq())
+        gap = abs(midpoint((predict(X) - answer).ball(1200)))
         size = max(dot(map(abs, row), sizes) for row in rows)
         rounding = size * power_of_two(-kind.bits) + oracle.dim * kind.least
         if gap > slack(X) + leeway * rounding:

@@ -6,9 +6,7 @@ from dataclasses import replace
 from flint import fmpq
 
 from symattn.errors import InputError
-from symattn.learners import biases
-from symattn.learners.biases import Biased
-from symattn.learners.checking import confirm
+from symattn.learners.checking import conclude, confirm
 from symattn.learners.estimating import estimate
 from symattn.learners.methods import Method
 from symattn.learners.probes import Saturated, shrink_for
@@ -16,29 +14,34 @@ from symattn.learners.promises import Promises
 from symattn.learners.reading import Ask, reading
 from symattn.learners.result import Failed, Result
 from symattn.learners.scaling import ZERO_TOKEN, AdaptiveProber, Prober
-from symattn.learners.settling import Settler
+from symattn.learners.settling import Settler, explain_bounded
 from symattn.models.attention import Attention
+from symattn.models.biased import Biased
 from symattn.models.multi_head import MultiHead
-from symattn.numbers.arithmetic import Arithmetic, Number
+from symattn.numbers.arithmetic import EXACT, Arithmetic, Number
 from symattn.numbers.float_types import FloatType
 from symattn.numbers.matrices import Vector
-from symattn.numbers.rationals import ONE, ZERO, brief, ceil_log2, power_of_two, to_fraction
-from symattn.numbers.tokens import Token, Tokens
+from symattn.numbers.rationals import ONE, ZERO, brief, ceil_log2, power_of_two
+from symattn.numbers.tokens import Token, Tokens, unit_tokens
 from symattn.oracles.protocol import Answers, Oracle
 
+_PADDED = "the model has one more coordinate, which tokens set to 1: W ends in the column q, v in c"
 
-def learn(oracle: Oracle, promises: Promises, scaled: bool = True, affine: bool = False) -> Result:
-    """With `scaled` off, inexact answers get the paper's unit probes, which large scores ruin.
+
+def learn(
+    oracle: Oracle, promises: Promises, unscaled: bool = False, affine: bool = False
+) -> Result:
+    """With `unscaled`, inexact answers get the paper's unit probes, which large scores ruin.
 
     With `affine`, the score is x_i.(W x_N + q) and c is added to the output: d + 1 more queries.
     """
-    if affine and not scaled:
+    if affine and unscaled:
         raise InputError("the paper's unscaled probes know no biases; leave out one of the two")
     dim, answers = oracle.dim, oracle.answers
     earlier, expected = oracle.queries, dim + dim**2 + (dim + 1) * bool(affine)
     oracle.expect(expected)
     K, ask = reading(oracle)
-    axes = [Token.unit(index) for index in range(dim)]
+    axes = unit_tokens(dim)
     floats = answers.token_type if answers.kind == "float" else None
     max_denominator = None if floats else promises.max_denominator
     v_settler, W_settler = Settler("v", max_denominator), Settler("W", max_denominator)
@@ -58,21 +61,22 @@ def learn(oracle: Oracle, promises: Promises, scaled: bool = True, affine: bool 
             return zero_function(oracle, promises, constant)
         try:
             _find_pivot(K, values)
-            prober = _prober(K, ask, axes, values, answers, promises, scaled, affine)
+            prober = _prober(K, ask, axes, values, answers, promises, unscaled, affine)
             W = {index: W_settler.settle(row) for index, row in _rows(prober)}
         except Saturated as error:
-            raise _too_coarse(str(error), oracle, promises, v, scaled) from None
+            raise _too_coarse(str(error), oracle, promises, v, unscaled) from None
     rows = [W[index] for index in range(dim)]
     head = Attention(rows, v) if constant is None else Biased(rows, v, constant)
     if floats:
         result = estimate(oracle, floats, promises.seed, head, W_settler.error, v_settler.error)
     else:
-        result = _certify(oracle, promises, head, W_settler, v_settler)
+        result = conclude(oracle, promises, head, W_settler.error, v_settler.error)
+        result = explain_bounded(result, answers.bits, W_settler, v_settler)
     if isinstance(prober, AdaptiveProber) and (extra := oracle.queries - earlier - expected):
         note = f"finding the scale of the probes took {extra:,} of the queries"
         result = replace(result, notes=(*result.notes, note))
     if isinstance(head, Biased):
-        result = replace(result, model=head.padded, notes=(*result.notes, biases.NOTE))
+        result = replace(result, model=head.padded, notes=(*result.notes, _PADDED))
     return result
 
 
@@ -98,10 +102,10 @@ def _prober(
     values: Sequence[Number],
     answers: Answers,
     promises: Promises,
-    scaled: bool,
+    unscaled: bool,
     affine: bool,
 ) -> Prober:
-    if not scaled or (answers.kind == "exact" and not affine):
+    if unscaled or (answers.kind == "exact" and not affine):
         return Prober(K, ask, axes, values)
     if promises.norm_bound and not affine and not answers.token_type:
         return Prober(K, ask, axes, values, shrink_for(promises.norm_bound))
@@ -111,25 +115,6 @@ def _prober(
     elif answers.kind == "float":
         prober.find_scale(promises.seed)
     return prober
-
-
-def _certify(
-    oracle: Oracle, promises: Promises, head: Attention, W_settler: Settler, v_settler: Settler
-) -> Result:
-    W_error, v_error = W_settler.error, v_settler.error
-    bounds = to_fraction(W_error), to_fraction(v_error)
-    if not W_error and not v_error:
-        confirm(oracle, promises, head)
-        return Result("exact", head, *bounds)
-    confirm(oracle, promises, head, biases.slack_of(head, W_error, v_error))
-    result = Result("bounded", head, *bounds)
-    if W_settler.missing_bits is None or v_settler.missing_bits is None:
-        return replace(result, reason="exact entries need a bound on them: give --max-denominator")
-    reason = "the answers leave room for more than one fraction"
-    if oracle.answers.bits is None:
-        return replace(result, reason=reason)
-    bits = oracle.answers.bits + max(W_settler.missing_bits, v_settler.missing_bits)
-    return replace(result, reason=f"{reason}; about {bits:,} bits would do", bits_needed=bits)
 
 
 def measure_values(ask: Ask, basis: Sequence[Token], settler: Settler) -> list[Number]:
@@ -170,7 +155,7 @@ def _rows(prober: Prober) -> Iterator[tuple[int, list[Number]]]:
     for index, (token, value) in enumerate(zip(basis, values, strict=True)):
         if index == pivot:
             continue
-        if 2 * sizes[index] >= sizes[pivot]:
+        if value if K is EXACT else 2 * sizes[index] >= sizes[pivot]:
             yield index, row(token, value)
         else:
             sign = -1 if pivot_sign and K.sign(value) == -pivot_sign else 1
@@ -195,8 +180,10 @@ def _flat_head(dim: int, constant: fmpq | None) -> Attention:
     return Biased([(*zeros, ZERO)] * dim, zeros, constant or ZERO)
 
 
-def _too_coarse(cause: str, oracle: Oracle, promises: Promises, v: Vector, scaled: bool) -> Failed:
-    if not scaled:
+def _too_coarse(
+    cause: str, oracle: Oracle, promises: Promises, v: Vector, unscaled: bool
+) -> Failed:
+    if unscaled:
         return Failed(f"{cause}; unscaled probes need about 1.44 more bits for each unit of score")
     if oracle.answers.kind == "float":
         return Failed(f"{cause}, at every scale tried; use a wider type")
@@ -215,4 +202,4 @@ def _too_coarse(cause: str, oracle: Oracle, promises: Promises, v: Vector, scale
     return Failed(f"{cause}; about {bits:,} bits would do", bits)
 
 
-METHOD = Method(learn, ("exact", "bounded", "float"), options=("scaled", "affine"))
+METHOD = Method(learn, ("exact", "bounded", "float"), options=("unscaled", "affine"))

@@ -19,7 +19,7 @@ from symattn.learners.settling import Settler
 from symattn.models.attention import Attention
 from symattn.numbers.matrices import scaled
 from symattn.numbers.rationals import ONE, ceil_log2, power_of_two, scientific, to_fraction
-from symattn.numbers.tokens import Token, Tokens
+from symattn.numbers.tokens import Tokens, unit_tokens
 from symattn.oracles.protocol import Answer, ErrorPromise, Oracle
 
 # With no promise about v, the sizes to try for its largest entry, as powers of 1/2.
@@ -60,7 +60,7 @@ def learn(oracle: Oracle, promises: Promises) -> Result:
         sizes = [min(ONE, promises.margin)]
     # c |v_p| must be at least this.
     signal = _AMPLIFICATION * (error.absolute or ONE) * norm_bound / min(ONE, accuracy)
-    axes = [Token.unit(index) for index in range(oracle.dim)]
+    axes = unit_tokens(oracle.dim)
     for size in sizes:
         oracle.expect(oracle.queries + oracle.dim + oracle.dim**2)
         long = _Stretched(oracle, power_of_two(max(0, ceil_log2(2 * signal / size))))
@@ -84,7 +84,7 @@ def _no_signal(long: _Stretched, promises: Promises, bound: fmpq) -> Result:
 def _recover(
     long: _Stretched, promises: Promises, error: ErrorPromise, answers: list[fmpq], norm_bound: fmpq
 ) -> Result:
-    c, axes = long.factor, [Token.unit(index) for index in range(long.dim)]
+    c, axes = long.factor, unit_tokens(long.dim)
     v_settler = Settler("v", promises.max_denominator)
     W_settler = Settler("W", promises.max_denominator)
     K, ask = reading(long, extra_bits=max(0, ceil_log2(max(map(abs, answers)))))

@@ -21,6 +21,7 @@ class Method:
     needs_if_inexact: tuple[str, ...] = ("norm_bound", "max_denominator")
     # Keywords of `symattn.learn` that only this method takes.
     options: tuple[str, ...] = ()
+    recovers: str = "one head"
 
     def promises_for(self, answers: Answers) -> tuple[str, ...]:
         if answers.kind == "exact":

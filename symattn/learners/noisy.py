@@ -13,6 +13,7 @@ from symattn.learners.promises import Promises, required
 from symattn.learners.result import Failed, Result
 from symattn.models.attention import Attention
 from symattn.models.bounds import LEAST_NORM_BOUND, noise_tolerance
+from symattn.numbers.balls import midpoint
 from symattn.numbers.exact import Exact
 from symattn.numbers.matrices import Vector, dot, squared_norm
 from symattn.numbers.rationals import (
@@ -25,7 +26,7 @@ from symattn.numbers.rationals import (
     scientific,
     sqrt_above,
 )
-from symattn.numbers.tokens import Token, Tokens
+from symattn.numbers.tokens import Token, Tokens, unit_tokens
 from symattn.oracles.protocol import ErrorPromise, Oracle
 
 _HALF = fmpq(1, 2)
@@ -44,7 +45,7 @@ def learn(oracle: Oracle, promises: Promises) -> Result:
     oracle.expect(oracle.dim + oracle.dim**2)
     ask, error = _rational_answers(oracle, allowed)
 
-    values = [ask([Token.unit(index)]) for index in range(oracle.dim)]
+    values = [ask([axis]) for axis in unit_tokens(oracle.dim)]
     # No probe's output is larger than the largest |v_i|, so this covers a relative error too.
     tau = max(map(error.radius, values))
     too_large = (
@@ -81,10 +82,8 @@ def _rational_answers(oracle: Oracle, allowed: fmpq) -> tuple[Ask, ErrorPromise]
         answer = oracle.ask(X)
         if not isinstance(answer, Exact):
             return answer
-        precision = bits + ceil_log2((abs(answer.ball(2)) + 1).upper().fmpq()) + 2
-        with ctx.workprec(precision):
-            # Adding 1 first drops a midpoint like e^(-10^12), which no fmpq holds.
-            return (answer.ball(precision) + 1).mid().fmpq() - 1
+        size = ceil_log2(abs(midpoint(answer.ball(2))) + 2)
+        return midpoint(answer.ball(bits + size + 2))
 
     return ask, error
 
@@ -106,7 +105,7 @@ def _thresholded(values: list[fmpq], margin: fmpq, tau: fmpq) -> Vector:
 
 def _measure_scores(ask: Ask, v: Vector, B: fmpq, tau: fmpq) -> tuple[list[Vector], fmpq]:
     """W from the probes [u/B + e_j/2; e_j/2], and a bound on its Frobenius error."""
-    axes = [Token.unit(index) for index in range(len(v))]
+    axes = unit_tokens(len(v))
     queries = [(axis * _HALF, value / 2) for axis, value in zip(axes, v, strict=True)]
 
     def logits(u: Token, share: fmpq, entry: fmpq) -> tuple[Vector, fmpq]:
@@ -142,7 +141,7 @@ def _clipped_logit(weight: fmpq, step: fmpq) -> fmpq:
     """logit(clip(weight, sigmoid(-1/2), sigmoid(1/2))), to within a step that is a power of two."""
     weight = min(max(weight, 1 - _LARGEST_WEIGHT), _LARGEST_WEIGHT)
     with ctx.workprec(32 - ceil_log2(step)):
-        logit = arb(weight / (1 - weight)).log().mid().fmpq()
+        logit = midpoint(arb(weight / (1 - weight)).log())
     return min(max((logit / step + _HALF).floor() * step, -_HALF), _HALF)
 
 

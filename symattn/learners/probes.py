@@ -22,7 +22,7 @@ def measure_score(
     X = [a + b, b]
     rise = ask(X) - b_value
     try:
-        return K.log(rise / (a_value - rise))
+        return K.log_ratio(rise, a_value - rise)
     except (DomainError, ZeroDivisionError):
         weight = K.ball(rise / a_value).str(6, radius=False)
         raise Failed(

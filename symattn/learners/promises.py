@@ -9,7 +9,13 @@ from symattn.errors import InputError
 from symattn.models.storage import to_subspaces
 from symattn.numbers.limits import MAX_DIM
 from symattn.numbers.matrices import Matrix
-from symattn.numbers.rationals import positive_rational, whole_number
+from symattn.numbers.rationals import (
+    positive_rational,
+    power_of_two,
+    shorten,
+    to_rational,
+    whole_number,
+)
 
 Promised = TypeVar("Promised")
 
@@ -41,6 +47,13 @@ class Promises:
                 values[name] = positive_rational(value, flag(name))
         return Promises(**values)
 
+    def stated(self) -> list[str]:
+        """The promises about the target, as flags."""
+        names = ("rank", "heads", "hidden", "subspaces", "norm_bound", "margin", "max_denominator")
+        return [
+            as_flag(name, value) for name in names if (value := getattr(self, name)) is not None
+        ]
+
 
 _WHOLE_NUMBERS: dict[str, tuple[int, int | None]] = {
     "rank": (0, MAX_DIM),
@@ -63,6 +76,17 @@ def _subspaces(source: Any, dim: int) -> tuple[Matrix, ...]:
 
 def flag(name: str) -> str:
     return f"--{name.replace('_', '-')}"
+
+
+def as_flag(name: str, value: Any) -> str:
+    """A promise as it could be typed, unless it is very long."""
+    if name == "subspaces":
+        return f"{flag(name)} of dimensions {' '.join(str(len(basis)) for basis in value)}"
+    number = to_rational(value)
+    exponent = number.p.bit_length() - number.q.bit_length()
+    if abs(exponent) > 20 and number == power_of_two(exponent):
+        return f"{flag(name)} 2^{exponent}"
+    return f"{flag(name)} {shorten(str(number))}"
 
 
 def required(value: Promised | None, name: str) -> Promised:

@@ -49,9 +49,10 @@ def reading(oracle: Oracle, extra_bits: int = 0) -> Reading:
     def ask(X: Tokens) -> arb:
         answer: fmpq = query(X)
         ball = arb(answer)
-        if abs(ball) <= crossover or not error.relative:
+        size = abs(ball)
+        if size <= crossover or not error.relative:
             return ball + absolute
-        if abs(ball) > crossover:
+        if size > crossover:
             return ball + ball * relative
         return ball + arb(0, error.radius(answer))
 

@@ -3,16 +3,14 @@
 from collections.abc import Callable, Iterable
 from typing import Any
 
-from flint import fmpq
-
 from symattn.learners.promises import Promises
 from symattn.learners.result import Result
 from symattn.models import bounds
 from symattn.models.attention import Attention
 from symattn.models.base import Model
-from symattn.models.canonical import canonical_heads, canonical_network, same_function
+from symattn.models.canonical import as_heads, canonical_heads, same_function
+from symattn.models.distance import values_of
 from symattn.models.multi_head import heads_of
-from symattn.models.transformer import Transformer
 from symattn.numbers.matrices import squared_distance
 from symattn.numbers.rationals import to_rational
 
@@ -49,33 +47,21 @@ def matches_target(result: Result, target: Model) -> bool:
         return True
     if result.status != "bounded" and not result.v_up_to_scale:
         return False
-    W_error, v_error = result.error_bound, result.v_error_bound
-    if isinstance(model, Transformer) or isinstance(target, Transformer):
-        return (
-            isinstance(model, Transformer)
-            and isinstance(target, Transformer)
-            and canonical_network(model) == canonical_network(target)
-            and squared_distance(model.score_matrix, target.score_matrix) <= _square(W_error)
-        )
+    W_error, v_error = to_rational(result.error_bound or 0), to_rational(result.v_error_bound or 0)
 
     def near(found: Attention, true: Attention) -> bool:
-        v = true.value_vector
-        if result.v_up_to_scale:
-            largest = max(map(abs, v))
-            v = tuple(entry / largest for entry in v)
-        v_unclaimed = v_error is None and result.status == "bounded"
-        return squared_distance(found.score_matrix, true.score_matrix) <= _square(W_error) and (
-            v_unclaimed or squared_distance([found.value_vector], [v]) <= _square(v_error)
+        v = values_of(true, result.v_up_to_scale)
+        return (
+            squared_distance(found.score_matrix, true.score_matrix) <= W_error**2
+            and squared_distance([found.value_vector], [v]) <= v_error**2
         )
 
     # Heads in different subspaces can share W = 0, and are then found apart, not merged.
-    as_written = [head for head in heads_of(target) if any(head.value_vector)]
-    forms = canonical_heads(heads_of(target)), as_written
+    heads = as_heads(target)
+    if heads is None:
+        return False
+    forms = canonical_heads(heads), [head for head in heads if any(head.value_vector)]
     return any(_pair_off(heads_of(model), true, near) for true in forms)
-
-
-def _square(bound: Any) -> fmpq:
-    return to_rational(bound or 0) ** 2
 
 
 def _pair_off(

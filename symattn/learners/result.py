@@ -35,3 +35,7 @@ class Failed(Exception):
     def __init__(self, reason: str, bits_needed: int | None = None) -> None:
         super().__init__(reason)
         self.bits_needed = bits_needed
+
+
+class Contradicted(Failed):
+    """A check query disagrees. Unless the learner knows another cause, a promise is false."""

@@ -16,6 +16,7 @@ from symattn.learners.probes import Saturated, measure_score
 from symattn.learners.reading import Ask
 from symattn.learners.result import Failed
 from symattn.numbers.arithmetic import Arithmetic, Number
+from symattn.numbers.balls import midpoint
 from symattn.numbers.rationals import ONE, ZERO, ceil_log2, power_of_two
 from symattn.numbers.tokens import Token
 from symattn.oracles.protocol import Answers
@@ -47,8 +48,12 @@ class Prober:
         self._columns = [(u * shrink, x * shrink) for u, x in zip(basis, values, strict=True)]
 
     def row(self, a: Token, a_value: Number) -> list[Number]:
-        K, ask, shrink = self.K, self.ask, self._shrink
-        return [measure_score(K, ask, a, b, a_value, x) / shrink for b, x in self._columns]
+        K, ask = self.K, self.ask
+        scores = [measure_score(K, ask, a, b, a_value, x) for b, x in self._columns]
+        if self._shrink == 1:
+            return scores
+        stretch = K.number(1 / self._shrink)
+        return [score * stretch for score in scores]
 
 
 class AdaptiveProber(Prober):
@@ -193,5 +198,4 @@ class AdaptiveProber(Prober):
                 exponent = wanted if best[0] < wanted < too_high else (best[0] + too_high) // 2
 
     def _size(self, number: Number) -> fmpq:
-        size: fmpq = abs(self.K.ball(number).mid().fmpq())
-        return size
+        return abs(midpoint(self.K.ball(number)))

@@ -7,6 +7,7 @@ from flint import arb, fmpq
 
 from symattn.learners.result import Failed, Result
 from symattn.numbers.arithmetic import Number
+from symattn.numbers.balls import centre_and_radius
 from symattn.numbers.exact import Exact
 from symattn.numbers.matrices import Vector
 from symattn.numbers.rationals import (
@@ -19,6 +20,9 @@ from symattn.numbers.rationals import (
     sqrt_above,
 )
 from symattn.numbers.reconstruction import NoSuchRational, Reconstructor
+
+NO_DENOMINATOR_BOUND = "exact entries need a bound on them: give --max-denominator"
+SEVERAL_FRACTIONS = "the answers leave room for more than one fraction"
 
 
 class Settler:
@@ -49,16 +53,13 @@ class Settler:
 
     def settle(self, values: Iterable[Number]) -> Vector:
         """Each value's certain rational, or else a near one whose error joins the bound."""
-        settled = []
-        for value in values:
-            rational = self.certain(value)
-            settled.append(self._approximate(value) if rational is None else rational)
-        return tuple(settled)
+        certain = self.certain
+        return tuple([self._approximate(x) if (r := certain(x)) is None else r for x in values])
 
     def _approximate(self, ball: arb) -> fmpq:
         if not ball.is_finite():
             raise Failed(f"the answers are too coarse to bound an entry of {self._name}")
-        middle, radius = ball.mid().fmpq(), ball.rad().fmpq()
+        middle, radius = centre_and_radius(ball)
         if not radius:
             return middle
         # Digits far below the radius say nothing.
@@ -83,12 +84,14 @@ class Settler:
 
 
 def explain_bounded(result: Result, bits: int | None, *settlers: Settler) -> Result:
-    """The result with the reason why it is not exact, from answers of so many bits."""
+    """The result, with the reason if it is only bounded, from answers of so many bits."""
+    if result.status != "bounded":
+        return result
     missing = [settler.missing_bits for settler in settlers]
     if None in missing:
-        return replace(result, reason="exact entries need a bound on them: give --max-denominator")
-    reason = "the answers leave room for more than one fraction"
+        return replace(result, reason=NO_DENOMINATOR_BOUND)
     if bits is None:
-        return replace(result, reason=reason)
+        return replace(result, reason=SEVERAL_FRACTIONS)
     bits += max(count or 0 for count in missing)
-    return replace(result, reason=f"{reason}; about {bits:,} bits would do", bits_needed=bits)
+    reason = f"{SEVERAL_FRACTIONS}; about {bits:,} bits would do"
+    return replace(result, reason=reason, bits_needed=bits)

@@ -1,7 +1,6 @@
 """The learner `subspaces` (app-c): heads in known orthogonal subspaces, each by thm-4.1."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from itertools import combinations
 from typing import NamedTuple
 
@@ -15,11 +14,11 @@ from symattn.learners.probes import shrink_for
 from symattn.learners.promises import Promises, required
 from symattn.learners.reading import Ask, reading
 from symattn.learners.result import Result
-from symattn.learners.settling import Settler
+from symattn.learners.settling import Settler, explain_bounded
 from symattn.models.attention import Attention
 from symattn.models.multi_head import MultiHead
 from symattn.numbers.arithmetic import Arithmetic, Number
-from symattn.numbers.matrices import Matrix, Vector, dot, to_flint
+from symattn.numbers.matrices import Matrix, Vector, combined, dot, to_flint
 from symattn.numbers.rationals import ONE, ZERO, ceil_log2, power_of_two
 from symattn.numbers.tokens import Token
 from symattn.oracles.protocol import Oracle
@@ -27,8 +26,8 @@ from symattn.oracles.protocol import Oracle
 
 class _Found(NamedTuple):
     head: Attention
-    W_error: fmpq
-    v_error: fmpq
+    W: Settler
+    v: Settler
 
 
 def learn(oracle: Oracle, promises: Promises) -> Result:
@@ -46,13 +45,10 @@ def learn(oracle: Oracle, promises: Promises) -> Result:
         for index, result in enumerate(results)
         if result is None
     )
-    heads, W_errors, v_errors = zip(*found, strict=True)
-    result = conclude(oracle, promises, MultiHead(heads), max(W_errors), max(v_errors), notes)
-    if result.status == "exact":
-        return result
-    if promises.max_denominator is None:
-        return replace(result, reason="exact entries need a bound on them: give --max-denominator")
-    return replace(result, reason="the answers leave room for more than one fraction")
+    heads, W_settlers, v_settlers = zip(*found, strict=True)
+    W_error, v_error = (max(each.error for each in part) for part in (W_settlers, v_settlers))
+    result = conclude(oracle, promises, MultiHead(heads), W_error, v_error, notes)
+    return explain_bounded(result, oracle.answers.bits, *W_settlers, *v_settlers)
 
 
 def _orthogonal_bases(spanning_sets: Sequence[Matrix]) -> list[list[Vector]]:
@@ -74,7 +70,7 @@ def _gram_schmidt(vectors: Matrix) -> list[Vector]:
     for vector in vectors:
         for earlier in basis:
             share = dot(vector, earlier) / dot(earlier, earlier)
-            vector = tuple(x - share * y for x, y in zip(vector, earlier, strict=True))
+            vector = combined(vector, earlier, -share)
         if any(vector):
             scale = power_of_two(-ceil_log2(dot(vector, vector)) // 2)
             basis.append(tuple(entry * scale for entry in vector))
@@ -100,7 +96,7 @@ def _learn_head(
     half_done = _times([rows[index] for index in range(len(basis))], dual)
     columns = _times(list(zip(*half_done, strict=True)), dual)
     W = [W_settler.settle(row) for row in zip(*columns, strict=True)]
-    return _Found(Attention(W, v), W_settler.error, v_settler.error)
+    return _Found(Attention(W, v), W_settler, v_settler)
 
 
 def _times(rows: Sequence[Sequence[Number]], matrix: fmpq_mat) -> list[list[Number]]:
@@ -110,4 +106,4 @@ def _times(rows: Sequence[Sequence[Number]], matrix: fmpq_mat) -> list[list[Numb
     return (arb_mat([list(row) for row in rows]) * arb_mat(matrix)).tolist()
 
 
-METHOD = Method(learn, needs=("subspaces",))
+METHOD = Method(learn, needs=("subspaces",), recovers="a sum of heads")

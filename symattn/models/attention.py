@@ -1,13 +1,14 @@
 """One softmax attention head, merged or factored."""
 
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
 
 from flint import fmpq
 
 from symattn.errors import InputError
 from symattn.models.base import ForwardPass, Model, as_sympy
-from symattn.numbers.arithmetic import ForwardArithmetic, Number
+from symattn.numbers.arithmetic import ForwardArithmetic, Number, Scored
+from symattn.numbers.limits import MAX_DIM
 from symattn.numbers.matrices import (
     Matrix,
     Vector,
@@ -21,7 +22,7 @@ from symattn.numbers.matrices import (
     transpose,
 )
 from symattn.numbers.notation import latex_matrix
-from symattn.numbers.tokens import Tokens
+from symattn.numbers.tokens import Token, Tokens
 
 
 class Factors(NamedTuple):
@@ -83,15 +84,21 @@ class Attention(Model):
         score, value = K.bilinear(self.score_matrix), K.linear(self.value_vector)
         average = K.average
 
+        def own(query: Token) -> Scored:
+            return score(query, query), value(query)
+
+        # Learners use a few query tokens again and again. Dense ones are too large to keep.
+        remembered = lru_cache(maxsize=MAX_DIM)(own)
+
         def run(X: Tokens) -> Number:
             query, previous = X[-1], None
-            scores, values = [], []
-            for token in X:
+            tokens = []
+            for token in X[:-1]:
                 if token is not previous:
-                    previous, its_score, its_value = token, score(token, query), value(token)
-                scores.append(its_score)
-                values.append(its_value)
-            return average(scores, values)
+                    previous, scored = token, (score(token, query), value(token))
+                tokens.append(scored)
+            tokens.append(own(query) if query.blocks else remembered(query))
+            return average(tokens)
 
         return run
 

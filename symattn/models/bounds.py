@@ -56,7 +56,8 @@ def max_denominator(target: Model) -> int:
 def rank(target: Model) -> int:
     """A bound, at least 1, on the rank of every W."""
     factors = (head.factors.K if head.factors else head.score_matrix for head in _heads(target))
-    return max([1, *(to_flint(matrix).rank() for matrix in factors)])
+    # FLINT finds the rank of a tall matrix hundreds of times faster than that of a wide one.
+    return max([1, *(to_flint(matrix).transpose().rank() for matrix in factors)])
 
 
 def heads(target: Model) -> int:

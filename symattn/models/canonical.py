@@ -19,16 +19,35 @@ class Network(NamedTuple):
     linear: Vector
     kinks: dict[Vector, fmpq]
 
+    def at(self, x: Vector) -> fmpq:
+        return sum((c * abs(dot(n, x)) for n, c in self.kinks.items()), dot(self.linear, x))
+
+    def gradient(self, x: Vector) -> Vector:
+        gradient = self.linear
+        for n, c in self.kinks.items():
+            gradient = combined(gradient, n, c if dot(n, x) > 0 else -c)
+        return gradient
+
+    def plus(self, linear: Vector, kinks: Iterable[tuple[Vector, fmpq]]) -> "Network":
+        """This network plus linear.x and each c |n.x|."""
+        total = dict(self.kinks)
+        for n, c in kinks:
+            if leading := leading_entry((n,)):
+                direction = tuple(entry / leading for entry in n)
+                total[direction] = total.get(direction, ZERO) + c * abs(leading)
+        return Network(combined(self.linear, linear, ONE), {n: c for n, c in total.items() if c})
+
+    def minus(self, other: "Network") -> "Network":
+        negated = ((n, -c) for n, c in other.kinks.items())
+        return self.plus(tuple(-entry for entry in other.linear), negated)
+
 
 def canonical_network(model: Transformer) -> Network:
     """From relu(t) = (t + |t|)/2."""
-    kinks: dict[Vector, fmpq] = {}
-    for column, weight in zip(transpose(model.hidden_matrix), model.output_vector, strict=True):
-        if leading := leading_entry((column,)):
-            direction = tuple(entry / leading for entry in column)
-            kinks[direction] = kinks.get(direction, ZERO) + weight * abs(leading) / 2
-    linear = tuple(dot(row, model.output_vector) / 2 for row in model.hidden_matrix)
-    return Network(linear, {direction: size for direction, size in kinks.items() if size})
+    halves = [weight / 2 for weight in model.output_vector]
+    linear = tuple(dot(row, halves) for row in model.hidden_matrix)
+    kinks = zip(transpose(model.hidden_matrix), halves, strict=True)
+    return Network((ZERO,) * model.dim, {}).plus(linear, kinks)
 
 
 def canonical_heads(heads: Iterable[Attention]) -> list[Attention]:

@@ -6,7 +6,6 @@ from fractions import Fraction
 from symattn.errors import InputError
 from symattn.models.base import Model, require_model
 from symattn.models.canonical import (
-    Network,
     as_heads,
     canonical_heads,
     one_token_form,
@@ -16,8 +15,8 @@ from symattn.models.canonical import (
 from symattn.models.reasons import why_equal, why_equal_on_short_inputs
 from symattn.models.witnesses import Search
 from symattn.numbers.exact import Exact
-from symattn.numbers.matrices import Matrix, combined, norm_exponent
-from symattn.numbers.rationals import ONE, ZERO, to_fraction, whole_number
+from symattn.numbers.matrices import Matrix, norm_exponent
+from symattn.numbers.rationals import to_fraction, whole_number
 
 
 @dataclass(frozen=True)
@@ -71,16 +70,8 @@ def _first_difference(first: Model, second: Model) -> tuple[int, str]:
 def _witness(first: Model, second: Model, length: int) -> Matrix:
     search, network = Search(first, second), one_token_form(first)
     if length == 1:
-        return search.on_one_token(_minus(network, one_token_form(second)))
+        return search.on_one_token(network.minus(one_token_form(second)))
     if network.kinks:
         return search.between_scores(network)
     heads = canonical_heads(as_heads(first) or ()) + canonical_heads(as_heads(second) or ())
     return search.between_heads(length, max(norm_exponent(head.score_matrix) for head in heads))
-
-
-def _minus(first: Network, second: Network) -> Network:
-    kinks = dict(first.kinks)
-    for normal, size in second.kinks.items():
-        kinks[normal] = kinks.get(normal, ZERO) - size
-    linear = combined(first.linear, second.linear, -ONE)
-    return Network(linear, {normal: size for normal, size in kinks.items() if size})

@@ -1,6 +1,5 @@
 """How far a recovered model is from its target, in exact arithmetic."""
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
 from flint import fmpq
@@ -10,7 +9,7 @@ from symattn.models.base import Model
 from symattn.models.canonical import canonical_heads, same_function
 from symattn.models.multi_head import heads_of
 from symattn.models.transformer import Transformer
-from symattn.numbers.matrices import squared_distance, squared_norm
+from symattn.numbers.matrices import Vector, squared_distance, squared_norm
 from symattn.numbers.rationals import ZERO
 
 
@@ -45,13 +44,13 @@ def distance(found: Model, target: Model, v_up_to_scale: bool = False) -> Distan
     for error, i, j in errors:
         if i not in partner and j not in partner.values():
             partner[i], W_error = j, error
-            true_v = _values(true[j], v_up_to_scale)
+            true_v = values_of(true[j], v_up_to_scale)
             v_error = max(v_error, squared_distance([ours[i].value_vector], [true_v]))
     size = max((squared_norm(head.score_matrix) for head in true), default=ZERO)
     return Distance(W_error, v_error, size)
 
 
-def _values(head: Attention, normalised: bool) -> tuple[fmpq, ...]:
-    v: Sequence[fmpq] = head.value_vector
-    largest = max(map(abs, v)) if normalised else 1
-    return tuple(entry / largest for entry in v)
+def values_of(head: Attention, normalised: bool) -> Vector:
+    """v, or if `normalised` its multiple with max |v_i| = 1."""
+    largest = max(map(abs, head.value_vector)) if normalised else 1
+    return tuple(entry / largest for entry in head.value_vector)

@@ -43,14 +43,14 @@ def _unstacked(table: dict[str, Any]) -> dict[str, Any]:
     if getattr(table.get("W"), "ndim", 0) != 3 or "v" not in table or "heads" in table:
         return table
     W, v = table.pop("W"), table.pop("v")
-    if v.shape[:1] != W.shape[:1]:
-        raise InputError(f"v: its shape is {v.shape}, but W stacks {len(W)} heads")
+    if (shape := getattr(v, "shape", ()))[:1] != W.shape[:1]:
+        raise InputError(f"v: its shape is {shape}, but W stacks {len(W)} heads")
     return {**table, "heads": list(zip(W, v, strict=True))}
 
 
 def _build(table: dict[str, Any]) -> Model:
     table.pop("format", None)
-    dim = whole_number(_scalar(table.pop("dim")), "dim", 1, MAX_DIM) if "dim" in table else None
+    dim = whole_number(table.pop("dim"), "dim", 1, MAX_DIM) if "dim" in table else None
     implied = "multi-head" if "heads" in table else "transformer" if "A" in table else "attention"
     kind = str(table.pop("kind", implied)).strip().lower()
     if kind not in _KEYS:
@@ -65,10 +65,6 @@ def _build(table: dict[str, Any]) -> Model:
     if dim not in (None, model.dim):
         raise InputError(f"dim: it is {dim}, but the parameters have dimension {model.dim}")
     return model
-
-
-def _scalar(value: Any) -> Any:
-    return value.tolist() if hasattr(value, "tolist") else value
 
 
 def save(model: Model, path: str | Path) -> None:

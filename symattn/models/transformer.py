@@ -49,7 +49,7 @@ class Transformer(Model):
             output = K.number(ZERO)
             for unit, weight in zip(units, self.output_vector, strict=True):
                 # A unit is linear, so its value at z is the average of its values at the tokens.
-                activation = K.relu(K.average(scores, [unit(token) for token in X]))
+                activation = K.relu(K.average(list(zip(scores, map(unit, X), strict=True))))
                 output = output + activation * K.number(weight)
             return output
 

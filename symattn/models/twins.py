@@ -13,9 +13,8 @@ from symattn.models.canonical import canonical_heads, one_token_form, two_token_
 from symattn.models.multi_head import MultiHead, heads_of
 from symattn.models.transformer import Transformer
 from symattn.numbers.limits import MAX_DIM
-from symattn.numbers.matrices import Matrix, Vector, combined, scaled
+from symattn.numbers.matrices import Matrix, Vector, combined, scaled, unit_vector
 from symattn.numbers.rationals import ONE, ZERO, shorten, whole_number
-from symattn.numbers.tokens import Token
 
 # Each sign doubles the search for a length-two twin with no head to spare.
 _MOST_SIGNS = 12
@@ -115,7 +114,7 @@ def _factors(target: Model, most: int, random: Random) -> Model:
 
 def _refactored(head: Attention, random: Random) -> Attention:
     """(G K, G^-T Q), where G scales each row and then adds a multiple of one row to the next."""
-    identity = tuple(Token.unit(index).row(head.dim) for index in range(head.dim))
+    identity = tuple(unit_vector(index, head.dim) for index in range(head.dim))
     old = head.factors or Factors(identity, head.score_matrix, (head.value_vector,), (ONE,))
     while True:
         sizes = [fmpq(random.choice((-3, -2, 2, 3))) for _ in old.K]

@@ -12,7 +12,7 @@ from symattn.models.base import Model
 from symattn.models.canonical import Network
 from symattn.numbers.arithmetic import EXACT, Balls
 from symattn.numbers.exact import FEW_QUOTIENTS
-from symattn.numbers.matrices import Matrix, Vector, dot
+from symattn.numbers.matrices import Matrix, Vector, dot, unit_vector
 from symattn.numbers.rationals import ONE, ZERO, power_of_two
 from symattn.numbers.tokens import Token
 
@@ -72,14 +72,10 @@ class Search:
     def _nonzero_point(self, network: Network) -> Vector:
         """Exact even if the network is zero outside a cone too thin for any sampling."""
 
-        def value(x: Vector) -> fmpq:
-            kinks = (size * abs(dot(normal, x)) for normal, size in network.kinks.items())
-            return sum(kinks, dot(network.linear, x))
-
         def points() -> Iterator[Vector]:
             # g(x) - g(-x) is twice the linear part.
             for index in [i for i, entry in enumerate(network.linear) if entry][:1]:
-                yield from (Token.unit(index, sign).row(self._dim) for sign in (ONE, -ONE))
+                yield from (unit_vector(index, self._dim, sign) for sign in (ONE, -ONE))
             # A line that meets the kinks one at a time bends at each, so it is not zero on all.
             for attempt in range(_RANDOM_TRIES):
                 start, way = self._vector(2 << attempt), self._vector(2 << attempt)
@@ -89,7 +85,7 @@ class Search:
                     line = zip(start, way, strict=True)
                     yield tuple((x + t * y) * t.q for x, y in line)
 
-        return _first(points(), lambda x: bool(value(x)))
+        return _first(points(), lambda x: bool(network.at(x)))
 
     def _separates(self, X: Matrix) -> bool:
         """True only for certain."""
@@ -106,7 +102,7 @@ class Search:
 
     def _simplest(self, candidates: Iterable[Matrix], length: int) -> Matrix:
         def tried() -> Iterator[Matrix]:
-            axes = [Token.unit(index).row(self._dim) for index in range(min(self._dim, 3))]
+            axes = [unit_vector(index, self._dim) for index in range(min(self._dim, 3))]
             simple = [*axes, (ZERO,) * self._dim, *(tuple(-x for x in axis) for axis in axes)]
             yield from islice(product(simple, repeat=length), _SIMPLE_TRIES)
             yield from candidates

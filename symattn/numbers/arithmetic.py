@@ -11,12 +11,14 @@ from symattn.errors import Undecided
 from symattn.numbers.exact import DomainError, Exact
 from symattn.numbers.forms import BilinearForm, LinearForm
 from symattn.numbers.matrices import Matrix, Vector
-from symattn.numbers.rationals import ONE
+from symattn.numbers.rationals import ONE, ZERO
 from symattn.numbers.sums import Term
 from symattn.numbers.tokens import Token
 
 # A number of some arithmetic. It has + - * /, and in an `Arithmetic` it mixes with rationals.
 Number: TypeAlias = Any
+# The score and the value of one token.
+Scored: TypeAlias = tuple[Number, Number]
 
 
 class ForwardArithmetic(Protocol):
@@ -30,7 +32,7 @@ class ForwardArithmetic(Protocol):
     def bilinear(self, W: Matrix) -> Callable[[Token, Token], Number]:
         """x, q -> x^T W q"""
 
-    def average(self, scores: Sequence[Number], values: Sequence[Number]) -> Number:
+    def average(self, tokens: Sequence[Scored]) -> Number:
         """The values under the softmax of the scores. Both come from the forms above."""
 
     def relu(self, x: Number) -> Number: ...
@@ -45,8 +47,11 @@ class Arithmetic(ForwardArithmetic, Protocol):
     def sign(self, x: Number) -> int | None:
         """-1, 0 or 1, or None if this arithmetic cannot tell."""
 
-    def log(self, x: Number) -> Number:
-        """Raises `DomainError` if x <= 0 for certain, and `Undecided` if there is no result."""
+    def log_ratio(self, x: Number, y: Number) -> Number:
+        """log(x/y), from numbers of this arithmetic.
+
+        Raises `DomainError` if x/y <= 0 for certain, and `Undecided` if there is no result.
+        """
 
     def ball(self, x: Number) -> arb:
         """A ball around x, for sizes and messages."""
@@ -66,22 +71,22 @@ class ExactField(_RationalForms):
     def number(self, rational: fmpq) -> Exact:
         return Exact.of(rational)
 
-    def average(self, scores: Sequence[fmpq], values: Sequence[fmpq]) -> Exact:
-        ranked = sorted(zip(scores, values, strict=True), key=itemgetter(0), reverse=True)
-        top = ranked[0][0]
+    def average(self, tokens: Sequence[Scored]) -> Exact:
+        (top, total), *others = sorted(tokens, key=_SCORE, reverse=True)
         numerator: list[Term] = []
         denominator: list[Term] = []
-        last = None
-        for score, value in ranked:
-            if last is not None and score == last:
-                exponent, count = denominator.pop()
-                denominator.append((exponent, count + ONE))
-                value += numerator.pop()[1]
-            else:
-                last, exponent = score, score - top
-                denominator.append((exponent, ONE))
-            numerator.append((exponent, value))
-        return Exact.quotient(tuple([term for term in numerator if term[1]]), tuple(denominator))
+        last, exponent, count = top, ZERO, ONE
+        for score, value in others:
+            if score == last:
+                count, total = count + ONE, total + value
+                continue
+            if total:
+                numerator.append((exponent, total))
+            denominator.append((exponent, count))
+            last, exponent, count, total = score, score - top, ONE, value
+        if total:
+            numerator.append((exponent, total))
+        return Exact.quotient(tuple(numerator), (*denominator, (exponent, count)))
 
     def relu(self, x: Exact) -> Exact:
         return x if x.sign() > 0 else Exact()
@@ -92,8 +97,8 @@ class ExactField(_RationalForms):
     def sign(self, x: Exact | fmpq) -> int:
         return Exact.of(x).sign()
 
-    def log(self, x: Exact | fmpq) -> fmpq:
-        return Exact.of(x).log()
+    def log_ratio(self, x: Exact, y: Exact) -> fmpq:
+        return x.log_over(y)
 
     def ball(self, x: Exact | fmpq) -> arb:
         return arb(x) if isinstance(x, fmpq) else x.ball(64)
@@ -108,19 +113,15 @@ class Balls(_RationalForms):
     def number(self, rational: fmpq) -> arb:
         return arb(rational)
 
-    def average(self, scores: Sequence[fmpq], values: Sequence[fmpq]) -> arb:
-        top = max(scores)
-        numerator = denominator = weight = _NOTHING
-        last = None
-        for score, value in zip(scores, values, strict=True):
-            if score is top:
-                numerator += value
-                denominator += _UNIT_WEIGHT
-            else:
-                if score is not last:
-                    last, weight = score, arb(score - top).exp()
-                numerator += weight * value
-                denominator += weight
+    def average(self, tokens: Sequence[Scored]) -> arb:
+        *others, (top, value) = sorted(tokens, key=_SCORE)
+        numerator, denominator = arb(value), _UNIT_WEIGHT
+        last, weight = top, _UNIT_WEIGHT
+        for score, value in others:
+            if score is not last:
+                last, weight = score, arb(score - top).exp()
+            numerator += weight * value
+            denominator += weight
         return numerator / denominator
 
     def relu(self, x: arb) -> arb:
@@ -134,13 +135,14 @@ class Balls(_RationalForms):
             return 1 if x > 0 else -1
         return 0 if x == 0 else None
 
-    def log(self, x: arb | fmpq) -> arb:
-        logarithm = arb(x).log()
+    def log_ratio(self, x: arb, y: arb) -> arb:
+        ratio = x / y
+        logarithm = ratio.log()
         if logarithm.is_finite():
             return logarithm
-        if x <= 0:
-            raise DomainError(f"{arb(x).str(5)} is not positive, so it has no logarithm")
-        raise Undecided(f"cannot tell whether {arb(x).str(5)} is positive at {self.bits} bits")
+        if ratio <= 0:
+            raise DomainError(f"{ratio.str(5)} is not positive, so it has no logarithm")
+        raise Undecided(f"cannot tell whether {ratio.str(5)} is positive at {self.bits} bits")
 
     def ball(self, x: arb | fmpq) -> arb:
         return arb(x)
@@ -148,5 +150,6 @@ class Balls(_RationalForms):
 
 EXACT = ExactField()
 
+_SCORE = itemgetter(0)
 _NOTHING = arb(0)
 _UNIT_WEIGHT = arb(1)

@@ -17,8 +17,6 @@ Quotient = tuple[Sum, Sum]
 # Up to this many quotients are cheap to put over one denominator.
 FEW_QUOTIENTS = 6
 
-_MINUS_ONE = -ONE
-
 
 class OutsideField(Undecided):
     """The result is a real number, but not one of the exact field."""
@@ -54,7 +52,7 @@ class Exact:
         if not numerator:
             return Exact()
         leading = denominator[0]
-        if leading[0] or leading[1] != ONE:
+        if leading[0] or (leading[1] is not ONE and leading[1] != ONE):
             numerator = sums.divide(numerator, leading)
             denominator = sums.divide(denominator, leading) if len(denominator) > 1 else UNIT
         return Exact(((numerator, denominator),))
@@ -109,6 +107,13 @@ class Exact:
             raise DomainError(f"{shorten(str(self))} is not positive, so it has no logarithm")
         raise OutsideField(f"the logarithm of {shorten(str(self))} is irrational")
 
+    def log_over(self, other: "Exact") -> fmpq:
+        """log(self/other). A shared denominator cancels, so no quotient need be formed."""
+        (a, b), (c, d) = self.expanded(), other.expanded()
+        if b is d and a and (term := sums.ratio(a, c)) and term[1] == ONE:
+            return term[0]
+        return (self / other).log()
+
     def ball(self, bits: int) -> arb:
         """A ball around the value, of radius at most 2^-bits max(1, |value|)."""
         precisions = sums.rising_precisions(bits + 32)
@@ -119,11 +124,11 @@ class Exact:
                 return ball
 
     def leading_digits(self, digits: int = 6) -> str | None:
-        """Of a nonzero value, however small. None if they take too much precision to find."""
+        """However small the value is. None if they take too much precision to find."""
         # Over one denominator, equal terms cancel before anything is rounded.
         whole = Exact((self.expanded(),)) if len(self.quotients) <= FEW_QUOTIENTS else self
-        for bits in (128, 2048, 2**15, 2**18):
-            with ctx.workprec(bits):
+        for spare_bits in (128, 2048, 2**15, 2**18):
+            with ctx.workprec(4 * digits + spare_bits):
                 ball = whole._enclose()
                 if ball.is_finite() and ball.rel_accuracy_bits() > 4 * digits + 8:
                     return notation.decimal(ball, digits)
@@ -133,32 +138,30 @@ class Exact:
         parts = (sums.enclose(top) / sums.enclose(bottom) for top, bottom in self.quotients)
         return sum(parts, arb(0))
 
-    def _plus(self, other: Any, factor: fmpq) -> "Exact":
-        """self + factor * other."""
-        if type(other) is fmpq and len(self.quotients) == 1:
-            if not other:
-                return self
-            numerator, denominator = self.quotients[0]
-            numerator = sums.add(numerator, denominator, other * factor)
-            return Exact(((numerator, denominator),) if numerator else ())
-        if not isinstance(other, _OPERANDS):
-            return NotImplemented  # type: ignore[no-any-return]
-        added = ((sums.scale(top, factor), bottom) for top, bottom in Exact.of(other).quotients)
-        return _gathered([*self.quotients, *added])
-
     def __add__(self, other: Any) -> "Exact":
-        return self._plus(other, ONE)
+        if type(other) is fmpq and len(self.quotients) == 1:
+            numerator, denominator = self.quotients[0]
+            return _shifted(numerator, denominator, other)
+        if not isinstance(other, _OPERANDS):
+            return NotImplemented
+        return _gathered(self.quotients + Exact.of(other).quotients)
 
     __radd__ = __add__
 
     def __sub__(self, other: Any) -> "Exact":
-        return self._plus(other, _MINUS_ONE)
+        if type(other) is fmpq and len(self.quotients) == 1:
+            numerator, denominator = self.quotients[0]
+            return _shifted(numerator, denominator, -other)
+        return self.__add__(-other) if isinstance(other, _OPERANDS) else NotImplemented
 
     def __rsub__(self, other: Any) -> "Exact":
-        return (-self)._plus(other, ONE)
+        if type(other) is fmpq and len(self.quotients) == 1:
+            numerator, denominator = self.quotients[0]
+            return _shifted(sums.negate(numerator), denominator, other)
+        return (-self).__add__(other)
 
     def __neg__(self) -> "Exact":
-        return Exact(tuple([(sums.scale(a, _MINUS_ONE), b) for a, b in self.quotients]))
+        return Exact(tuple([(sums.negate(top), bottom) for top, bottom in self.quotients]))
 
     def __abs__(self) -> "Exact":
         return -self if self.sign() < 0 else self
@@ -233,6 +236,13 @@ class Exact:
 
 
 _OPERANDS = (Exact, fmpq, int, fmpz, Fraction)
+
+
+def _shifted(numerator: Sum, denominator: Sum, rational: fmpq) -> Exact:
+    """One quotient plus a rational. Learners do little else, so this skips `_gathered`."""
+    if rational:
+        numerator = sums.add(numerator, denominator, rational)
+    return Exact(((numerator, denominator),) if numerator else ())
 
 
 def _gathered(quotients: Iterable[Quotient]) -> Exact:

@@ -7,7 +7,7 @@ from typing import Any
 import numpy
 from flint import fmpq
 
-from symattn.numbers.arithmetic import Number
+from symattn.numbers.arithmetic import Number, Scored
 from symattn.numbers.float_types import FloatType
 from symattn.numbers.matrices import Matrix, Vector
 from symattn.numbers.tokens import Token
@@ -59,7 +59,8 @@ class Floats:
 
         return at
 
-    def average(self, scores: Sequence[Number], values: Sequence[Number]) -> Number:
+    def average(self, tokens: Sequence[Scored]) -> Number:
+        scores, values = zip(*tokens, strict=True)
         logits = numpy.array(scores, self._scalar)
         weights = numpy.exp(logits - logits.max())
         return _total(weights / _total(weights) * numpy.array(values, self._scalar))

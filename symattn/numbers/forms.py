@@ -1,4 +1,7 @@
-"""x.v and x^T W q in rationals, at the cost of the tokens' loose entries."""
+"""x.v and x^T W q in rationals, at the cost of the tokens' loose entries.
+
+Every query runs these loops, so they skip the products with ONE and the sums with ZERO.
+"""
 
 from collections.abc import Sequence
 from functools import cached_property
@@ -7,7 +10,7 @@ from weakref import WeakKeyDictionary
 from flint import fmpq, fmpq_mat, fmpz, fmpz_mat
 
 from symattn.numbers.matrices import Matrix, to_flint
-from symattn.numbers.rationals import ZERO
+from symattn.numbers.rationals import ONE, ZERO
 from symattn.numbers.tokens import Block, Cleared, Entries, Token
 
 # Unrelated denominators have a huge common multiple, and then integers are no shortcut.
@@ -25,13 +28,14 @@ class LinearForm:
 
     def at(self, token: Token) -> fmpq:
         total = ZERO
-        vector = self._vector
         for index, entry in token.loose.items():
-            total += vector[index] * entry
+            term = self._vector[index] if entry is ONE else self._vector[index] * entry
+            total = term if total is ZERO else total + term
         for block in token.blocks:
             known = self._known.get(block)
             if known is None:
-                (row, below), (column, its_below) = self._row, block.column(len(vector))
+                row, below = self._row
+                column, its_below = block.column(len(self._vector))
                 known = self._known[block] = fmpq((row * column)[0, 0], below * its_below)
             total += known
         return total
@@ -50,8 +54,13 @@ class BilinearForm:
     def at(self, token: Token, query: Token) -> fmpq:
         total = ZERO
         for column, entry in query.loose.items():
+            part = ZERO
             for row, factor in token.loose.items():
-                total += self._matrix[row][column] * factor * entry
+                term = self._matrix[row][column]
+                term = term if factor is ONE else term * factor
+                part = term if part is ZERO else part + term
+            part = part if entry is ONE else part * entry
+            total = part if total is ZERO else total + part
         for block in query.blocks:
             form = self._right.get(block)
             if form is None:

@@ -4,9 +4,10 @@ from collections.abc import Iterable, Mapping
 from operator import mul
 from typing import Any
 
-from flint import arb, ctx, fmpq, fmpq_mat
+from flint import arb, arb_mat, ctx, fmpq, fmpq_mat
 
 from symattn.errors import InputError
+from symattn.numbers.balls import endpoints
 from symattn.numbers.limits import MAX_DIM, MAX_MATRIX_BITS
 from symattn.numbers.rationals import ONE, ZERO, ceil_log2, shorten, to_rational
 
@@ -90,6 +91,10 @@ def transpose(matrix: Iterable[Iterable[fmpq]]) -> Matrix:
     return tuple(zip(*matrix, strict=True))
 
 
+def unit_vector(index: int, dim: int, size: fmpq = ONE) -> Vector:
+    return tuple(size if place == index else ZERO for place in range(dim))
+
+
 def dot(left: Iterable[fmpq], right: Iterable[fmpq]) -> fmpq:
     return sum(map(mul, left, right), ZERO)
 
@@ -116,9 +121,9 @@ def norm_exponent(matrix: Matrix) -> int:
     with ctx.workprec(64):
         total = arb(0)
         for row in matrix:
-            for entry in map(arb, row):
-                total += entry * entry
-        largest = max(ONE, total.upper().fmpq())
+            balls = arb_mat(to_flint([row]))
+            total += (balls * balls.transpose())[0, 0]
+        largest = max(ONE, endpoints(total)[1])
     return -(-ceil_log2(largest) // 2)
 
 

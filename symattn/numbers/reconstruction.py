@@ -2,15 +2,11 @@
 
 from flint import arb, fmpq, fmpz
 
+from symattn.numbers.balls import endpoints
+
 
 class NoSuchRational(ArithmeticError):
     """The ball certainly holds no rational within the denominator bound."""
-
-
-def endpoints(ball: arb) -> tuple[fmpq, fmpq]:
-    """The exact ends of a finite ball."""
-    middle, radius = ball.mid().fmpq(), ball.rad().fmpq()
-    return middle - radius, middle + radius
 
 
 def simplest_between(low: fmpq, high: fmpq, max_denominator: int | None = None) -> fmpq | None:
@@ -33,31 +29,28 @@ class Reconstructor:
     """Finds the one rational in a ball whose denominator is at most a bound D.
 
     Any other such rational is at least 1/(qD) from p/q, so p/q is the only one in a ball that is
-    narrower than that. Entries of a matrix tend to share denominators, so a common multiple of
+    narrower than that. Entries of a matrix tend to share denominators, so a common multiple q of
     those seen so far is tried before a continued fraction.
     """
 
     def __init__(self, max_denominator: int) -> None:
         self._bound = max_denominator
-        self._twice_bound = arb(2 * max_denominator)
+        # Times q, a ball must have a radius below this.
+        self._room = arb(fmpq(1, 2 * max_denominator))
         self._common = fmpz(1)
 
     def __call__(self, ball: arb) -> fmpq | None:
         """The rational, or None if the ball is too wide to single one out."""
-        if not ball.is_finite():
-            return None
-        crowding = ball.rad() * self._twice_bound
-        if not crowding < 1:
-            return None
-        numerator = (ball * self._common).unique_fmpz()
-        if numerator is not None:
+        multiple = ball * self._common
+        if multiple.rad() < self._room and (numerator := multiple.unique_fmpz()) is not None:
             guess = fmpq(numerator, self._common)
-            denominator = guess.q
-            if denominator <= self._bound and crowding * denominator < 1 and ball.contains(guess):
+            if guess.q <= self._bound:
                 return guess
+        if not (ball.is_finite() and ball.rad() < self._room):
+            return None
         found = simplest_between(*endpoints(ball), self._bound)
         if found is None:
             raise NoSuchRational(ball.str(20))
         common = self._common.lcm(found.q)
-        self._common = common if ball.rad() * common < 2**-8 else found.q
-        return found if crowding * found.q < 1 else None
+        self._common = common if ball.rad() * common * 16 < self._room else found.q
+        return found if ball.rad() * found.q < self._room else None

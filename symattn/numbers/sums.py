@@ -38,24 +38,24 @@ def add(left: Sum, right: Sum, factor: fmpq = ONE) -> Sum:
     merged = []
     position, end = 0, len(left)
     for exponent, coefficient in right:
-        coefficient *= factor
+        coefficient = factor if coefficient is ONE else coefficient * factor
         while position < end:
             other = left[position]
-            if other[0] is exponent or other[0] == exponent:
-                coefficient += other[1]
-                position += 1
+            same = other[0] is exponent
+            if not same and other[0] < exponent:
                 break
-            if other[0] < exponent:
+            position += 1
+            if same or other[0] == exponent:
+                coefficient += other[1]
                 break
             merged.append(other)
-            position += 1
         if coefficient:
             merged.append((exponent, coefficient))
     return (*merged, *left[position:])
 
 
-def scale(terms: Sum, factor: fmpq) -> Sum:
-    return tuple([(exponent, coefficient * factor) for exponent, coefficient in terms])
+def negate(terms: Sum) -> Sum:
+    return tuple([(exponent, -coefficient) for exponent, coefficient in terms])
 
 
 def divide(terms: Sum, by: Term) -> Sum:
@@ -74,7 +74,7 @@ def ratio(numerator: Sum, denominator: Sum) -> Term | None:
     if len(numerator) != len(denominator):
         return None
     (p, b), (q, c) = numerator[0], denominator[0]
-    term = (p - q, b / c)
+    term = (p - q, b if c is ONE else b / c)
     return term if len(numerator) == 1 or divide(numerator, term) == denominator else None
 
 

@@ -73,12 +73,16 @@ class Token:
         return tuple(entries.get(index, ZERO) for index in range(dim))
 
     def __add__(self, other: "Token") -> "Token":
-        total = Token(_added(self.loose, other.loose), self.blocks + other.blocks)
-        if len(total.blocks) > _MOST_BLOCKS or len(total.loose) > _MOST_LOOSE_ENTRIES:
-            return Token.sparse(total.entries())
-        return total
+        loose, blocks = self.loose | other.loose, self.blocks + other.blocks
+        if len(loose) < len(self.loose) + len(other.loose):
+            loose = _added(self.loose, other.loose)
+        if len(blocks) > _MOST_BLOCKS or len(loose) > _MOST_LOOSE_ENTRIES:
+            return Token.sparse(Token(loose, blocks).entries())
+        return Token(loose, blocks)
 
     def __mul__(self, factor: fmpq | int) -> "Token":
+        if factor == 1:
+            return self
         return Token.sparse({index: entry * factor for index, entry in self.entries().items()})
 
     __rmul__ = __mul__
@@ -94,6 +98,10 @@ class Token:
 
 
 Tokens = Sequence[Token]
+
+
+def unit_tokens(dim: int) -> list[Token]:
+    return [Token.unit(index) for index in range(dim)]
 
 
 def _added(left: Entries, right: Entries) -> Entries:

@@ -21,7 +21,7 @@ _power_of_two = lru_cache(maxsize=64)(power_of_two)
 
 def make(target: Model, spec: str, options: OracleOptions) -> CountingOracle:
     answers = bits_answers(spec)
-    return CountingOracle(rounded_output(target, _bits(spec)), target.dim, answers, target)
+    return CountingOracle(_rounded_output(target, _bits(spec)), target.dim, answers, target)
 
 
 def _bits(spec: str) -> int:
@@ -38,7 +38,7 @@ def bits_answers(spec: str) -> Answers:
     return Answers(f"bits:{bits}", "bounded", ErrorPromise(error, error), bits)
 
 
-def rounded_output(target: Model, bits: int) -> Callable[[Tokens], fmpq]:
+def _rounded_output(target: Model, bits: int) -> Callable[[Tokens], fmpq]:
     """X -> a dyadic rational within 2^-bits max(1, |f(X)|) of f(X)."""
     forward = target.forward(Balls(bits + _GUARD_BITS))
 
@@ -50,7 +50,7 @@ def rounded_output(target: Model, bits: int) -> Callable[[Tokens], fmpq]:
                 ctx.prec = precision
                 ball = forward(X)
                 if ball.is_finite() and ball.rel_one_accuracy_bits() >= bits + 4:
-                    return round_to_bits(ball, bits)
+                    return _round_to_bits(ball, bits)
                 precision *= 2
         finally:
             ctx.prec = outer
@@ -59,13 +59,14 @@ def rounded_output(target: Model, bits: int) -> Callable[[Tokens], fmpq]:
     return answer
 
 
-def round_to_bits(ball: arb, bits: int) -> fmpq:
+def _round_to_bits(ball: arb, bits: int) -> fmpq:
     """The midpoint m, rounded by at most 2^-(bits + 1) max(1, |m|)."""
     # Long integers stay in flint: converting them to Python's and back costs more than the rest.
     mantissa, power = ball.mid().man_exp()
     exponent, length = int(power), mantissa.bit_length()
-    step = max(length + exponent - 1, 0) - bits
-    if exponent + length < step:
+    size = length + exponent
+    step = size - 1 - bits if size > 0 else -bits
+    if size < step:
         return ZERO
     if exponent < step:
         mantissa, exponent = ((mantissa >> (step - exponent - 1)) + 1) >> 1, step

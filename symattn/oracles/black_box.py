@@ -6,7 +6,7 @@ from typing import Any
 
 from flint import fmpq
 
-from symattn.errors import InputError, suggestion
+from symattn.errors import InputError
 from symattn.numbers.exact import Exact
 from symattn.numbers.float_types import FLOAT_TYPES
 from symattn.numbers.limits import MAX_DIM, MAX_NUMBER_BITS
@@ -22,10 +22,10 @@ from symattn.oracles.bits import bits_answers
 from symattn.oracles.box_digests import digest_of
 from symattn.oracles.counting import CountingOracle, describe_query
 from symattn.oracles.exact import EXACT_ANSWERS
+from symattn.oracles.label import LABELS
 from symattn.oracles.protocol import Answer, Answers, ErrorPromise
+from symattn.oracles.specs import read_spec
 from symattn.oracles.transcript import BLACK_BOX
-
-_KINDS = ("exact", "bits:N", "noise:TAU", "label", *FLOAT_TYPES)
 
 
 def black_box(function: Callable[[Any], Any], dim: int, answers: str = "exact") -> CountingOracle:
@@ -174,25 +174,20 @@ class _NumpyPort(_SympyPort):
 
 
 def _port(spec: str) -> _SympyPort:
-    written, colon, argument = spec.partition(":")
-    name = written.strip().lower()
+    name, argument = read_spec(spec)
     if name == "bits":
         return _MpmathPort(bits_answers(spec))
     if name == "noise":
-        if not argument.strip():
+        if not argument:
             raise InputError("a black box must state its tolerance, as in noise:1e-12")
         tau = positive_rational(argument, "the TAU of noise:TAU")
         promise, tokens = ErrorPromise(tau, ZERO), FLOAT_TYPES["float64"]
-        return _NumpyPort(Answers(f"noise:{argument.strip()}", "bounded", promise, None, tokens))
-    if name not in _KINDS:
-        raise InputError(f"unknown kind of answers {shorten(spec)!r}; {suggestion(name, _KINDS)}")
-    if colon:
-        raise InputError(f"the oracle {name} takes nothing after a colon")
+        return _NumpyPort(Answers(f"noise:{argument}", "bounded", promise, None, tokens))
     if name in FLOAT_TYPES:
         from symattn.oracles.floats import float_answers
 
         return _NumpyPort(float_answers(name))
-    return _SympyPort(EXACT_ANSWERS if name == "exact" else Answers("label", "label"))
+    return _SympyPort(EXACT_ANSWERS if name == "exact" else LABELS)
 
 
 def _single(returned: Any) -> Any:

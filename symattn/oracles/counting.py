@@ -13,10 +13,8 @@ from symattn.models.storage import fingerprint
 from symattn.numbers.exact import Exact
 from symattn.numbers.rationals import shorten, to_fraction
 from symattn.numbers.tokens import Tokens, to_tokens
-from symattn.oracles.protocol import Answer, Answers, Oracle
+from symattn.oracles.protocol import Answer, Answers, Oracle, Progress
 from symattn.oracles.transcript import Transcript
-
-Progress = Callable[[int, int | None], None]
 
 
 @dataclass(frozen=True)
@@ -120,6 +118,7 @@ class _Sealed:
             return oracle.ask(X)
 
         def check(X: Tokens) -> Answer:
+            # The bound method would carry the target with it.
             return oracle.check(X)
 
         def expect(queries: int | None) -> None:

@@ -9,6 +9,8 @@ from symattn.numbers.tokens import Tokens
 from symattn.oracles.counting import CountingOracle, OracleOptions
 from symattn.oracles.protocol import Answers
 
+LABELS = Answers("label", "label")
+
 
 def make(target: Model, spec: str, options: OracleOptions) -> CountingOracle:
     forward = target.forward(EXACT)
@@ -16,4 +18,4 @@ def make(target: Model, spec: str, options: OracleOptions) -> CountingOracle:
     def label(X: Tokens) -> fmpq:
         return ONE if forward(X).sign() > 0 else ZERO
 
-    return CountingOracle(label, target.dim, Answers("label", "label"), target)
+    return CountingOracle(label, target.dim, LABELS, target)

@@ -9,6 +9,7 @@ from symattn.errors import InputError, suggestion
 from symattn.models import bounds
 from symattn.models.base import Model
 from symattn.numbers.arithmetic import EXACT, Balls
+from symattn.numbers.balls import midpoint
 from symattn.numbers.rationals import ceil_log2, positive_rational, shorten
 from symattn.numbers.sums import rising_precisions
 from symattn.numbers.tokens import Tokens
@@ -66,8 +67,7 @@ def _floor_of_output(target: Model, step: fmpq) -> OnGrid:
             with ctx.workprec(next(precisions)):
                 ball = enclose(X) / step
                 if ball.is_finite() and ball.rad() < 0.125 and abs(ball) < 1 << (ctx.prec - 4):
-                    # Adding the half first drops a midpoint like e^(-10^12), which no fmpq holds.
-                    nearest: fmpz = (ball + 0.5).mid().fmpq().floor()
+                    nearest = midpoint(ball + 0.5).floor()
                     above, below = ball >= nearest, ball < nearest
                     break
         if not above and not below:

@@ -1,5 +1,6 @@
 """All that a learner may know of an oracle."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal, Protocol
 
@@ -14,6 +15,8 @@ from symattn.numbers.tokens import Tokens
 # promise. label: the rational 1 if the output is positive, else 0.
 AnswerKind = Literal["exact", "bounded", "float", "label"]
 Answer = Exact | fmpq
+# Gets the queries made so far, and the number expected.
+Progress = Callable[[int, int | None], None]
 
 
 @dataclass(frozen=True)

@@ -67,8 +67,8 @@ def measure(trial: Trial, target: Model) -> Row:
         source = oracle(
             target, str(trial.oracle), noise_pattern=trial.noise_pattern, seed=trial.seed, **sizes
         )
-        options: dict[str, Any] = {"scaled": False} if trial.probes == "unscaled" else {}
-        result = learn(source, trial.method, seed=trial.seed, **promises, **options)
+        unscaled = trial.probes == "unscaled"
+        result = learn(source, trial.method, seed=trial.seed, unscaled=unscaled, **promises)
     except (InputError, Undecided) as error:
         return blank_row(trial, "refused", str(error))
     answers = source.answers

@@ -42,7 +42,9 @@ class Sweep:
 
 def _choice(known: Sequence[str]) -> Callable[[Any, str], str]:
     def read(value: Any, name: str) -> str:
-        word = str(value).strip().lower().replace("_", "-")
+        if not isinstance(value, str):
+            raise InputError(f'{name}: expected a word in quotes, such as "{known[0]}"')
+        word = value.strip().lower().replace("_", "-")
         if word not in known:
             raise InputError(f"{name}: {shorten(word)!r} is unknown; {suggestion(word, known)}")
         return word
@@ -123,7 +125,7 @@ def plan(path: Path | None, flags: Mapping[str, Sequence[str] | None], find_bits
         if texts
     }
     if path is not None:
-        grids = _grids(_integers_as_text(read_toml(path)), str(path))
+        grids = _grids(read_toml(path), str(path))
     elif find_bits:
         grids = [{} if "method" in given else {"scale": _SCALES_TO_FIND_BITS}]
     else:
@@ -145,15 +147,6 @@ def plan(path: Path | None, flags: Mapping[str, Sequence[str] | None], find_bits
     named = [axis for axis in AXES if any(axis in grid for grid in grids)]
     idle = [axis for axis in named if all(getattr(trial, axis) is None for trial in trials)]
     return Sweep(trials, len(every) - len(trials), idle)
-
-
-def _integers_as_text(value: Any) -> Any:
-    """Python refuses to print an integer of thousands of digits, even in a message."""
-    if isinstance(value, dict):
-        return {key: _integers_as_text(item) for key, item in value.items()}
-    if isinstance(value, list):
-        return list(map(_integers_as_text, value))
-    return str(fmpq(value)) if type(value) is int and value.bit_length() > 64 else value
 
 
 def _grids(document: dict[str, Any], path: str) -> list[Grid]:
@@ -206,7 +199,9 @@ def _values(axis: str, items: Sequence[Any], name: str) -> list[Any]:
             if not 0 <= last - first < MAX_TRIALS - len(values):
                 raise InputError(f"{name}: the range {shorten(item)} is empty or too long")
             values += range(first, last + 1)
-        elif axis in ("method", "family") and str(item).strip().lower() == "all":
+        elif (
+            axis in ("method", "family") and isinstance(item, str) and item.strip().lower() == "all"
+        ):
             values += METHODS if axis == "method" else FAMILIES
         else:
             values.append(read(item, name))

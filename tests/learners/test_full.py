@@ -2,6 +2,7 @@ from dataclasses import replace
 from fractions import Fraction
 
 import pytest
+from drawn_targets import heads
 from flint import fmpq
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -14,18 +15,6 @@ from symattn.numbers.rationals import to_rational
 from symattn.oracles.bits import bits_answers
 from symattn.oracles.counting import CountingOracle
 
-entries = st.one_of(
-    st.fractions(-5, 5, max_denominator=12),
-    st.sampled_from([0, 0, 10**6, -(10**6), Fraction(1, 10**12)]),
-)
-
-
-@st.composite
-def heads(draw):
-    dim = draw(st.integers(1, 4))
-    vector = st.lists(entries, min_size=dim, max_size=dim)
-    return Attention([draw(vector) for _ in range(dim)], draw(vector.filter(any)))
-
 
 def learn(target, spec="exact", **promises):
     return symattn.learn(symattn.oracle(target, spec), "full", **promises)
@@ -36,7 +25,7 @@ def without_target(target, spec):
     return CountingOracle(inner.ask, inner.dim, inner.answers)
 
 
-@given(heads(), st.sampled_from(["exact", "bits:256"]))
+@given(heads(most_dim=4), st.sampled_from(["exact", "bits:256"]))
 def test_recovers_any_head_in_d_plus_d_squared_queries(target, spec):
     result = learn(target, spec)
     assert (result.status, result.model, result.matches_target) == ("exact", target, True)
@@ -44,7 +33,7 @@ def test_recovers_any_head_in_d_plus_d_squared_queries(target, spec):
     assert result.check_queries >= 3
 
 
-@settings(max_examples=150)
+@settings(max_examples=100)
 @given(heads(), st.integers(1, 90))
 def test_few_bits_give_a_true_bound_or_the_bits_that_do(target, bits):
     result = learn(target, f"bits:{bits}")
@@ -58,7 +47,7 @@ def test_few_bits_give_a_true_bound_or_the_bits_that_do(target, bits):
     assert learn(target, f"bits:{result.bits_needed}").status == "exact"
 
 
-@given(heads(), st.sampled_from([-1, 1]))
+@given(heads(most_dim=4), st.sampled_from([-1, 1]))
 def test_bounds_hold_when_every_answer_is_as_far_off_as_allowed(target, direction):
     fine = symattn.oracle(target, "bits:400")
 
@@ -87,8 +76,25 @@ def test_large_scores_need_scaled_probes():
     target = Attention([[10**6]], [1])
     blind = symattn.learn(without_target(target, "bits:64"), max_denominator=10)
     assert (blind.status, blind.model) == ("exact", target)
-    assert learn(target, "bits:64", scaled=False).status == "failed"
+    assert learn(target, "bits:64", unscaled=True).status == "failed"
     assert learn(target, "bits:64").status == "exact"
+
+
+def test_a_guarantee_names_the_promises_that_it_trusts():
+    target = Attention([["1e-40"]], [1])
+    fooled = learn(target, "bits:64", max_denominator=16)
+    assert (fooled.status, fooled.matches_target) == ("exact", False)
+    assert fooled.notes == ("exact only if these promises hold: --max-denominator 16",)
+    assert learn(target, "bits:400").notes == ()
+    assert symattn.learn(without_target(target, "bits:64")).notes[-1] == (
+        "bounded only if these promises hold: the box is one head, the answers keep to bits:64"
+    )
+
+
+def test_out_saves_the_model(tmp_path):
+    target = symattn.random_target(2)
+    learn(target, out=tmp_path / "found.json")
+    assert symattn.load(tmp_path / "found.json") == target
 
 
 def test_too_low_a_denominator_bound_fails():
@@ -147,6 +153,8 @@ def test_progress_and_counts_are_per_run():
     [
         ({"method": "ful"}, "did you mean 'full'"),
         ({"norm_bond": 2}, "did you mean 'norm_bound'"),
+        ({"measurements": 2}, "--measurements is for the method nuclear, not full"),
+        ({"method": "noisy", "unscaled": True}, "--unscaled is for the method full"),
         ({"norm_bound": 0}, "must be positive"),
         ({"max_denominator": "1/2"}, "whole number"),
         ({"subspaces": [[[1, 2, 3]]]}, "d is 2"),

@@ -12,8 +12,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from symattn.errors import InputError
+from symattn.numbers.balls import endpoints
 from symattn.numbers.rationals import round_up, sqrt_above, to_fraction, to_rational
-from symattn.numbers.reconstruction import NoSuchRational, Reconstructor, endpoints
+from symattn.numbers.reconstruction import NoSuchRational, Reconstructor
 
 
 @pytest.mark.parametrize(

@@ -97,10 +97,10 @@ def test_a_timeout_is_a_row_that_a_longer_limit_replaces(cli, no_plots):
 
 SABOTAGE = """
 from symattn.learners.settling import Settler
-from symattn.learners import full
+from symattn.learners import checking
 honest = Settler.settle
 Settler.settle = lambda self, values: tuple(x + (x < -4) for x in honest(self, values))
-full.confirm = lambda *arguments: None
+checking.confirm = lambda *arguments: None
 """
 
 

@@ -75,7 +75,7 @@ def command(
     """Recover a hidden target, or your own function, from its answers to queries."""
     from symattn.cli.recovery import exit_status, show_result
     from symattn.learners.api import learn
-    from symattn.models.storage import load, require_json_name, save
+    from symattn.models.storage import load
     from symattn.oracles.api import oracle
     from symattn.oracles.box_files import box_path, load_box
 
@@ -87,16 +87,12 @@ def command(
         raise InputError("--noise-pattern is for a TARGET; a black box makes its own noise")
     script = None if black_box is None else box_path(black_box)
     if out is not None:
-        require_json_name(out)
         if out.is_dir():
             raise InputError(f"{out}: it is a folder, and --out needs a file")
         for other, name in ((target, "TARGET"), (script, "the box"), (transcript, "--transcript")):
             if other is not None and out.resolve() == other.resolve():
                 raise InputError(f"{out}: --out would overwrite {name}; name another file")
     sizes: dict[str, Any] = {"epsilon": epsilon, "norm_bound": norm_bound, "margin": margin}
-    options: dict[str, Any] = {"scaled": False} if unscaled else {}
-    if measurements is not None:
-        options["measurements"] = measurements
     # What a black box prints must not mix with the result.
     with redirect_stdout(sys.stderr), progress_bar("queries") as report:
         if target is not None:
@@ -115,13 +111,11 @@ def command(
             transcript=transcript,
             resume=resume,
             progress=report,
+            out=out,
             affine=affine,
+            unscaled=unscaled,
+            measurements=measurements,
             **sizes,
-            **options,
         )
-    written = None
-    if out is not None and result.model is not None:
-        save(result.model, out)
-        written = out
-    show_result(result, source.answers.name, written, as_json)
+    show_result(result, source.answers.name, None if result.model is None else out, as_json)
     finish([exit_status(result)])

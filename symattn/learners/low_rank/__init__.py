@@ -28,7 +28,7 @@ from symattn.models.attention import Attention
 from symattn.numbers.arithmetic import EXACT, Arithmetic, Number
 from symattn.numbers.matrices import transpose
 from symattn.numbers.rationals import ONE, ZERO, sqrt_above
-from symattn.numbers.tokens import Token
+from symattn.numbers.tokens import Token, unit_tokens
 from symattn.oracles.protocol import Oracle
 
 _ENTRY_BITS = 28
@@ -44,7 +44,7 @@ def learn(oracle: Oracle, promises: Promises) -> Result:
     v_settler = Settler("v", promises.max_denominator)
     W_settler = Settler("W", promises.max_denominator)
     with K.working():
-        values = measure_values(ask, [Token.unit(index) for index in range(dim)], v_settler)
+        values = measure_values(ask, unit_tokens(dim), v_settler)
         v = v_settler.settle(values)
         if not v_settler.error and not any(v):
             return zero_function(oracle, promises)
@@ -61,8 +61,7 @@ def learn(oracle: Oracle, promises: Promises) -> Result:
         if completion.rank < rank:
             advice = f"the probes showed rank {completion.rank} only, so try another --seed too"
         raise Failed(f"{failure}; {advice}") from None
-    if result.status == "bounded":
-        result = explain_bounded(result, oracle.answers.bits, W_settler, v_settler)
+    result = explain_bounded(result, oracle.answers.bits, W_settler, v_settler)
     if completion.rank == rank:
         return result
     seen = f"the random probes show rank {completion.rank}, below the bound {rank}"

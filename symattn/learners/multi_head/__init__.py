@@ -25,10 +25,11 @@ from symattn.learners.multi_head.poles import (
 from symattn.learners.probes import shrink_for
 from symattn.learners.promises import Promises, required
 from symattn.learners.result import Failed, Result
-from symattn.learners.settling import Settler
+from symattn.learners.settling import NO_DENOMINATOR_BOUND, SEVERAL_FRACTIONS, Settler
 from symattn.models.attention import Attention
 from symattn.models.canonical import canonical_heads
 from symattn.models.multi_head import MultiHead
+from symattn.numbers.balls import radius
 from symattn.numbers.matrices import Matrix, Vector
 from symattn.numbers.rationals import ONE, ceil_log2, power_of_two
 from symattn.oracles.protocol import Oracle
@@ -127,7 +128,7 @@ class _Pass:
             except Failed as failure:
                 if self._bits_to_see_all and not isinstance(failure, TooCoarse):
                     raise TooCoarse(
-                        f"{failure}, perhaps because the answers' error hides a head"
+                        f"{failure}. The answers are coarse enough to hide a head"
                     ) from None
                 raise
 
@@ -137,9 +138,9 @@ class _Pass:
         R = grid.ratios(0, 0, 2 * self._most, self._b_value, self._bits)
         count = count_poles(R)
         oracle.expect(oracle.queries + count * (dim * dim + dim - 2))
-        self._mind_hidden_heads(count, max(value.rad().fmpq() for value in R))
+        self._mind_hidden_heads(count, max(map(radius, R)))
         first = interpolate(R[: 2 * count]) if count else Poles([], [])
-        self._mind_hidden_heads(count, max((c.rad().fmpq() for c in first.c), default=fmpq(0)))
+        self._mind_hidden_heads(count, max(map(radius, first.c), default=fmpq(0)))
 
         bound = 1 << self._bits // 4 if self._guessing else self._promises.max_denominator
         self._W_settler = Settler("W", bound)
@@ -224,10 +225,9 @@ class _Pass:
                 return conclude(oracle, promises, model, notes=(found, _RANDOM))
         confirm(oracle, promises, model, heads_slack(model, W_error, v_error))
         if promises.max_denominator is None:
-            reason = "exact entries need a bound on them: give --max-denominator"
-            return Result("estimate", model, reason=reason, notes=(found,))
+            return Result("estimate", model, reason=NO_DENOMINATOR_BOUND, notes=(found,))
         reason = (
-            "the answers leave room for more than one fraction"
+            SEVERAL_FRACTIONS
             if W_error or v_error
             else f"the heads fit every answer, but --heads {self._most} leaves room for others "
             "that lie too close together to show"
@@ -241,4 +241,9 @@ class _Pass:
         return Result("estimate", model, reason=reason, notes=(found,), bits_needed=bits)
 
 
-METHOD = Method(learn, needs=("heads", "norm_bound", "max_denominator"), needs_if_inexact=())
+METHOD = Method(
+    learn,
+    needs=("heads", "norm_bound", "max_denominator"),
+    needs_if_inexact=(),
+    recovers="a sum of heads",
+)

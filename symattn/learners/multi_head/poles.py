@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 from flint import arb, arb_mat, ctx, fmpq, fmpq_poly
 
 from symattn.learners.result import Failed
+from symattn.numbers.balls import midpoint
 
 _MARGIN = 4
 _MOST_NEWTON_STEPS = 40
@@ -83,8 +84,8 @@ def reach(poles: Poles) -> fmpq:
     ]
     inverse = _inverse(slopes)
     amplification = sum((abs(entry.mid()) for entry in inverse.entries()), arb(0))
-    largest = max(abs(residue.mid().fmpq()) for residue in c)
-    return min(fmpq(1), 1 / (amplification.mid().fmpq() * largest))
+    largest = max(abs(midpoint(residue)) for residue in c)
+    return min(fmpq(1), 1 / (midpoint(amplification) * largest))
 
 
 def _identity(size: int) -> arb_mat:
@@ -111,7 +112,7 @@ def _first_guess(R: Sequence[arb]) -> list[arb]:
         values = [value.mid() for value in R]
         shifted = _loewner([k * value for k, value in enumerate(values, start=1)], count)
         pencil = _loewner(values, count).solve(-shifted, algorithm="approx").mid()
-        coefficients = [entry.mid().fmpq() for entry in pencil.charpoly().coeffs()]
+        coefficients = [midpoint(entry) for entry in pencil.charpoly().coeffs()]
         found: list[Any] = fmpq_poly(coefficients).complex_roots()
         roots = [root for root, _ in found]
         z = sorted(root.real.mid() for root in roots if root.imag == 0 and root.real > 0)

@@ -17,12 +17,12 @@ from symattn.models.attention import Attention
 from symattn.numbers.arithmetic import EXACT
 from symattn.numbers.matrices import Vector, dot
 from symattn.numbers.rationals import whole_number
-from symattn.numbers.tokens import Token
+from symattn.numbers.tokens import Token, unit_tokens
 from symattn.oracles.protocol import Oracle
 
 # The convex program has a dense constraint matrix, with d^2 columns and a row for each measurement.
-MOST_DIM = 64
-MOST_MEASUREMENTS = 1536
+_MOST_DIM = 64
+_MOST_MEASUREMENTS = 1536
 
 _MEASUREMENTS_PER_RD = 6
 _GAUSSIAN_GRID = 1 << 20
@@ -35,7 +35,7 @@ def learn(oracle: Oracle, promises: Promises, measurements: Any = None) -> Resul
     rank = min(dim, required(promises.rank, "rank"))
     count = _count(dim, rank, measurements)
     oracle.expect(dim + count)
-    axes = [Token.unit(index) for index in range(dim)]
+    axes = unit_tokens(dim)
     settler = Settler("v", None)
     v = settler.settle(measure_values(oracle.ask, axes, settler))
     if not any(v):
@@ -66,9 +66,9 @@ def _count(dim: int, rank: int, measurements: Any) -> int:
         count = min(_MEASUREMENTS_PER_RD * rank * dim, dim * dim)
     else:
         count = whole_number(measurements, "measurements", 0)
-    if dim > MOST_DIM or count > MOST_MEASUREMENTS:
+    if dim > _MOST_DIM or count > _MOST_MEASUREMENTS:
         raise InputError(
-            f"the convex program is practical up to d = {MOST_DIM} and {MOST_MEASUREMENTS:,} "
+            f"the convex program is practical up to d = {_MOST_DIM} and {_MOST_MEASUREMENTS:,} "
             f"measurements, but this needs d = {dim:,} and {count:,}; "
             "--method low-rank takes fewer queries and has no such limit"
         )

@@ -12,6 +12,7 @@ from flint import arb, arb_mat, ctx, fmpq
 
 from symattn.learners.nuclear.convex import Array, least_nuclear_norm
 from symattn.learners.result import Failed
+from symattn.numbers.balls import midpoint
 from symattn.numbers.matrices import Matrix, Vector, dot, to_flint
 from symattn.numbers.rationals import ZERO, ceil_log2, power_of_two
 from symattn.numbers.reconstruction import simplest_between
@@ -130,7 +131,7 @@ class _Factors:
         for row in (self._L * _diagonal(self._sizes) * self._R.transpose()).tolist():
             entries = []
             for ball in row:
-                entry = ball.mid().fmpq() * self._scale
+                entry = midpoint(ball) * self._scale
                 fraction = simplest_between(entry - reach, entry + reach, longest)
                 if fraction is None:
                     return None

@@ -18,9 +18,9 @@ from symattn.learners.transformer.supplied import run_supplied
 from symattn.models.canonical import Network
 from symattn.models.transformer import Transformer
 from symattn.numbers.arithmetic import EXACT
-from symattn.numbers.matrices import Matrix, Vector
+from symattn.numbers.matrices import Matrix, Vector, unit_vector
 from symattn.numbers.rationals import ONE, ZERO, to_fraction
-from symattn.numbers.tokens import Token, Tokens
+from symattn.numbers.tokens import Tokens, unit_tokens
 from symattn.oracles.protocol import Answer, Oracle
 
 
@@ -30,7 +30,7 @@ def learn(oracle: Oracle, promises: Promises, network_learner: Any = None) -> Re
         raise InputError("network_learner must be a function of g, dim and hidden")
     oracle.expect(None)
     g = OneToken(oracle, promises.seed)
-    v = tuple(g(axis) - g(tuple(-entry for entry in axis)) for axis in _axes(oracle.dim))
+    v = tuple(g(unit_vector(i, g.dim)) - g(unit_vector(i, g.dim, -ONE)) for i in range(g.dim))
     if network_learner is None:
         network = find_network(g, promises.hidden)
     else:
@@ -53,17 +53,14 @@ def learn(oracle: Oracle, promises: Promises, network_learner: Any = None) -> Re
     except Failed as failure:
         if not doubt:
             raise
-        raise Failed(f"{failure}, or the search missed a thin bump; try another --seed") from None
+        cause = "Either a promise is false, or the search missed a thin bump; try another --seed"
+        raise Failed(f"{failure}. {cause}") from None
     if not doubt:
         return Result("exact", model, to_fraction(ZERO), notes=tuple(notes))
     if not any(v):
         return Result("estimate", model, reason=doubt, notes=tuple(notes[1:]))
     note = "W is exact, since the negation trick does not depend on the network"
     return Result("estimate", model, to_fraction(ZERO), reason=doubt, notes=(note,))
-
-
-def _axes(dim: int) -> list[Vector]:
-    return [Token.unit(index, ONE).row(dim) for index in range(dim)]
 
 
 def _require_fit(network: Network, v: Vector, hidden: int | None) -> None:
@@ -81,7 +78,7 @@ def _scores_by_negation(oracle: Oracle, v: Vector) -> Matrix:
     def head(X: Tokens) -> Answer:
         return oracle.ask(X) - oracle.ask([-token for token in X])
 
-    axes = [Token.unit(index) for index in range(oracle.dim)]
+    axes = unit_tokens(oracle.dim)
     rows: dict[int, list[fmpq]] = dict(measure_rows(EXACT, head, axes, v))
     return tuple(tuple(rows[index]) for index in range(oracle.dim))
 
@@ -95,4 +92,10 @@ def _nothing_seen(oracle: Oracle, promises: Promises, doubt: str) -> Result:
     return Result("unidentifiable", reason=f"{cause}, so the answers say nothing about W")
 
 
-METHOD = Method(learn, answers=("exact",), needs=("hidden",), options=("network_learner",))
+METHOD = Method(
+    learn,
+    answers=("exact",),
+    needs=("hidden",),
+    options=("network_learner",),
+    recovers="a transformer",
+)

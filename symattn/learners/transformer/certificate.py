@@ -16,9 +16,9 @@ from flint import fmpq
 
 from symattn.learners.probes import describe
 from symattn.learners.result import Failed
-from symattn.learners.transformer.networks import OneToken, moved, value_at
+from symattn.learners.transformer.networks import OneToken
 from symattn.models.canonical import Network
-from symattn.numbers.matrices import Vector, dot, to_flint
+from symattn.numbers.matrices import Vector, combined, dot, to_flint
 from symattn.numbers.rationals import ONE, ZERO, brief, ceil_log2, power_of_two
 from symattn.numbers.tokens import Token
 
@@ -42,10 +42,10 @@ def certify(g: OneToken, network: Network, hidden: int | None) -> str:
 
 def require_agreement(g: OneToken, network: Network, points: list[Vector]) -> None:
     for x in points:
-        if g(x) != value_at(network, x):
+        if g(x) != network.at(x):
             raise Failed(
                 f"the answer to {describe([Token.dense(x)])} is {brief(g(x))}, but the network "
-                f"found gives {brief(value_at(network, x))}"
+                f"found gives {brief(network.at(x))}"
             )
 
 
@@ -60,7 +60,7 @@ def points_in_pieces(g: OneToken, network: Network, lines: int) -> list[Vector]:
         crossings = [sorted(-dot(n, p) / slope for n, slope in slopes) for p in starts]
         if all(low < high for line in crossings for low, high in pairwise(line)):
             return [
-                moved(p, t, q)
+                combined(p, q, t)
                 for p, line in zip(starts, crossings, strict=True)
                 for t in _two_in_each_piece(line)
             ]

@@ -12,12 +12,11 @@ from typing import NamedTuple
 from flint import fmpq
 
 from symattn.learners.result import Failed
-from symattn.learners.transformer.networks import OneToken, moved, value_at, with_kinks
+from symattn.learners.transformer.networks import OneToken
 from symattn.models.canonical import Network
 from symattn.numbers.limits import MAX_DIM
-from symattn.numbers.matrices import Vector, dot
+from symattn.numbers.matrices import Vector, combined, dot
 from symattn.numbers.rationals import ONE, ZERO, ceil_log2, power_of_two
-from symattn.numbers.tokens import Token
 
 _FINEST_BITS = 4096
 _BESIDE_BITS = 512
@@ -41,10 +40,10 @@ def find_network(g: OneToken, hidden: int | None) -> Network:
     network = Network((ZERO,) * g.dim, {})
     if g.dim == 1:
         right, left = g((ONE,)), g((-ONE,))
-        return with_kinks(network, ((right - left) / 2,), [((ONE,), (right + left) / 2)])
+        return network.plus(((right - left) / 2,), [((ONE,), (right + left) / 2)])
 
     def residual(x: Vector) -> fmpq:
-        return g(x) - value_at(network, x)
+        return g(x) - network.at(x)
 
     for rounds in count():
         trials = (g.random_point() for _ in range(_TRIAL_POINTS))
@@ -54,7 +53,7 @@ def find_network(g: OneToken, hidden: int | None) -> Network:
         if rounds > _SPARE_ROUNDS + (hidden or len(network.kinks)) or len(network.kinks) > MAX_DIM:
             raise Failed(f"after {rounds} scans, no ReLU network fits the one-token answers")
         most_kinks = (MAX_DIM if hidden is None else hidden) + len(network.kinks)
-        network = with_kinks(network, *_scan(residual, g, p, most_kinks))
+        network = network.plus(*_scan(residual, g, p, most_kinks))
     return network
 
 
@@ -70,20 +69,20 @@ def _scan(
     ]
     kinks = []
     for (_, before), (x, after) in pairwise(pieces):
-        if any(jump := moved(after, -ONE, before)):
+        if any(jump := combined(after, before, -ONE)):
             kinks.append((jump, fmpq(1 if dot(jump, x) > 0 else -1, 2)))
     # Every kink has opposite signs at the two ends, so there their gradients cancel.
-    return tuple(entry / 2 for entry in moved(pieces[0][1], ONE, pieces[-1][1])), kinks
+    return tuple(entry / 2 for entry in combined(pieces[0][1], pieces[-1][1], ONE)), kinks
 
 
 def _pieces(
     function: Function, start: Vector, end: Vector, most_kinks: int
 ) -> list[tuple[Vector, fmpq]]:
     """In order, a point inside each linear piece of a segment, and the room known around it."""
-    direction = moved(end, -ONE, start)
+    direction = combined(end, start, -ONE)
 
     def along(s: fmpq) -> fmpq:
-        return function(moved(start, s, direction))
+        return function(combined(start, direction, s))
 
     found = [_tangent(along, ZERO, ONE)]
     pending = [_tangent(along, ONE, ONE)]
@@ -104,7 +103,7 @@ def _pieces(
                 "along one line the one-token answers have more kinks than the promised hidden "
                 "units can make; is --hidden too low?"
             )
-    return [(moved(start, t.at + t.length / 2, direction), t.length) for t in found]
+    return [(combined(start, direction, t.at + t.length / 2), t.length) for t in found]
 
 
 def _unexplained(along: Callable[[fmpq], fmpq], left: _Tangent, right: _Tangent) -> fmpq | None:
@@ -151,8 +150,8 @@ def _gradient(function: Function, x: Vector, room: fmpq, trial: Vector) -> Vecto
     value, steps = function(x), _shrinking_steps(room)
     while True:
         step = next(steps)
-        nudges = (moved(x, step, Token.unit(index).row(len(x))) for index in range(len(x)))
+        nudges = ((*x[:i], x[i] + step, *x[i + 1 :]) for i in range(len(x)))
         gradient = tuple((function(nudged) - value) / step for nudged in nudges)
-        nearby = moved(x, step, trial)
+        nearby = combined(x, trial, step)
         if dot(gradient, x) == value and dot(gradient, nearby) == function(nearby):
             return gradient

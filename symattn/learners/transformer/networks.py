@@ -1,6 +1,5 @@
 """ReLU networks in canonical form, and the oracle's network g(x) = T([x])."""
 
-from collections.abc import Iterable
 from random import Random
 
 from flint import fmpq, fmpz_mat
@@ -9,7 +8,7 @@ from symattn.learners.probes import describe
 from symattn.learners.result import Failed
 from symattn.models.canonical import Network
 from symattn.numbers.exact import Exact
-from symattn.numbers.matrices import Matrix, Vector, dot, to_flint, transpose
+from symattn.numbers.matrices import Matrix, Vector, combined, to_flint, transpose
 from symattn.numbers.rationals import ONE, ZERO, shorten
 from symattn.numbers.tokens import Token
 from symattn.oracles.protocol import Oracle
@@ -47,31 +46,6 @@ class OneToken:
         )
 
 
-def moved(x: Vector, step: fmpq, direction: Vector) -> Vector:
-    return tuple(entry + step * change for entry, change in zip(x, direction, strict=True))
-
-
-def value_at(network: Network, x: Vector) -> fmpq:
-    return sum((c * abs(dot(n, x)) for n, c in network.kinks.items()), dot(network.linear, x))
-
-
-def gradient_at(network: Network, x: Vector) -> Vector:
-    gradient = network.linear
-    for n, c in network.kinks.items():
-        gradient = moved(gradient, c if dot(n, x) > 0 else -c, n)
-    return gradient
-
-
-def with_kinks(network: Network, linear: Vector, kinks: Iterable[tuple[Vector, fmpq]]) -> Network:
-    """The network plus linear.x and each c |n.x|."""
-    total = dict(network.kinks)
-    for n, c in kinks:
-        leading = next(filter(None, n))
-        direction = tuple(entry / leading for entry in n)
-        total[direction] = total.get(direction, ZERO) + c * abs(leading)
-    return Network(moved(network.linear, ONE, linear), {n: c for n, c in total.items() if c})
-
-
 def to_units(network: Network) -> tuple[Matrix, Vector]:
     """(A, w_o) with a unit for each kink, and two more if those leave a linear part over."""
     kinks = sorted(network.kinks.items())
@@ -79,7 +53,7 @@ def to_units(network: Network) -> tuple[Matrix, Vector]:
     for (n, c), sign in zip(kinks, _orientations(kinks, network.linear), strict=True):
         columns.append(tuple(sign * entry for entry in n))
         weights.append(2 * c)
-        left_over = moved(left_over, -sign * c, n)
+        left_over = combined(left_over, n, -sign * c)
     if any(left_over):
         columns += [left_over, tuple(-entry for entry in left_over)]
         weights += [ONE, -ONE]

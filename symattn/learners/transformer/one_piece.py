@@ -2,10 +2,18 @@
 
 from symattn.learners.probes import measure_score
 from symattn.learners.transformer.certificate import points_in_pieces
-from symattn.learners.transformer.networks import OneToken, gradient_at, moved
+from symattn.learners.transformer.networks import OneToken
 from symattn.models.canonical import Network
 from symattn.numbers.arithmetic import EXACT
-from symattn.numbers.matrices import Matrix, Vector, dot, from_flint, to_flint
+from symattn.numbers.matrices import (
+    Matrix,
+    Vector,
+    combined,
+    dot,
+    from_flint,
+    to_flint,
+    unit_vector,
+)
 from symattn.numbers.rationals import ONE, ZERO, ceil_log2, power_of_two
 from symattn.numbers.tokens import Token
 from symattn.oracles.protocol import Oracle
@@ -15,8 +23,8 @@ def scores_within_one_piece(oracle: Oracle, g: OneToken, network: Network) -> Ma
     """One query an entry, for a network with at least one kink."""
     # Neighbouring pieces have different gradients, so some piece is not flat.
     points = [(ONE,)] if g.dim == 1 else points_in_pieces(g, network, 1)
-    centre = next(x for x in points if any(gradient_at(network, x)))
-    gradient = gradient_at(network, centre)
+    centre = next(x for x in points if any(network.gradient(x)))
+    gradient = network.gradient(centre)
     # Three steps of this length along the axes cross no kink.
     clearance = min(abs(dot(n, centre)) / max(map(abs, n)) for n in network.kinks)
     step = power_of_two(ceil_log2(clearance) - 3)
@@ -24,9 +32,9 @@ def scores_within_one_piece(oracle: Oracle, g: OneToken, network: Network) -> Ma
         step /= 2  # or else the vectors b would be dependent
 
     pivot = next(index for index, entry in enumerate(gradient) if entry)
-    steps = [Token.unit(index, step).row(g.dim) for index in range(g.dim)]
-    a_rows = [a if dot(a, gradient) else moved(a, ONE, steps[pivot]) for a in steps]
-    b_rows = [moved(centre, ONE, a) for a in steps]
+    steps = [unit_vector(index, g.dim, step) for index in range(g.dim)]
+    a_rows = [a if dot(a, gradient) else combined(a, steps[pivot], ONE) for a in steps]
+    b_rows = [combined(centre, a, ONE) for a in steps]
 
     def probes(rows: list[Vector]) -> list[tuple[Token, object]]:
         return [(Token.dense(row), dot(row, gradient)) for row in rows]
