@@ -16,6 +16,7 @@ def clipped_logit(p: symattn.Proof) -> None:
         assume=[window, "c <= r <= 1 - c"],
         origin="extension",
     )
+    p.have("1/(c*(1 - c)) == L", "and at the window's ends it is L", origin="extension")
     inside = p.have("c <= clip(q, c, 1 - c) <= 1 - c", "clipping lands in the window")
     nearer = p.have(
         "abs(clip(q, c, 1 - c) - p) <= abs(q - p)", "and never moves away from p", assume=window

@@ -9,6 +9,9 @@ def long_probes(p: symattn.Proof) -> None:
     p.let("y", "attn(W, v, [c*a + b/c, b/c])")
     p.let("v_a", "(attn(W, v, [c*a]) + n_a)/c")
     p.let("v_b", "(attn(W, v, [c*b]) + n_b)/c")
+    p.let("weight", "(y + n - v_b/c)/(c*v_a)")
+    logit_error = p.cite("thm-6.1", "logit-error")
+    signal = "abs(c*(a @ v)) > 2*tau"
     noise = ["c >= 1", "abs(n) <= tau", "abs(n_a) <= tau", "abs(n_b) <= tau"]
 
     p.have("attn(W, v, c*X) == attn(c**2*W, c*v, X)", "stretching the tokens is a change of head")
@@ -22,11 +25,18 @@ def long_probes(p: symattn.Proof) -> None:
         "abs((n - n_b/c**2 - alpha*n_a)/(s + n_a)) <= 6*tau/abs(s)",
         assume=[*noise, "0 <= alpha <= 1", "abs(s) > 2*tau"],
     )
-    p.have(
-        "abs((y + n - v_b/c)/(c*v_a) - sigmoid(a @ W @ b)) <= 6*tau/abs(c*(a @ v))",
-        "and so does that of the weight, which lemma-a.1 turns into that of the score",
-        assume=[*noise, "abs(c*(a @ v)) > 2*tau"],
+    weight_error = p.have(
+        "abs(weight - sigmoid(a @ W @ b)) <= 6*tau/abs(c*(a @ v))",
+        "and so does that of the weight",
+        assume=[*noise, signal],
         using=[quotient.at(alpha="sigmoid(a @ W @ b)", s="c*(a @ v)")],
+    )
+    p.have(
+        "abs(logit(clip(weight, sigmoid(-1/2), 1 - sigmoid(-1/2))) - a @ W @ b) "
+        "<= 4.26*(6*tau/abs(c*(a @ v)))",
+        "and that of a score which the norm bound has scaled to at most 1/2",
+        assume=[*noise, signal, "abs(a @ W @ b) <= 1/2"],
+        using=[weight_error, logit_error.at(q="weight", s="a @ W @ b", r="6*tau/abs(c*(a @ v))")],
     )
     p.have(
         "6*tau/abs(c*(a @ v)) <= eps",

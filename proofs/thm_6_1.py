@@ -77,6 +77,7 @@ def noisy_recovery(p: symattn.Proof) -> None:
             clipped_logit.at(p="sigmoid(s)", K="4.26"),
             scaling.at(y="abs(logit(clip(q, c, 1 - c)) - s)", x="abs(q - sigmoid(s))"),
         ],
+        name="logit-error",
         origin=ours,
     )
     reading = weight("u", "n", "k", "x + d_i")

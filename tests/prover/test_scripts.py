@@ -1,3 +1,4 @@
+import re
 import subprocess
 import sys
 import textwrap
@@ -10,6 +11,7 @@ import symattn
 from symattn.prover.scripts.catalogue import bundled, bundled_ids
 from symattn.prover.scripts.verifying import run_script
 
+ROOT = Path(__file__).parents[2]
 ONLY_CHECKED = {
     "sec-4.1",
     "thm-5.1",
@@ -37,6 +39,10 @@ def test_each_bundled_result_has_its_evidence_and_a_false_variant(id):
     assert [step.details for step in result.steps if step.evidence == "failed"] == []
     assert result.verdict == ("checked" if id in ONLY_CHECKED else "proved")
     assert {"proved", "refuted"} <= {step.evidence for step in result.steps}
+    row = rf"^{re.escape(id)} +{result.origin} +{result.verdict} .* {result.tally}$"
+    assert re.search(row, (ROOT / "README.md").read_text(encoding="utf-8"), re.MULTILINE)
+    row = rf"^\| \[{re.escape(id)}\].* \| {result.origin} \| {result.verdict} \|"
+    assert re.search(row, (ROOT / "docs/paper.md").read_text(encoding="utf-8"), re.MULTILINE)
 
 
 def test_every_file_of_scripts_is_listed():

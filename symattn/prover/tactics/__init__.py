@@ -6,7 +6,7 @@ from symattn.prover.tactics.domains import by_halves, by_new_variable, by_pieces
 from symattn.prover.tactics.indirect import by_contraposition, by_sides
 from symattn.prover.tactics.leaves import by_z3, by_z3_with_tangents
 from symattn.prover.tactics.logarithms import by_exponentials, by_exponents, by_logarithms
-from symattn.prover.tactics.mean_value import by_mean_value, by_segment, by_segment_between_points
+from symattn.prover.tactics.mean_value import by_mean_value
 from symattn.prover.tactics.positivity import (
     by_bounds,
     by_bounds_on_norms,
@@ -15,6 +15,7 @@ from symattn.prover.tactics.positivity import (
     by_products,
     by_squares,
 )
+from symattn.prover.tactics.segments import by_segment, by_segment_between_points
 from symattn.prover.tactics.structure import by_factors, by_unfolding, give_up_if_false
 
 TACTICS: tuple[Tactic, ...] = (

@@ -23,7 +23,8 @@ from symattn.prover.search import steps
 from symattn.prover.search.goals import Goal, Prover
 from symattn.prover.shapes import parts_named, transcendental_in, unknowns
 from symattn.prover.tactics.boxes import interval
-from symattn.prover.tactics.mean_value import anchors, by_mean_value, moves
+from symattn.prover.tactics.mean_value import by_mean_value
+from symattn.prover.tactics.moves import anchors, moves
 from symattn.prover.tactics.structure import THREE_WAYS
 
 

@@ -9,7 +9,7 @@ from symattn.kernel.terms import RuleError
 from symattn.prover.search import steps
 from symattn.prover.search.goals import Goal, Prover
 from symattn.prover.shapes import transcendental_in, unknowns
-from symattn.prover.tactics.mean_value import anchors
+from symattn.prover.tactics.moves import anchors
 from symattn.prover.tactics.structure import THREE_WAYS, observed_sign
 
 

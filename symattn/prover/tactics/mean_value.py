@@ -1,139 +1,25 @@
 """The mean value theorem: a sign at an anchor, and the derivative's sign on the way from there."""
 
-from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
-from itertools import combinations, islice, permutations
 
-from flint import arb, fmpq
+from flint import arb
 
-from symattn.kernel.claims import ANY, NEGATIVE, NONNEGATIVE, NONZERO, POSITIVE, ZERO, Fact, Signs
-from symattn.kernel.normal import normal
-from symattn.kernel.polynomials import ONE, Exponent, Poly, Ratio, factors, rational
+from symattn.kernel.claims import ANY, NONNEGATIVE, POSITIVE, ZERO, Fact, Signs
+from symattn.kernel.polynomials import factors
 from symattn.kernel.rules import Theorem, derivative, derive
-from symattn.kernel.terms import RuleError, Term, num, product, replace
+from symattn.kernel.terms import RuleError, Term, replace
 from symattn.prover.search import steps
 from symattn.prover.search.context import Context
 from symattn.prover.search.goals import Goal, Prover
-from symattn.prover.search.roots import landmarks, roots, slope_of
-from symattn.prover.search.samples import Sample
 from symattn.prover.shapes import (
-    all_parts,
-    grouped,
-    monomial_poly,
-    powers_of,
     transcendental_in,
     unknowns,
 )
 from symattn.prover.tactics.leaves import contradiction
+from symattn.prover.tactics.moves import Move, divisors, moves
 from symattn.prover.tactics.structure import THREE_WAYS, observed_sign
 
 _MOVES_TRIED, _LARGEST = 3, 1500
-
-
-@dataclass(frozen=True)
-class Move:
-    """Divide the goal by `divisor`, and follow the quotient from the anchor to x."""
-
-    x: Term
-    anchor: Term
-    divisor: Poly
-    quotient: Term
-    cost: tuple[int, ...]
-
-
-def divisors(poly: Poly, x: Term) -> list[Poly]:
-    """What to divide by, so that differentiating in x removes a log or a whole exponential."""
-    moving = [atom for atom in poly.atoms if x in unknowns(atom)]
-    logs, exps = ([atom for atom in moving if atom.op == op] for op in ("log", "exp"))
-    found = []
-    for atom in logs + [x] * (x in moving and bool(exps)):
-        powers = powers_of(poly, atom)
-        found.append(powers[max(powers)])
-    found.append(ONE)
-    groups = grouped(poly, lambda atom: atom in exps)
-    found += [monomial_poly(monomial) for monomial in groups] * (len(groups) <= 4)
-    varying = [
-        [part for part in factors(divisor)[1].items() if x in unknowns(part[0].term)]
-        for divisor in found
-    ]
-    return list(dict.fromkeys(_multiplied(parts) for parts in varying))
-
-
-def _multiplied(parts: list[tuple[Poly, Exponent]]) -> Poly:
-    return normal(product(f.term ** rational(k) for f, k in parts)).top
-
-
-def anchors(goal: Goal, x: Term) -> list[Term]:
-    found = [root for poly in goal.context.known for root in roots(poly, x)]
-    found += [*landmarks(goal.term, x), num(0), num(1), num(fmpq(1, 2))]
-    return found + [z for y in unknowns(goal.term) if y is not x for z in (y, -y)]
-
-
-def moves(goal: Goal) -> list[Move]:
-    """The moves that no sample speaks against, the most promising first."""
-    context, found = goal.context, []
-    hinted = context.search.anchors
-    for x in transcendental_in(goal.term):
-        usual = [hinted.get(x, num(0)), *anchors(goal, x)]
-        for divisor in divisors(goal.poly, x):
-            seen = context.observed(divisor.term)
-            if 0 in seen or seen >= NONZERO:
-                continue
-            divisor = divisor.scaled(-1) if -1 in seen else divisor
-            with suppress(RuleError):
-                quotient = Ratio.of(goal.poly, divisor).term
-                slope = slope_of(quotient, x)
-                for anchor in dict.fromkeys([*usual, *roots(slope.top, x)]):
-                    context.search.tick()
-                    if x in all_parts(anchor) or not _suits(goal, quotient, slope.term, x, anchor):
-                        continue
-                    with suppress(RuleError):
-                        start = normal(replace(quotient, {x: anchor})).top
-                        hard = _hardness(slope.top) + _hardness(start)
-                        size = slope.top.term.size + start.term.size + anchor.size
-                        cost = (hinted.get(x) is not anchor, hard, size)
-                        found.append(Move(x, anchor, divisor, quotient, cost))
-    return sorted(found, key=lambda move: move.cost)
-
-
-def _hardness(poly: Poly) -> int:
-    """Roughly, how many more derivatives it takes to leave only algebra."""
-    hardness = 0
-    for part in factors(poly)[1] if poly.terms else ():
-        inside = transcendental_in(part.term)
-        logs = [atom for atom in part.atoms if atom.op == "log" and atom.free]
-        bare = [atom for atom in part.atoms if atom in inside]
-        nested = [a for a in part.atoms if a.op == "exp" and a.free and a.args[0] not in inside]
-        if len(part.terms) > 1:
-            hardness += len(logs) + len(nested) + sum(int(max(powers_of(part, a))) for a in bare)
-    return hardness
-
-
-def _suits(goal: Goal, quotient: Term, slope: Term, x: Term, anchor: Term) -> bool:
-    """Whether, at each sample, the quotient starts >= 0 at the anchor and grows towards x."""
-    ends = []
-    for sample in goal.context.samples:
-        start, end = sample.value(anchor), sample.value(x)
-        if start is None or end is None or _falls(sample, slope, end - start):
-            return False
-        ends.append((sample, start, end))
-    for n, (sample, start, end) in enumerate(ends):
-        there = sample.moved({x: start})
-        # A rounded anchor can leave a domain that the exact one is on the edge of.
-        if there.signs(quotient) == NEGATIVE or (
-            there.value(quotient) is None and start.is_exact()
-        ):
-            return False
-        between = (start + (end - start) * arb(0.5 if n % 2 else 0.03)).mid()
-        if _falls(sample.moved({x: between}), slope, end - start):
-            return False
-    return True
-
-
-def _falls(sample: Sample, slope: Term, step: arb) -> bool:
-    value = sample.value(slope)
-    return value is not None and value * step < 0
 
 
 def by_mean_value(goal: Goal) -> Theorem | None:
@@ -211,7 +97,7 @@ def _one_side(
     ordered = steps.algebra(high - low, POSITIVE, case.fact.term * max(side), [case])
     t, between = _between(prover, x, low, high)
     path = replace(move.quotient, {x: t})
-    change = _change(
+    change = change_along(
         prover.inside(between),
         path,
         t,
@@ -227,7 +113,7 @@ def _one_side(
     return steps.algebra(move.quotient, signs, witness, [start, change])
 
 
-def _change(
+def change_along(
     prover: Prover,
     path: Term,
     t: Term,
@@ -248,7 +134,7 @@ def _change(
     return derive("mean-value", Fact(change, signs), premises, path, t, low, high)
 
 
-def _open_segment(context: Context, t: Term, low: Term, high: Term) -> Context:
+def open_segment(context: Context, t: Term, low: Term, high: Term) -> Context:
     rng, samples = context.search.rng, []
     for sample in context.samples:
         start, end = sample.value(low), sample.value(high)
@@ -265,7 +151,7 @@ def _between(prover: Prover, x: Term, low: Term, high: Term) -> tuple[Term, Cont
     context = prover.context
     if (x, low, high) not in context.notes:
         t = context.search.fresh("t")
-        segment = _open_segment(context, t, low, high)
+        segment = open_segment(context, t, low, high)
         light, carried = prover.inside(segment).using(depth=0, cuts=0, boxes=0), []
         for poly, theorem in list(context.known.items()):
             signs = theorem.fact.signs
@@ -278,52 +164,3 @@ def _between(prover: Prover, x: Term, low: Term, high: Term) -> tuple[Term, Cont
         context.notes[x, low, high] = (t, between)
     found: tuple[Term, Context] = context.notes[x, low, high]
     return found
-
-
-def _pairings(goal: Goal) -> Iterator[dict[Term, Term]]:
-    """Ways to move several unknowns at once onto others, or onto 0, at which the goal vanishes."""
-    moving = transcendental_in(goal.term)
-    for size in (2, 3):
-        for movers in combinations(moving, size) if len(moving) <= 6 else ():
-            others = [y for y in moving if y not in movers]
-            for targets in [*permutations(others, size), (num(0),) * size]:
-                pairing = dict(zip(movers, targets, strict=True))
-                with suppress(RuleError):
-                    if not normal(replace(goal.term, pairing)).top.terms:
-                        yield pairing
-
-
-def by_segment_between_points(goal: Goal) -> Theorem | None:
-    """A goal in many unknowns often compares two points, so the segment comes first."""
-    return _along_a_segment(goal, 1) if len(transcendental_in(goal.term)) >= 4 else None
-
-
-def by_segment(goal: Goal) -> Theorem | None:
-    return _along_a_segment(goal, 2) if goal.effort.cuts else None
-
-
-def _along_a_segment(goal: Goal, depth: int) -> Theorem | None:
-    """Move several unknowns together, along the straight line from where the goal vanishes."""
-    if not (goal.effort.depth and goal.signs == NONNEGATIVE):
-        return None
-    context, prover = goal.context, goal.prover.using(cuts=0, depth=depth)
-    zero, one = num(0), num(1)
-    for pairing in islice(_pairings(goal), 2):
-        divisor = max((divisors(goal.poly, x)[0] for x in pairing), key=lambda d: len(d.terms))
-        for x in pairing:  # the whole coefficient of a bare unknown is the cleared denominator
-            powers = powers_of(goal.poly, x)
-            divisor = powers[1].primitive()[1] if powers.keys() == {0, 1} else divisor
-        positive = prover.poly(divisor, POSITIVE)
-        if positive is None:
-            continue
-        quotient, t = Ratio.of(goal.poly, divisor).term, context.search.fresh("t")
-        path = replace(quotient, {x: y + t * (x - y) for x, y in pairing.items()})
-        start = prover.prove(replace(path, {t: zero}), ZERO)
-        end = prover.defined(replace(path, {t: one}))
-        if start and end:
-            ordered = steps.evidently(one - zero, POSITIVE)
-            inner = prover.inside(_open_segment(context, t, zero, one))
-            if change := _change(inner, path, t, ordered, [start, end], NONNEGATIVE, zero, one):
-                witness = (start.fact.term + change.fact.term) * divisor.term
-                return goal.since(witness, start, change, positive)
-    return None

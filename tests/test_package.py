@@ -1,0 +1,65 @@
+import os
+import shutil
+import subprocess
+import sys
+import zipfile
+from pathlib import Path
+
+import symattn
+
+ROOT = Path(__file__).parents[1]
+
+
+def python(*words, **options):
+    return subprocess.run(
+        [sys.executable, *words], capture_output=True, text=True, check=True, **options
+    )
+
+
+def test_the_public_names_are_these():
+    """A released name must stay, so adding one is a decision."""
+    models = {
+        "Attention",
+        "MultiHead",
+        "Transformer",
+        "load",
+        "save",
+        "random_target",
+        "import_head",
+    }
+    learning = {"oracle", "black_box", "learn", "compare", "twin"}
+    proving = {"check", "replay", "verify", "script", "Proof", "run_script"}
+    errors = {"SymattnError", "InputError", "Undecided", "BadCertificate"}
+    assert set(symattn.__all__) == models | learning | proving | errors
+    assert all(callable(getattr(symattn, name)) for name in symattn.__all__)
+
+
+def test_help_imports_nothing_heavy():
+    lines = python("-X", "importtime", "-m", "symattn", "--help").stderr.splitlines()
+    loaded = {line.rpartition("|")[2].strip() for line in lines}
+    assert "typer" in loaded and not loaded & {"sympy", "z3", "cvxpy", "matplotlib", "numpy"}
+
+
+def test_the_wheel_holds_every_file_and_verifies_outside_the_checkout(tmp_path):
+    source, site = tmp_path / "source", tmp_path / "site"
+    for folder in ("symattn", "proofs"):
+        shutil.copytree(
+            ROOT / folder, source / folder, ignore=shutil.ignore_patterns("__pycache__")
+        )
+    for name in ("pyproject.toml", "README.md", "LICENSE"):
+        shutil.copy(ROOT / name, source)
+    places = {"symattn": "symattn", "proofs": "symattn/proofs"}
+    wanted = {
+        f"{place}/{path.relative_to(source / folder).as_posix()}"
+        for folder, place in places.items()
+        for path in (source / folder).rglob("*.*")
+    }
+    python("-m", "build", "--wheel", "--no-isolation", "--outdir", tmp_path, source)
+    with zipfile.ZipFile(next(tmp_path.glob("*.whl"))) as wheel:
+        assert wanted <= set(wheel.namelist())
+        wheel.extractall(site)
+    options = {"cwd": site, "env": os.environ | {"PYTHONPATH": str(site)}}
+    assert (
+        str(site) in python("-c", "import symattn.proofs as p; print(p.__file__)", **options).stdout
+    )
+    assert "proved" in python("-m", "symattn", "verify", "length-one", **options).stdout
