@@ -7,7 +7,7 @@ from typing import Any
 from symattn.cli.output import Exit, say, say_json
 from symattn.learners.promises import as_flag
 from symattn.learners.result import Result
-from symattn.numbers.rationals import scientific, to_rational
+from symattn.numbers.rationals import scientific, shorten, to_rational
 
 _EXITS = {
     "exact": Exit.HOLDS,
@@ -34,7 +34,7 @@ def show_result(result: Result, oracle: str, out: Path | None, as_json: bool) ->
         return
     promises = (as_flag(name, value) for name, value in result.worked_out.items())
     lines = [
-        ("method", f"{result.method}, from {oracle} answers"),
+        ("method", f"{result.method}, from {shorten(oracle, 60)} answers"),
         ("worked out", ", ".join(promises)),
         ("status", result.status),
         ("reason", result.reason),

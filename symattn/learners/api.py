@@ -1,5 +1,6 @@
 """`symattn.learn`: settle the promises, run a learner on a sealed oracle, and judge the result."""
 
+from collections.abc import Iterator
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import fields, replace
 from pathlib import Path
@@ -19,6 +20,8 @@ from symattn.models.distance import distance
 from symattn.models.storage import require_json_name, save
 from symattn.numbers.rationals import scientific, sqrt_above, to_fraction
 from symattn.oracles.protocol import Answers, Oracle, Progress
+
+_STRUCTURE = ("rank", "heads", "hidden", "subspaces")
 
 
 @runtime_checkable
@@ -70,6 +73,8 @@ def learn(
         raise InputError("--resume needs the --transcript to carry on from")
     if out is not None:
         require_json_name(out)
+        if transcript is not None and Path(out).resolve() == Path(transcript).resolve():
+            raise InputError(f"{out}: --out would overwrite --transcript; name another file")
     given = Promises.read(
         oracle.dim,
         rank=rank,
@@ -133,18 +138,18 @@ def _no_such_option(method: str, option: str) -> InputError:
     return InputError(f"learn has no option {option!r}; {suggestion(option, known)}")
 
 
-def _conditions(result: Result, method: str, given: Promises, oracle: OwnedOracle) -> list[str]:
+def _conditions(result: Result, name: str, given: Promises, oracle: OwnedOracle) -> Iterator[str]:
     """What a guarantee takes on the user's word. Promises worked out from a target are true."""
-    if result.status not in ("exact", "bounded"):
-        return []
-    trusted = given.stated()
+    method = method_named(name)
+    used = [*method.promises_for(oracle.answers), *method.welcomes]
+    if unused := given.as_flags(key for key in _STRUCTURE if key not in used):
+        yield f"{name} makes no use of {', '.join(unused)}"
+    trusted = given.as_flags(key for key in used if key != "epsilon")
     if oracle.target is None:
-        if oracle.answers.error:
-            trusted.insert(0, f"the answers keep to {oracle.answers.name}")
-        trusted.insert(0, f"the box is {method_named(method).recovers}")
-    if not trusted:
-        return []
-    return [f"{result.status} only if these promises hold: {', '.join(trusted)}"]
+        answers = [f"the answers keep to {oracle.answers.name}"] if oracle.answers.error else []
+        trusted = [f"the box is {method.recovers}", *answers, *trusted]
+    if trusted and result.status in ("exact", "bounded"):
+        yield f"{result.status} only if these promises hold: {', '.join(trusted)}"
 
 
 def _true_error(result: Result, target: Model) -> list[str]:

@@ -196,7 +196,9 @@ def _too_coarse(
     signal = min(ONE, max(1 / D, *(abs(entry) / 2 for entry in v)))
     if signal <= fmpq(1, 1 << oracle.answers.bits):
         signal = 1 / D
-    bits = ceil_log2(max(ONE, promises.norm_bound) * D * D / signal) + 8
+    # The error is relative, so a large v takes bits of its own.
+    size = max(max(ONE, promises.norm_bound) / signal, *map(abs, v))
+    bits = ceil_log2(size * D * D) + 8
     if bits <= oracle.answers.bits:
         return Failed(f"{cause}, although the bits should do; is --norm-bound too low?")
     return Failed(f"{cause}; about {bits:,} bits would do", bits)

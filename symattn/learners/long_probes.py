@@ -68,7 +68,7 @@ def learn(oracle: Oracle, promises: Promises) -> Result:
         largest = max(map(abs, answers))
         if largest >= signal:
             break
-    if largest <= error.radius(largest):
+    if largest <= error.absolute:
         return _no_signal(long, promises, 2 * error.radius(largest) / long.factor)
     return _recover(long, promises, error, answers, norm_bound)
 
@@ -113,4 +113,6 @@ def _recover(
     return Result(checked.status, Attention(W, v), *bounds, reason=reason)
 
 
-METHOD = Method(learn, needs_if_inexact=("norm_bound", "epsilon"))
+METHOD = Method(
+    learn, needs_if_inexact=("norm_bound", "epsilon"), welcomes=("margin", "max_denominator")
+)

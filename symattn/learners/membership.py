@@ -180,4 +180,10 @@ def _to_axes(products: list[arb], pivot: int, sign: int) -> list[arb]:
     return [at_P * sign if i == pivot else 2 * (value - at_P) for i, value in enumerate(products)]
 
 
-METHOD = Method(learn, answers=("label",), needs=("norm_bound", "epsilon"), needs_if_inexact=())
+METHOD = Method(
+    learn,
+    answers=("label",),
+    needs=("norm_bound", "epsilon"),
+    needs_if_inexact=(),
+    welcomes=("max_denominator",),
+)

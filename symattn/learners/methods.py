@@ -19,6 +19,8 @@ class Method:
     # The promises to work out from a target when they are left out.
     needs: tuple[str, ...] = ()
     needs_if_inexact: tuple[str, ...] = ("norm_bound", "max_denominator")
+    # Those that it uses if given, but that are never worked out.
+    welcomes: tuple[str, ...] = ()
     # Keywords of `symattn.learn` that only this method takes.
     options: tuple[str, ...] = ()
     recovers: str = "one head"

@@ -1,5 +1,6 @@
 """What a learner may be told about the target, besides the oracle's answers."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
@@ -47,12 +48,10 @@ class Promises:
                 values[name] = positive_rational(value, flag(name))
         return Promises(**values)
 
-    def stated(self) -> list[str]:
-        """The promises about the target, as flags."""
-        names = ("rank", "heads", "hidden", "subspaces", "norm_bound", "margin", "max_denominator")
-        return [
-            as_flag(name, value) for name in names if (value := getattr(self, name)) is not None
-        ]
+    def as_flags(self, names: Iterable[str]) -> list[str]:
+        """Those of the named promises that were made."""
+        made = ((name, getattr(self, name)) for name in names)
+        return [as_flag(name, value) for name, value in made if value is not None]
 
 
 _WHOLE_NUMBERS: dict[str, tuple[int, int | None]] = {

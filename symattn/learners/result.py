@@ -5,6 +5,7 @@ from fractions import Fraction
 from typing import Any, Literal
 
 from symattn.models.base import Model
+from symattn.numbers.rationals import scientific, to_rational
 
 Status = Literal["exact", "bounded", "estimate", "unidentifiable", "failed"]
 
@@ -27,6 +28,18 @@ class Result:
     check_queries: int = 0
     matches_target: bool | None = None
     worked_out: dict[str, Any] = field(default_factory=dict)  # promises taken from the target
+
+    def __repr__(self) -> str:
+        # Python refuses to print a Fraction of thousands of digits, as a bound can be.
+        bound = self.error_bound and f"error_bound={scientific(to_rational(self.error_bound))}"
+        reason = self.reason and f"reason={self.reason!r}"
+        parts = (f"status={self.status!r}", f"queries={self.queries}", bound, reason)
+        return f"<Result {', '.join(part for part in parts if part)}, model={self.model!r}>"
+
+    def _repr_latex_(self) -> str | None:
+        if self.model is None:
+            return None
+        return rf"$\text{{{self.status}, from {self.queries:,} queries: }} {self.model._latex()}$"
 
 
 class Failed(Exception):

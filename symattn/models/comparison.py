@@ -15,7 +15,8 @@ from symattn.models.canonical import (
 from symattn.models.reasons import why_equal, why_equal_on_short_inputs
 from symattn.models.witnesses import Search
 from symattn.numbers.exact import Exact
-from symattn.numbers.matrices import Matrix, norm_exponent
+from symattn.numbers.matrices import Matrix, norm_exponent, to_matrix
+from symattn.numbers.notation import latex_matrix
 from symattn.numbers.rationals import to_fraction, whole_number
 
 
@@ -29,6 +30,14 @@ class Comparison:
 
     def __bool__(self) -> bool:
         return self.equal
+
+    def _repr_latex_(self) -> str:
+        if self.witness is None or self.outputs is None:
+            short = rf" \text{{ of length at most }} {self.max_length}" if self.max_length else ""
+            return rf"$A(X) = B(X) \text{{ for all }} X{short}$"
+        X = latex_matrix(to_matrix(self.witness, "X"))
+        first, second = (output._latex(None) for output in self.outputs)
+        return rf"$X = {X}:\quad A(X) = {first} \neq {second} = B(X)$"
 
 
 def compare(first: Model, second: Model, *, max_length: int | None = None) -> Comparison:

@@ -125,13 +125,18 @@ class Exact:
 
     def leading_digits(self, digits: int = 6) -> str | None:
         """However small the value is. None if they take too much precision to find."""
+        ball = self._significant(4 * digits + 8)
+        return None if ball is None else notation.decimal(ball, digits)
+
+    def _significant(self, bits: int) -> arb | None:
+        """A ball of radius at most 2^-bits |value|."""
         # Over one denominator, equal terms cancel before anything is rounded.
         whole = Exact((self.expanded(),)) if len(self.quotients) <= FEW_QUOTIENTS else self
         for spare_bits in (128, 2048, 2**15, 2**18):
-            with ctx.workprec(4 * digits + spare_bits):
+            with ctx.workprec(bits + spare_bits):
                 ball = whole._enclose()
-                if ball.is_finite() and ball.rel_accuracy_bits() > 4 * digits + 8:
-                    return notation.decimal(ball, digits)
+                if ball.is_finite() and ball.rel_accuracy_bits() > bits:
+                    return ball
         return None
 
     def _enclose(self) -> arb:
@@ -163,6 +168,9 @@ class Exact:
     def __neg__(self) -> "Exact":
         return Exact(tuple([(sums.negate(top), bottom) for top, bottom in self.quotients]))
 
+    def __pos__(self) -> "Exact":
+        return self
+
     def __abs__(self) -> "Exact":
         return -self if self.sign() < 0 else self
 
@@ -190,13 +198,16 @@ class Exact:
     def __rtruediv__(self, other: Any) -> "Exact":
         return Exact.of(other) / self if isinstance(other, _OPERANDS) else NotImplemented
 
-    def __pow__(self, exponent: int) -> "Exact":
-        if exponent < 0:
-            return 1 / self**-exponent
-        if exponent == 0:
+    def __pow__(self, exponent: Any) -> "Exact":
+        power = to_rational(exponent)
+        if power.q != 1:
+            return Exact.exp(power * self.log())
+        if power < 0:
+            return 1 / self**-power
+        if not power:
             return Exact.of(1)
-        half = self ** (exponent // 2)
-        return half * half * self if exponent % 2 else half * half
+        half = self ** (power.p // 2)
+        return half * half * self if power.p % 2 else half * half
 
     def __bool__(self) -> bool:
         return len(self.quotients) == 1 or self.sign() != 0
@@ -227,7 +238,18 @@ class Exact:
         return notation.write(self.quotients, notation.TEXT)
 
     def _repr_latex_(self) -> str:
-        return f"${notation.write(self.quotients, notation.LATEX)}$"
+        return f"${self._latex(None)}$"
+
+    def _latex(self, printer: Any) -> str:
+        return notation.write(self.quotients, notation.LATEX)
+
+    def _mpmath_(self, precision: int, rounding: str) -> Any:
+        import mpmath
+
+        ball = self._significant(precision + 8)
+        if ball is None:
+            raise Undecided(f"the first {precision:,} bits of the value could not be pinned down")
+        return mpmath.mpf(tuple(map(int, ball.mid().man_exp())), prec=precision)
 
     def _sympy_(self) -> Any:
         from symattn.numbers.symbolic import to_sympy

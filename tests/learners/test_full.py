@@ -4,7 +4,7 @@ from fractions import Fraction
 import pytest
 from drawn_targets import heads
 from flint import fmpq
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 import symattn
@@ -35,6 +35,7 @@ def test_recovers_any_head_in_d_plus_d_squared_queries(target, spec):
 
 @settings(max_examples=100)
 @given(heads(), st.integers(1, 90))
+@example(Attention([[0]], [10**6]), 1)
 def test_few_bits_give_a_true_bound_or_the_bits_that_do(target, bits):
     result = learn(target, f"bits:{bits}")
     if result.status == "exact":
@@ -85,7 +86,8 @@ def test_a_guarantee_names_the_promises_that_it_trusts():
     fooled = learn(target, "bits:64", max_denominator=16)
     assert (fooled.status, fooled.matches_target) == ("exact", False)
     assert fooled.notes == ("exact only if these promises hold: --max-denominator 16",)
-    assert learn(target, "bits:400").notes == ()
+    assert learn(target, "bits:400").notes == learn(target, max_denominator=16).notes == ()
+    assert learn(target, rank=0).notes == ("full makes no use of --rank 0",)
     assert symattn.learn(without_target(target, "bits:64")).notes[-1] == (
         "bounded only if these promises hold: the box is one head, the answers keep to bits:64"
     )

@@ -68,3 +68,8 @@ def test_the_bound_holds_and_meets_epsilon(seed):
             result = learn(target, oracle, pattern, margin=margin, seed=seed)
             assert (result.status, result.matches_target) == ("bounded", True)
             assert max(result.error_bound, result.v_error_bound) <= EPSILON
+
+
+def test_one_bit_does_not_make_a_large_v_look_like_zero():
+    oracle = symattn.oracle(symattn.Attention([[1]], [1]), "bits:1")
+    assert symattn.learn(oracle, "long-probes").status == "failed"

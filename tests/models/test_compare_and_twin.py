@@ -192,3 +192,11 @@ def test_commands(tmp_path, cli):
     assert (run.status, run.json["equal"]) == (1, False)
     outputs = [cli("eval", x, json.dumps(run.json["witness"])).out.strip() for x in (head, other)]
     assert outputs == run.json["outputs"]
+
+
+def test_results_show_as_mathematics_and_print_at_any_size():
+    one, vast = symattn.Attention([[1]], [1]), symattn.Attention([[10**5000]], [2])
+    assert symattn.compare(one, one)._repr_latex_() == r"$A(X) = B(X) \text{ for all } X$"
+    assert r"A(X) = 1 \neq 2 = B(X)" in symattn.compare(one, vast)._repr_latex_()
+    assert "exact, from 2 queries" in symattn.learn(symattn.oracle(one))._repr_latex_()
+    assert "status='bounded'" in repr(symattn.learn(symattn.oracle(vast, "bits:64")))

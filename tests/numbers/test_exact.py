@@ -101,3 +101,16 @@ def test_notation():
 def test_values_outside_the_field_are_refused(text):
     with pytest.raises(InputError):
         from_sympy(sympy.sympify(text))
+
+
+def test_fractional_powers_are_exact_or_refused():
+    assert Exact.exp(3) ** 0.5 == Exact.exp("3/2")
+    assert Exact.of(2) ** -3 == Exact.of("1/8")
+    with pytest.raises(OutsideField):
+        Exact.sigmoid(1) ** 0.5
+
+
+def test_mpmath_gets_every_bit_of_a_tiny_value():
+    with mpmath.workprec(300):
+        assert mpmath.almosteq(mpmath.mpf(Exact.sigmoid(-9000)) * mpmath.exp(9000), 1, 2.0**-295)
+        assert mpmath.mpf(Exact.of(0)) == 0

@@ -89,7 +89,7 @@ def command(
     if out is not None:
         if out.is_dir():
             raise InputError(f"{out}: it is a folder, and --out needs a file")
-        for other, name in ((target, "TARGET"), (script, "the box"), (transcript, "--transcript")):
+        for other, name in ((target, "TARGET"), (script, "the box")):
             if other is not None and out.resolve() == other.resolve():
                 raise InputError(f"{out}: --out would overwrite {name}; name another file")
     sizes: dict[str, Any] = {"epsilon": epsilon, "norm_bound": norm_bound, "margin": margin}
