@@ -17,9 +17,9 @@ from symattn.kernel.claims import (
 )
 from symattn.kernel.definitions import exp, log
 from symattn.kernel.normal import normal
-from symattn.kernel.polynomials import ONE, SQUARES, Exponent, Poly, Ratio, factors, rational
+from symattn.kernel.polynomials import ONE, SQUARES, Exponent, Poly, factors, rational
 from symattn.kernel.rules import Theorem
-from symattn.kernel.signs import Evident, constant_signs, times
+from symattn.kernel.signs import Evident, constant_signs
 from symattn.kernel.terms import REAL, Term, num, product
 from symattn.prover.numeric import rational_bounds
 from symattn.prover.search import steps
@@ -40,8 +40,6 @@ def polynomial_facts(context: Context, theorem: Theorem) -> list[tuple[Poly, The
     """A fact about a normal form, as facts about primitive polynomials without signed factors."""
     term, signs = theorem.fact.term, theorem.fact.signs
     ratio = normal(term)
-    if not term.free:
-        return [(ratio.top, context.algebra(ratio.top.term, *_times_bottom(ratio, theorem)))]
     kept: dict[Poly, Exponent] = {}
     multiplier, premises, positive = [], [theorem], True
     for poly, way in ((ratio.top, 1), (ratio.bottom, -1)):
@@ -68,11 +66,6 @@ def polynomial_facts(context: Context, theorem: Theorem) -> list[tuple[Poly, The
     if list(kept.values()) != [1]:
         found = _about_factors(context, kept, cleared) + found
     return found
-
-
-def _times_bottom(ratio: Ratio, theorem: Theorem) -> tuple[Signs, Term, Theorem]:
-    signs = times(theorem.fact.signs, constant_signs(ratio.bottom.term))
-    return signs, theorem.fact.term * ratio.bottom.term, theorem
 
 
 def _about_factors(

@@ -11,7 +11,7 @@ from flint import fmpq
 from symattn.kernel.claims import ANY, ZERO, Fact, Signs
 from symattn.kernel.polynomials import Poly
 from symattn.kernel.rules import Theorem
-from symattn.kernel.signs import domain
+from symattn.kernel.signs import constant_signs, domain
 from symattn.kernel.terms import Term, num, partial_parts, replace
 from symattn.prover.search import steps
 from symattn.prover.search.budget import Effort, Search
@@ -127,7 +127,11 @@ class Context:
         if self.absurd:
             return
         theorem, _ = self.simplified(theorem)
-        if self.absurd is None and theorem.fact.signs != ANY:
+        term, signs = theorem.fact.term, theorem.fact.signs
+        if self.absurd is None and not term.free:
+            if not signs & constant_signs(term):
+                self.absurd = steps.evidently(term, Signs(), theorem)
+        elif self.absurd is None and signs != ANY:
             for poly, fact in polynomial_facts(self, theorem):
                 self._store(poly, fact)
 

@@ -19,14 +19,15 @@ def _caps(context: Context, poly: Poly, fold: Term) -> bool:
     return times(context.signs(linear[0]).fact.signs, context.known[poly].fact.signs) <= NONPOSITIVE
 
 
-def solved_cases(context: Context, depth: int = 3) -> Iterator[Context]:
+def solved_cases(context: Context, depth: int = 4) -> Iterator[Context]:
     """Cases of the context with its equations solved in closed form, and its gaps split apart."""
     equation = next((p for p, t in context.known.items() if t.fact.signs == ZERO), None)
     if context.absurd:
         return
     folds = [part for poly in context.known for part in parts_named(poly.term, "abs")]
     needed = [p for p in folds if not any(_caps(context, poly, p) for poly in context.known)]
-    if needed and depth and equation is None:
+    needed = list(parts_named(equation.term, "abs")) if equation else needed
+    if needed and depth:
         inside = min(needed, key=lambda part: part.size).args[0]
         for signs in (NONNEGATIVE, NEGATIVE):
             yield from solved_cases(context.case(inside, signs), depth - 1)
