@@ -15,7 +15,7 @@ from symattn.stress.results import CSV, FORMAT, JSON, REPORT, read_results, whol
 from symattn.stress.running import Row
 from symattn.stress.trials import Trial
 
-JOURNAL = "rows.jsonl"
+_JOURNAL = "rows.jsonl"
 
 
 def sweep_digest(trials: Sequence[Trial]) -> str:
@@ -72,7 +72,7 @@ class Journal:
 @contextmanager
 def open_journal(out: Path, trials: Sequence[Trial]) -> Iterator[Journal]:
     """Start or carry on the sweep in this folder. Another sweep's files are left as they are."""
-    path, digest = out / JOURNAL, sweep_digest(trials)
+    path, digest = out / _JOURNAL, sweep_digest(trials)
     saved: list[Row] = []
     if (out / JSON).exists():
         results = read_results(out / JSON)

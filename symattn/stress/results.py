@@ -17,7 +17,7 @@ from symattn.stress.trials import Trial
 
 FORMAT = 1
 JSON, CSV, REPORT = "results.json", "results.csv", "report.html"
-COLUMNS = ("id", *(field.name for field in fields(Trial)), "find_bits", *MEASURES)
+_COLUMNS = ("id", *(field.name for field in fields(Trial)), "find_bits", *MEASURES)
 
 
 def write_results(out: Path, digest: str, rows: Sequence[Row], findings: Sequence[Row]) -> None:
@@ -31,8 +31,8 @@ def write_results(out: Path, digest: str, rows: Sequence[Row], findings: Sequenc
     write_text(out / JSON, json.dumps(document, indent=1) + "\n")
     with atomic_writer(out / CSV) as stream:
         writer = csv.writer(stream)
-        writer.writerow(COLUMNS)
-        writer.writerows([_cell(row[column]) for column in COLUMNS] for row in rows)
+        writer.writerow(_COLUMNS)
+        writer.writerows([_cell(row[column]) for column in _COLUMNS] for row in rows)
 
 
 def read_results(path: Path) -> dict[str, Any]:
@@ -50,7 +50,7 @@ def whole_row(stored: Any) -> Row:
     """A stored row, with None in any column that is newer than it."""
     if not (isinstance(stored, dict) and all(stored.get(key) for key in ("id", "status", "dim"))):
         raise InputError("not a row of a sweep")
-    return {**dict.fromkeys(COLUMNS), **stored}
+    return {**dict.fromkeys(_COLUMNS), **stored}
 
 
 def _cell(value: Any) -> str:

@@ -22,7 +22,7 @@ from symattn.oracles.api import oracle
 from symattn.stress.families import RANKED_METHODS, make_target, parts_of
 from symattn.stress.trials import Trial
 
-LEAST_BITS, MOST_BITS = 8, 100_000
+_LEAST_BITS, MOST_BITS = 8, 100_000
 # Rounding can be lucky, so this many precisions in a row must fail below the least one.
 _FAILURES_BELOW = 3
 
@@ -152,14 +152,14 @@ def _find_bits(trial: Trial, target: Model) -> Row:
             rows[bits] = measure(replace(trial, oracle=f"bits:{bits}"), target)
         return rows[bits]["status"] == "exact" or bool(rows[bits]["finding"])
 
-    low, high = LEAST_BITS - 1, LEAST_BITS
+    low, high = _LEAST_BITS - 1, _LEAST_BITS
     while not settles(high) and high < MOST_BITS:
         low, high = high, min(2 * high, MOST_BITS)
     if settles(high):
         while high - low > 1:
             middle = (low + high) // 2
             low, high = (low, middle) if settles(middle) else (middle, high)
-        while lower := list(filter(settles, range(max(LEAST_BITS, high - _FAILURES_BELOW), high))):
+        while lower := list(filter(settles, range(max(_LEAST_BITS, high - _FAILURES_BELOW), high))):
             high = lower[0]
     row = next((row for row in rows.values() if row["finding"]), rows[high])
     found = row["status"] == "exact" and not row["finding"]

@@ -11,7 +11,7 @@ from symattn.stress.running import MOST_BITS, Row
 
 Key = TypeVar("Key", bound=Hashable)
 
-STATUSES = (
+_STATUSES = (
     "exact",
     "bounded",
     "estimate",
@@ -71,7 +71,7 @@ def _cells(row: Row, columns: Iterable[str]) -> tuple[str, ...]:
 
 
 def _statuses(rows: Sequence[Row]) -> Table:
-    seen = [status for status in STATUSES if any(row["status"] == status for row in rows)]
+    seen = [status for status in _STATUSES if any(row["status"] == status for row in rows)]
     lines = []
     for method, group in grouped(rows, lambda row: str(row["method"])).items():
         counts = Counter(row["status"] for row in group)

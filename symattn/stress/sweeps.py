@@ -1,33 +1,23 @@
 """Sweeps: from flags or a TOML file to the list of trials."""
 
-import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache
 from itertools import product
 from math import prod
 from pathlib import Path
 from typing import Any
 
-from flint import fmpq
-
-from symattn.errors import InputError, suggestion
+from symattn.errors import InputError
 from symattn.files.documents import blaming, require_format
 from symattn.files.keys import match_keys
 from symattn.files.toml import read_toml
-from symattn.learners.methods import METHODS, default_method, method_named
-from symattn.models.attention import Attention
-from symattn.numbers.limits import MAX_DIM
-from symattn.numbers.rationals import positive_rational, shorten, whole_number
-from symattn.oracles.api import oracle
-from symattn.oracles.noise import PATTERNS
-from symattn.oracles.protocol import Answers
+from symattn.learners.methods import default_method, method_named
+from symattn.stress.axes import AXES, MAX_TRIALS, answers_of, read_values
 from symattn.stress.built_in import DEFAULT_SWEEP
-from symattn.stress.families import FAMILIES, RANKED_METHODS, suits
+from symattn.stress.families import RANKED_METHODS, suits
 from symattn.stress.trials import Trial
 
 FORMAT = 1
-MAX_TRIALS = 100_000
 
 # The values of each axis, and under "name" and "find_bits" one value each.
 Grid = dict[str, Any]
@@ -40,67 +30,6 @@ class Sweep:
     idle_axes: list[str]  # those that were set, but that no trial uses
 
 
-def _choice(known: Sequence[str]) -> Callable[[Any, str], str]:
-    def read(value: Any, name: str) -> str:
-        if not isinstance(value, str):
-            raise InputError(f'{name}: expected a word in quotes, such as "{known[0]}"')
-        word = value.strip().lower().replace("_", "-")
-        if word not in known:
-            raise InputError(f"{name}: {shorten(word)!r} is unknown; {suggestion(word, known)}")
-        return word
-
-    return read
-
-
-def _whole(least: int, most: int) -> Callable[[Any, str], int]:
-    return lambda value, name: whole_number(value, name, least, most)
-
-
-def _size(value: Any, name: str) -> str:
-    return _canonical(positive_rational(value, name))
-
-
-def _canonical(number: fmpq) -> str:
-    """One spelling for each value, with a long run of zeros as an exponent."""
-    written = str(number)
-    if whole := re.fullmatch(r"([1-9][0-9]{0,8}?)(0{4,})", written):
-        return f"{whole[1]}e{len(whole[2])}"
-    if part := re.fullmatch(r"([0-9]{1,9})/1(0{3,})", written):
-        return f"{part[1]}e-{len(part[2])}"
-    return written
-
-
-@cache
-def _answers(spec: str) -> Answers:
-    return oracle(Attention([[1]], [1]), spec).answers
-
-
-def _oracle(value: Any, name: str) -> str:
-    if not isinstance(value, str):
-        raise InputError(f'{name}: expected an oracle in quotes, such as "bits:64"')
-    with blaming(name):
-        answers = _answers(value)
-    if answers.error is None or answers.bits is not None:
-        return answers.name
-    return f"noise:{_canonical(answers.error.absolute)}" if ":" in value else "noise"
-
-
-AXES: dict[str, Callable[[Any, str], Any]] = {
-    "method": _choice(METHODS),
-    "oracle": _oracle,
-    "family": _choice(FAMILIES),
-    "dim": _whole(1, MAX_DIM),
-    "scale": _size,
-    "margin": _size,
-    "heads": _whole(1, 64),
-    "rank": _whole(1, MAX_DIM),
-    "hidden": _whole(1, MAX_DIM),
-    "epsilon": _size,
-    "noise_pattern": _choice(PATTERNS),
-    "probes": _choice(("scaled", "unscaled")),
-    "seed": _whole(0, 2**53),
-}
-_WHOLE_AXES = ("dim", "heads", "rank", "hidden", "seed")
 _DEFAULTS: Grid = {
     "family": ["random"],
     "dim": [4],
@@ -120,7 +49,7 @@ _SCALES_TO_FIND_BITS = ["1", "10", "100", "1000"]
 def plan(path: Path | None, flags: Mapping[str, Sequence[str] | None], find_bits: bool) -> Sweep:
     """The trials of a file, or of the flags alone. A flag replaces that axis in every grid."""
     given: Grid = {
-        axis: _values(axis, ",".join(texts).split(","), f"--{axis.replace('_', '-')}")
+        axis: read_values(axis, ",".join(texts).split(","), f"--{axis.replace('_', '-')}")
         for axis, texts in flags.items()
         if texts
     }
@@ -178,7 +107,7 @@ def _grid(table: dict[str, Any], place: str) -> Grid:
     with blaming(place):
         for key, value in table.items():
             if key in AXES:
-                grid[key] = _values(key, value if isinstance(value, list) else [value], key)
+                grid[key] = read_values(key, value if isinstance(value, list) else [value], key)
             elif key == "name" and not isinstance(value, str):
                 raise InputError("name: expected text in quotes")
             elif key == "find_bits" and not isinstance(value, bool):
@@ -186,26 +115,6 @@ def _grid(table: dict[str, Any], place: str) -> Grid:
             else:
                 grid[key] = value.strip() if key == "name" else value
     return grid
-
-
-def _values(axis: str, items: Sequence[Any], name: str) -> list[Any]:
-    if not items:
-        raise InputError(f"{name}: the list is empty")
-    read = AXES[axis]
-    values: list[Any] = []
-    for item in items:
-        if axis in _WHOLE_AXES and isinstance(item, str) and ".." in item:
-            first, last = (read(end, name) for end in item.split("..", 1))
-            if not 0 <= last - first < MAX_TRIALS - len(values):
-                raise InputError(f"{name}: the range {shorten(item)} is empty or too long")
-            values += range(first, last + 1)
-        elif (
-            axis in ("method", "family") and isinstance(item, str) and item.strip().lower() == "all"
-        ):
-            values += METHODS if axis == "method" else FAMILIES
-        else:
-            values.append(read(item, name))
-    return list(dict.fromkeys(values))
 
 
 def _axes(grid: Grid) -> dict[str, list[Any]]:
@@ -220,7 +129,7 @@ def _trials(grid: Grid) -> Iterator[Trial]:
         if method is None:
             several = family == "nearly-equal-heads" or "heads" in grid
             kind = "multi-head" if several else "attention"
-            method = default_method(kind, _answers(spec or "exact"), subspaces=False)
+            method = default_method(kind, answers_of(spec or "exact"), subspaces=False)
         if spec is None and not grid.get("find_bits"):
             spec = _USUAL_ORACLE.get(method, "exact")
         low_rank = method in RANKED_METHODS or family == "nearly-low-rank"
@@ -238,5 +147,5 @@ def _trials(grid: Grid) -> Iterator[Trial]:
 
 
 def _possible(trial: Trial) -> bool:
-    kind = "bounded" if trial.oracle is None else _answers(trial.oracle).kind
+    kind = "bounded" if trial.oracle is None else answers_of(trial.oracle).kind
     return kind in method_named(trial.method).answers and suits(trial)
