@@ -6,11 +6,8 @@ python benchmarks/query_counts.py --largest  # d = 128, H = 8: a few minutes
 """
 
 import argparse
-import resource
 import sys
 import time
-from concurrent.futures import ProcessPoolExecutor
-from multiprocessing import get_context
 
 import symattn
 
@@ -53,12 +50,13 @@ def random_heads(dim, heads, oracle):
     return "random", symattn.random_target(dim, seed=1, heads=heads), oracle
 
 
-def low_rank():
+def low_rank(cases):
     header("Target", "Answers", "Status", "Queries", "Parameters", "d + d^2")
-    for d, r, oracle in ((32, 2, "exact"), (32, 2, "bits:256"), (128, 8, "exact")):
-        result, _ = recover(symattn.random_target(d, seed=1, rank=r), oracle, "low-rank")
+    for name, target, oracle in cases:
+        result, _ = recover(target, oracle, "low-rank")
+        d, r = target.dim, result.worked_out["rank"]
         counts = result.queries, d + r * (2 * d - r), d + d * d
-        row(f"random, d = {d}, r = {r}", oracle, result.status, *counts)
+        row(f"{name}, d = {d}, r = {r}", oracle, result.status, *counts)
 
 
 def long_probes():
@@ -72,24 +70,10 @@ def long_probes():
         row(pattern, margin or "none", result.queries, *(f"{float(error):.1e}" for error in errors))
 
 
-def real_head(method):
-    result, seconds = recover(symattn.import_head(CHECKPOINT, 0, 0), "exact", method)
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-    mebibytes = peak >> (20 if sys.platform == "darwin" else 10)
-    return result.status, result.queries, seconds, mebibytes
-
-
 def real_heads():
     pair = symattn.import_head(CHECKPOINT, 0, [0, 1], coordinates=32)
     multi_head([("distilgpt2", pair, oracle) for oracle in ("exact", "bits:600")])
-    header("Method", "Status", "Queries", "CPU s", "Against full", "Peak MiB")
-    seconds = {}
-    for method in ("full", "low-rank"):
-        # A process of its own, so that the peak is this method's.
-        with ProcessPoolExecutor(1, get_context("spawn")) as pool:
-            status, queries, seconds[method], peak = pool.submit(real_head, method).result()
-        ratio = seconds[method] / seconds["full"]
-        row(method, status, queries, f"{seconds[method]:.1f}", f"{ratio:.2f}", peak)
+    low_rank([("distilgpt2", symattn.import_head(CHECKPOINT, 0, 0), "exact")])
 
 
 def main():
@@ -107,7 +91,8 @@ def main():
     else:
         sizes = ((8, 2, "exact"), (32, 8, "exact"), (32, 8, "bits:600"))
         multi_head([random_heads(*size) for size in sizes])
-        low_rank()
+        sizes = ((32, 2, "exact"), (32, 2, "bits:256"), (128, 8, "exact"))
+        low_rank([("random", symattn.random_target(d, 1, rank=r), spec) for d, r, spec in sizes])
         long_probes()
 
 

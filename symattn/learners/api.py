@@ -11,6 +11,7 @@ from flint import fmpq
 from symattn.errors import InputError, suggestion
 from symattn.learners.biases import refuse_biases
 from symattn.learners.methods import METHODS, default_method, find_method, method_named
+from symattn.learners.probes import Saturated
 from symattn.learners.promises import Promises, flag
 from symattn.learners.referee import matches_target, work_out
 from symattn.learners.result import Contradicted, Failed, Result
@@ -21,6 +22,11 @@ from symattn.models.storage import require_json_name, save
 from symattn.numbers.rationals import scientific, sqrt_above, to_fraction
 from symattn.oracles.protocol import Answers, Oracle, Progress
 
+# For the failures whose learner had no better explanation.
+_ADVICE = {
+    Contradicted: ". So the target is not what the method was promised",
+    Saturated: "; use more precise answers, or check --norm-bound",
+}
 _STRUCTURE = ("rank", "heads", "hidden", "subspaces")
 
 
@@ -100,11 +106,9 @@ def learn(
     with nullcontext() if transcript is None else oracle.recording(transcript, resume) as record:
         try:
             result = chosen.learn(sealed, replace(given, **worked_out), **options)
-        except Contradicted as failure:
-            blame = "So the target is not what the method was promised"
-            result = Result("failed", reason=f"{failure}. {blame}")
         except Failed as failure:
-            result = Result("failed", reason=str(failure), bits_needed=failure.bits_needed)
+            reason = f"{failure}{_ADVICE.get(type(failure), '')}"
+            result = Result("failed", reason=reason, bits_needed=failure.bits_needed)
         if oracle.target is None and not affine and oracle.answers.kind != "label":
             try:
                 refuse_biases(sealed, given.seed)

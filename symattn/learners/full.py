@@ -1,6 +1,6 @@
 """The learner `full` (thm-4.1): any head with v != 0, in d + d^2 queries."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 from flint import fmpq
@@ -8,17 +8,18 @@ from flint import fmpq
 from symattn.errors import InputError
 from symattn.learners.checking import conclude, confirm
 from symattn.learners.estimating import estimate
+from symattn.learners.measuring import Prober, find_pivot, measure_values, rows_by
 from symattn.learners.methods import Method
 from symattn.learners.probes import Saturated, shrink_for
 from symattn.learners.promises import Promises
 from symattn.learners.reading import Ask, reading
 from symattn.learners.result import Failed, Result
-from symattn.learners.scaling import ZERO_TOKEN, AdaptiveProber, Prober
+from symattn.learners.scaling import ZERO_TOKEN, AdaptiveProber
 from symattn.learners.settling import Settler, explain_bounded
 from symattn.models.attention import Attention
 from symattn.models.biased import Biased
 from symattn.models.multi_head import MultiHead
-from symattn.numbers.arithmetic import EXACT, Arithmetic, Number
+from symattn.numbers.arithmetic import Arithmetic, Number
 from symattn.numbers.float_types import FloatType
 from symattn.numbers.matrices import Vector
 from symattn.numbers.rationals import ONE, ZERO, brief, ceil_log2, power_of_two
@@ -60,9 +61,9 @@ def learn(
         if not v_settler.error and not any(v):
             return zero_function(oracle, promises, constant)
         try:
-            _find_pivot(K, values)
+            find_pivot(K, values)
             prober = _prober(K, ask, axes, values, answers, promises, unscaled, affine)
-            W = {index: W_settler.settle(row) for index, row in _rows(prober)}
+            W = {index: W_settler.settle(row) for index, row in rows_by(prober)}
         except Saturated as error:
             raise _too_coarse(str(error), oracle, promises, v, unscaled) from None
     rows = [W[index] for index in range(dim)]
@@ -115,55 +116,6 @@ def _prober(
     elif answers.kind == "float":
         prober.find_scale(promises.seed)
     return prober
-
-
-def measure_values(ask: Ask, basis: Sequence[Token], settler: Settler) -> list[Number]:
-    """u.v for each u in the basis, as a rational wherever that is certain."""
-    values = []
-    for token in basis:
-        answer = ask([token])
-        rational = settler.certain(answer)
-        values.append(answer if rational is None else rational)
-    return values
-
-
-def measure_rows(
-    K: Arithmetic, ask: Ask, basis: Sequence[Token], values: Sequence[Number], shrink: fmpq = ONE
-) -> Iterator[tuple[int, list[Number]]]:
-    """(i, the u_i^T W u_j for all j), at one query an entry, given the u_i.v, not all zero.
-
-    The probes are a = u_i and b = shrink u_j. A small u_i.v would drown in the answer's error, so
-    there the pivot, the u_p with the largest |u_p.v|, is mixed into a and its row taken off again.
-    """
-    return _rows(Prober(K, ask, basis, values, shrink))
-
-
-def _find_pivot(K: Arithmetic, values: Sequence[Number]) -> int:
-    pivot = max(range(len(values)), key=lambda index: abs(K.ball(values[index]).mid()).mid())
-    if not K.sign(values[pivot]):
-        raise Saturated("the answers are too coarse to tell v from 0")
-    return pivot
-
-
-def _rows(prober: Prober) -> Iterator[tuple[int, list[Number]]]:
-    K, basis, values, row = prober.K, prober.basis, prober.values, prober.row
-    sizes = [abs(K.ball(value).mid()) for value in values]
-    pivot = _find_pivot(K, values)
-    pivot_sign = K.sign(values[pivot])
-    pivot_row = row(basis[pivot], values[pivot])
-    yield pivot, pivot_row
-    for index, (token, value) in enumerate(zip(basis, values, strict=True)):
-        if index == pivot:
-            continue
-        if value if K is EXACT else 2 * sizes[index] >= sizes[pivot]:
-            yield index, row(token, value)
-        else:
-            sign = -1 if pivot_sign and K.sign(value) == -pivot_sign else 1
-            mixed = row(token + basis[pivot] * sign, value + values[pivot] * sign)
-            yield (
-                index,
-                [x - y if sign > 0 else x + y for x, y in zip(mixed, pivot_row, strict=True)],
-            )
 
 
 def zero_function(oracle: Oracle, promises: Promises, constant: fmpq | None = None) -> Result:

@@ -10,6 +10,7 @@ from flint import arb, fmpq
 
 from symattn.learners import full
 from symattn.learners.checking import conclude
+from symattn.learners.measuring import measure_rows
 from symattn.learners.methods import Method
 from symattn.learners.probes import Saturated, shrink_for
 from symattn.learners.promises import Promises, required
@@ -92,7 +93,7 @@ def _recover(
         values = [arb(answer, error.radius(answer)) for answer in answers]
         v = v_settler.settle(value / c for value in values)
         try:
-            rows = full.measure_rows(K, ask, axes, values, shrink_for(c * c * norm_bound))
+            rows = measure_rows(K, ask, axes, values, shrink_for(c * c * norm_bound))
             found = {index: W_settler.settle(x / (c * c) for x in row) for index, row in rows}
         except Saturated:
             raise Failed(

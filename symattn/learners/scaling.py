@@ -12,6 +12,7 @@ from random import Random
 
 from flint import fmpq
 
+from symattn.learners.measuring import Prober
 from symattn.learners.probes import Saturated, measure_score
 from symattn.learners.reading import Ask
 from symattn.learners.result import Failed
@@ -30,30 +31,6 @@ _DENSE_ENTRIES = [fmpq(top, 8) for top in (-7, -6, -5, 5, 6, 7)]
 
 # From the exponent of a scale to the score that it gives.
 _Measure = Callable[[int], Number]
-
-
-class Prober:
-    """Measures a^T W u_j for each u_j of a basis, with the fixed probes b = shrink u_j."""
-
-    def __init__(
-        self,
-        K: Arithmetic,
-        ask: Ask,
-        basis: Sequence[Token],
-        values: Sequence[Number],
-        shrink: fmpq = ONE,
-    ) -> None:
-        self.K, self.ask, self.basis, self.values = K, ask, basis, values
-        self._shrink = shrink
-        self._columns = [(u * shrink, x * shrink) for u, x in zip(basis, values, strict=True)]
-
-    def row(self, a: Token, a_value: Number) -> list[Number]:
-        K, ask = self.K, self.ask
-        scores = [measure_score(K, ask, a, b, a_value, x) for b, x in self._columns]
-        if self._shrink == 1:
-            return scores
-        stretch = K.number(1 / self._shrink)
-        return [score * stretch for score in scores]
 
 
 class AdaptiveProber(Prober):

@@ -8,7 +8,8 @@ from flint import arb_mat, fmpq, fmpq_mat
 
 from symattn.errors import InputError
 from symattn.learners.checking import conclude
-from symattn.learners.full import measure_rows, measure_values, zero_function
+from symattn.learners.full import zero_function
+from symattn.learners.measuring import measure_rows, measure_values
 from symattn.learners.methods import Method
 from symattn.learners.probes import shrink_for
 from symattn.learners.promises import Promises, required

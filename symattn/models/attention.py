@@ -81,8 +81,8 @@ class Attention(Model):
         return as_sympy(zip(self.value_vector))
 
     def forward(self, K: ForwardArithmetic) -> ForwardPass:
-        score, value = K.bilinear(self.score_matrix), K.linear(self.value_vector)
-        average = K.average
+        score = K.bilinear(self.score_matrix, self.factors and self.factors[:2])
+        value, average = K.linear(self.value_vector), K.average
 
         def own(query: Token) -> Scored:
             return score(query, query), value(query)

@@ -9,7 +9,7 @@ from flint import arb, ctx, fmpq
 
 from symattn.errors import Undecided
 from symattn.numbers.exact import DomainError, Exact
-from symattn.numbers.forms import BilinearForm, LinearForm
+from symattn.numbers.forms import BilinearForm, Factored, LinearForm
 from symattn.numbers.matrices import Matrix, Vector
 from symattn.numbers.rationals import ONE, ZERO
 from symattn.numbers.sums import Term
@@ -29,7 +29,9 @@ class ForwardArithmetic(Protocol):
     def linear(self, v: Vector) -> Callable[[Token], Number]:
         """x -> x.v"""
 
-    def bilinear(self, W: Matrix) -> Callable[[Token, Token], Number]:
+    def bilinear(
+        self, W: Matrix, factors: Factored | None = None
+    ) -> Callable[[Token, Token], Number]:
         """x, q -> x^T W q"""
 
     def average(self, tokens: Sequence[Scored]) -> Number:
@@ -63,11 +65,13 @@ class _RationalForms:
     def linear(self, v: Vector) -> Callable[[Token], fmpq]:
         return LinearForm(v).at
 
-    def bilinear(self, W: Matrix) -> Callable[[Token, Token], fmpq]:
-        return BilinearForm(W).at
+    def bilinear(
+        self, W: Matrix, factors: Factored | None = None
+    ) -> Callable[[Token, Token], fmpq]:
+        return BilinearForm(W, factors).at
 
 
-class ExactField(_RationalForms):
+class _ExactField(_RationalForms):
     def number(self, rational: fmpq) -> Exact:
         return Exact.of(rational)
 
@@ -148,7 +152,7 @@ class Balls(_RationalForms):
         return arb(x)
 
 
-EXACT = ExactField()
+EXACT = _ExactField()
 
 _SCORE = itemgetter(0)
 _NOTHING = arb(0)

@@ -9,6 +9,7 @@ from flint import fmpq
 
 from symattn.numbers.arithmetic import Number, Scored
 from symattn.numbers.float_types import FloatType
+from symattn.numbers.forms import Factored
 from symattn.numbers.matrices import Matrix, Vector
 from symattn.numbers.tokens import Token
 
@@ -50,7 +51,9 @@ class Floats:
 
         return at
 
-    def bilinear(self, W: Matrix) -> Callable[[Token, Token], Number]:
+    def bilinear(
+        self, W: Matrix, factors: Factored | None = None
+    ) -> Callable[[Token, Token], Number]:
         matrix = numpy.stack([self.array(row) for row in W])
 
         def at(token: Token, query: Token) -> Number:

@@ -13,6 +13,9 @@ from symattn.numbers.matrices import Matrix, to_flint
 from symattn.numbers.rationals import ONE, ZERO
 from symattn.numbers.tokens import Block, Cleared, Entries, Token
 
+# K and Q, with W = K^T Q.
+Factored = tuple[Matrix, Matrix]
+
 # Unrelated denominators have a huge common multiple, and then integers are no shortcut.
 _MOST_DENOMINATOR_BITS = 512
 
@@ -46,8 +49,11 @@ class LinearForm:
 
 
 class BilinearForm:
-    def __init__(self, matrix: Matrix) -> None:
+    def __init__(self, matrix: Matrix, factors: Factored | None) -> None:
         self._matrix = matrix
+        # Two thin factors multiply a dense vector sooner than their product does.
+        parts = factors if factors and 2 * len(factors[0]) < len(matrix) else [matrix]
+        self._parts = [_Multiplier(part) for part in parts]
         self._right: WeakKeyDictionary[Block, LinearForm] = WeakKeyDictionary()
         self._left: WeakKeyDictionary[Block, list[fmpq]] = WeakKeyDictionary()
 
@@ -76,14 +82,25 @@ class BilinearForm:
 
     def _product(self, block: Block, on_left: bool) -> list[fmpq]:
         """x^T W or W x, for the block x."""
+        if len(self._parts) == 1:
+            return self._parts[0].times(block, on_left)
+        first, second = self._parts if on_left else reversed(self._parts)
+        return second.times(Block(dict(enumerate(first.times(block, False)))), True)
+
+
+class _Multiplier:
+    def __init__(self, matrix: Matrix) -> None:
+        self._matrix = matrix
+
+    def times(self, block: Block, on_left: bool) -> list[fmpq]:
         if self._cleared is None:
             lines = zip(*self._matrix, strict=True) if on_left else self._matrix
             return [_dot(line, block.entries) for line in lines]
         integers, denominator = self._cleared
-        x, common = block.column(len(self._matrix))
-        product = (self._transposed if on_left else integers) * x
+        integers = self._transposed if on_left else integers
+        x, common = block.column(integers.ncols())
         common *= denominator
-        return [fmpq(entry, common) for entry in product.entries()]
+        return [fmpq(entry, common) for entry in (integers * x).entries()]
 
     @cached_property
     def _transposed(self) -> fmpz_mat:
@@ -92,7 +109,7 @@ class BilinearForm:
 
     @cached_property
     def _cleared(self) -> Cleared | None:
-        """W as an integer matrix over one denominator, if a short one exists."""
+        """The matrix as integers over one denominator, if a short one exists."""
         common = fmpz(1)
         for row in self._matrix:
             common = common.lcm(fmpq_mat([list(row)]).numer_denom()[1])

@@ -50,7 +50,7 @@ class Style:
     quotient: str
 
 
-def latex_number(number: fmpq) -> str:
+def _latex_number(number: fmpq) -> str:
     if number.q == 1:
         return str(number)
     return rf"{'-' if number < 0 else ''}\frac{{{abs(number.p)}}}{{{number.q}}}"
@@ -59,7 +59,7 @@ def latex_number(number: fmpq) -> str:
 def latex_matrix(rows: Sequence[Sequence[fmpq]], most: int = 8) -> str:
     """The matrix, or its corner if it is large."""
     lines = [
-        " & ".join([*map(latex_number, row[:most]), *[r"\cdots"] * (len(row) > most)])
+        " & ".join([*map(_latex_number, row[:most]), *[r"\cdots"] * (len(row) > most)])
         for row in rows[:most]
     ]
     body = r" \\ ".join(lines + [r"\vdots"] * (len(rows) > most))
@@ -67,7 +67,7 @@ def latex_matrix(rows: Sequence[Sequence[fmpq]], most: int = 8) -> str:
 
 
 TEXT = Style(str, "*", "sigmoid(%s)", "exp(%s)", "(%s)/(%s)")
-LATEX = Style(latex_number, r"\,", r"\sigma\left(%s\right)", "e^{%s}", r"\frac{%s}{%s}")
+LATEX = Style(_latex_number, r"\,", r"\sigma\left(%s\right)", "e^{%s}", r"\frac{%s}{%s}")
 
 
 def write(quotients: Iterable[tuple[Sum, Sum]], style: Style) -> str:

@@ -26,9 +26,9 @@ def to_rational(value: Any) -> fmpq:
     if type(value) is fmpq:
         return value
     if isinstance(value, str):
-        return parse_rational(value)
+        return _parse_rational(value)
     if isinstance(value, Decimal):
-        return parse_rational(str(value))
+        return _parse_rational(str(value))
     if value is None or type(value).__name__ == "bool":
         raise InputError(f"expected a number, found {'null' if value is None else value}")
     if hasattr(value, "numerator") and not callable(value.numerator):
@@ -56,7 +56,7 @@ def _from_mpf(value: Any) -> fmpq:
     return (-1 if negative else 1) * int(mantissa) * power_of_two(int(exponent))
 
 
-def parse_rational(text: str) -> fmpq:
+def _parse_rational(text: str) -> fmpq:
     """Read "-3/7", "0.25", "1e-3" or "2^-40". A decimal means what it says: 0.1 is 1/10."""
     if _PLAIN.fullmatch(text):
         return fmpq(text)
@@ -89,7 +89,7 @@ def _parse_decimal(part: str, text: str) -> fmpq:
     return -size if sign == "-" else size
 
 
-def named_rational(value: Any, name: str) -> fmpq:
+def _named_rational(value: Any, name: str) -> fmpq:
     """`to_rational`, with the value's name in any error."""
     try:
         return to_rational(value)
@@ -98,14 +98,14 @@ def named_rational(value: Any, name: str) -> fmpq:
 
 
 def positive_rational(value: Any, name: str) -> fmpq:
-    number = named_rational(value, name)
+    number = _named_rational(value, name)
     if number <= 0:
         raise InputError(f"{name} must be positive, not {shorten(str(number))}")
     return number
 
 
 def whole_number(value: Any, name: str, least: int, most: int | None = None) -> int:
-    number = named_rational(value, name)
+    number = _named_rational(value, name)
     if number.q != 1 or number < least or (most is not None and number > most):
         span = f"of at least {least}" if most is None else f"from {least} to {most:,}"
         raise InputError(f"{name} must be a whole number {span}, not {shorten(str(number))}")

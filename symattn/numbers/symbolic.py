@@ -46,12 +46,12 @@ class sigmoid(sympy.Function):  # type: ignore[misc]
         return rf"\sigma{power}\left({printer._print(self.args[0])}\right)"
 
 
-def sympy_rational(number: fmpq) -> Any:
+def _sympy_rational(number: fmpq) -> Any:
     return sympy.Rational(int(number.p), int(number.q))
 
 
 def sympy_matrix(rows: Iterable[Iterable[fmpq]]) -> Any:
-    return sympy.ImmutableMatrix([[sympy_rational(entry) for entry in row] for row in rows])
+    return sympy.ImmutableMatrix([[_sympy_rational(entry) for entry in row] for row in rows])
 
 
 def mpmath_number(dyadic: fmpq) -> Any:
@@ -62,12 +62,12 @@ def mpmath_number(dyadic: fmpq) -> Any:
 
 def to_sympy(value: Exact) -> Any:
     def exponentials(terms: Sum) -> Any:
-        return sympy.Add(*(sympy_rational(c) * sympy.exp(sympy_rational(q)) for q, c in terms))
+        return sympy.Add(*(_sympy_rational(c) * sympy.exp(_sympy_rational(q)) for q, c in terms))
 
     form = sigmoid_form(value.quotients)
     return sympy.Add(
-        sympy_rational(form.constant),
-        *(sympy_rational(c) * sigmoid(sympy_rational(t)) for t, c in form.sigmoids),
+        _sympy_rational(form.constant),
+        *(_sympy_rational(c) * sigmoid(_sympy_rational(t)) for t, c in form.sigmoids),
         *(exponentials(top) / exponentials(bottom) for top, bottom in form.quotients),
     )
 

@@ -94,3 +94,12 @@ def test_same_function_sees_through_parameters():
     assert not same_function(head, symattn.Transformer([[2]], [[1]], [6]))
     twins = symattn.MultiHead([([[2]], [1]), ([[-2]], [1])])
     assert not same_function(twins, symattn.Attention([[0]], [2]))
+
+
+def test_thin_factors_give_the_outputs_of_their_product():
+    K, Q = (symattn.random_target(12, seed).score_matrix[:2] for seed in (1, 2))
+    factored = symattn.Attention(K=K, Q=Q, V=K, w_o=[1, 2])
+    dense, other = symattn.random_target(12, 3).score_matrix[:2]
+    sparse = [1, *[0] * 11]
+    for X in ([dense, other], [dense, sparse], [sparse, dense]):
+        assert factored(X) == symattn.Attention(factored.W, factored.v)(X)

@@ -11,13 +11,14 @@ from random import Random
 from flint import arb_mat, fmpq, fmpq_mat
 
 from symattn.learners.checking import conclude
-from symattn.learners.full import measure_values, zero_function
+from symattn.learners.full import zero_function
 from symattn.learners.low_rank.completion import (
     Completion,
     Rows,
     complete_exactly,
     complete_in_balls,
 )
+from symattn.learners.measuring import measure_values
 from symattn.learners.methods import Method
 from symattn.learners.probes import Saturated, measure_score, shrink_for
 from symattn.learners.promises import Promises, required
@@ -48,10 +49,7 @@ def learn(oracle: Oracle, promises: Promises) -> Result:
         v = v_settler.settle(values)
         if not v_settler.error and not any(v):
             return zero_function(oracle, promises)
-        try:
-            completion = _measure(K, ask, promises, rank, values, v)
-        except Saturated as error:
-            raise Failed(f"{error}; use more precise answers, or check --norm-bound") from None
+        completion = _measure(K, ask, promises, rank, values, v)
     try:
         with K.working():
             model = Attention([W_settler.settle(row) for row in completion.rows], v)

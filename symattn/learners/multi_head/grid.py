@@ -17,7 +17,7 @@ from symattn.oracles.protocol import Answer, Oracle
 _ENTRY_BITS = 32
 
 
-class Fan:
+class _Fan:
     """A basis of nearly equal vectors: a random x_0, and x_i = x_0 + step e_i for i > 0."""
 
     def __init__(self, random: Random, dim: int, size: fmpq) -> None:
@@ -53,7 +53,7 @@ class Grid:
 
     def __init__(self, oracle: Oracle, random: Random, shrink: fmpq) -> None:
         self._oracle = oracle
-        self.a, self.b = Fan(random, oracle.dim, fmpq(1)), Fan(random, oracle.dim, shrink)
+        self.a, self.b = _Fan(random, oracle.dim, fmpq(1)), _Fan(random, oracle.dim, shrink)
         self._alone = oracle.ask([self.b.tokens[0]])
         self._answers: dict[tuple[int, int], list[Answer]] = {}
 

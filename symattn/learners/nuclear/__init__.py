@@ -7,7 +7,8 @@ from flint import fmpq
 
 from symattn.errors import InputError
 from symattn.learners.checking import conclude
-from symattn.learners.full import measure_values, zero_function
+from symattn.learners.full import zero_function
+from symattn.learners.measuring import measure_values
 from symattn.learners.methods import Method
 from symattn.learners.probes import measure_score
 from symattn.learners.promises import Promises, required

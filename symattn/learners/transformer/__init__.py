@@ -6,7 +6,8 @@ from flint import fmpq
 
 from symattn.errors import InputError
 from symattn.learners.checking import confirm
-from symattn.learners.full import measure_rows, zero_function
+from symattn.learners.full import zero_function
+from symattn.learners.measuring import measure_rows
 from symattn.learners.methods import Method
 from symattn.learners.promises import Promises
 from symattn.learners.result import Failed, Result
