@@ -3,14 +3,12 @@
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from itertools import islice
-from typing import Any
 
-from flint import arb, fmpq, fmpz
+from flint import arb
 
 from symattn.kernel.claims import NONZERO, ZERO, Fact
 from symattn.kernel.normal import normal
 from symattn.kernel.points import Point
-from symattn.kernel.polynomials import rational
 from symattn.kernel.smt import Problem
 from symattn.kernel.terms import REAL, RuleError, Term, num, replace
 from symattn.prover.numeric import Values, midpoint, seen_signs, value_of
@@ -19,12 +17,13 @@ from symattn.prover.search.budget import Search
 from symattn.prover.search.context import Context
 from symattn.prover.search.roots import landmarks, roots, slope_of
 from symattn.prover.search.samples import Sample, Sampler, at_a_corner, draw, far_out
-from symattn.prover.shapes import unknowns
+from symattn.prover.shapes import transcendental_in, unknowns
 from symattn.prover.tactics.leaves import constant_bounds
 from symattn.prover.witnesses.descent import Objective, descend
 from symattn.prover.witnesses.equations import solved_cases
 from symattn.prover.witnesses.simplest import grid, roundings, shrink
 from symattn.prover.witnesses.target import Assignment, Target
+from symattn.prover.witnesses.z3_models import points_from_z3
 
 SHRINKING_SECONDS = 1.0
 Proposal = tuple[Assignment, Context | None]  # the context's equations give the other entries
@@ -34,6 +33,8 @@ class Proposals:
     def __init__(self, target: Target, search: Search) -> None:
         self._target, self._search = target, search
         self._base: Context | None = None
+        facts = target.assumed + target.failures
+        self._algebraic = not target.rows and not any(transcendental_in(f.term) for f in facts)
 
     def _completed(self, free: Assignment, context: Context | None) -> Assignment:
         values = {x: free.get(x, num(0)) for x in self._target.variables}
@@ -83,9 +84,15 @@ class Proposals:
         for failure in self._target.failures if self._target.rows else ():
             with suppress(RuleError):
                 yield from self._from_the_grid(self._base, failure, level)
+        # z3 finds a point of contact at once, where sampling would use up the time.
+        for failure in self._target.failures if self._algebraic else ():
+            with suppress(RuleError):
+                yield from self._by_z3(self._base, failure, level)
+        # An equation solved alone can leave roots, where it and a second one together leave none.
+        with_unsolved = [*bases, self._base] if bases and self._base not in bases else bases
         for way in (self._where_it_fails, self._by_descent, self._on_the_edge, self._by_z3):
             for failure in self._target.failures:
-                for base in bases:
+                for base in with_unsolved if way == self._where_it_fails else bases:
                     with suppress(RuleError):
                         yield from way(base, failure, level)
 
@@ -187,31 +194,12 @@ class Proposals:
             yield from self._from_z3(base.case(failure.term, failure.signs), level)
 
     def _from_z3(self, context: Context, level: int) -> Iterator[Proposal]:
-        """z3 treats exp and log as unknowns, so its model is only a place to look."""
         facts = list(context.known.values())
         if context.absurd or not facts:
             return
         problem = Problem(t.fact for t in [*facts, *constant_bounds(context, facts)])
-        solver = problem.solver(min(0.1 * 3**level, self._search.seconds_left))
-        if str(solver.check()) != "sat":
-            return
-        model = solver.model()
-        found = {str(name): model[name] for name in model.decls() if name.arity() == 0}
-        values: dict[Term, fmpq] = {}
-        for (atom, unit), name in problem.names.items():
-            if (value := found.get(name.strip("|"))) is not None:
-                near = _rational(value)
-                if atom.op == REAL:
-                    values[atom] = near
-                elif atom.op == "exp" and atom.args[0].op == REAL and near > 0:
-                    values.setdefault(atom.args[0], midpoint(arb(near).log()) / rational(unit))
-        yield {x: num(value) for x, value in values.items()}, context
-        yield from ((point, context) for point in roundings(values))
-
-
-def _rational(value: Any) -> fmpq:
-    near = value.approx(60) if hasattr(value, "approx") else value
-    return fmpq(fmpz(near.numerator().as_string()), fmpz(near.denominator().as_string()))
+        seconds = min(0.1 * 3**level, self._search.seconds_left)
+        yield from ((point, context) for point in points_from_z3(problem, seconds))
 
 
 def _in_free_terms(term: Term, context: Context) -> Term:
