@@ -70,8 +70,9 @@ def require_format(table: dict[str, Any], newest: int) -> None:
         if key.strip().lower() != "format":
             continue
         huge = isinstance(value, int) and abs(value) > 10**20  # too long for str
-        simple = isinstance(value, str | int) and not huge
-        written = str(value).strip().removesuffix(".0") if simple else "something else"
+        if huge or not isinstance(value, str | int):
+            raise InputError(f"format: expected a version number, such as {newest}")
+        written = str(value).strip().removesuffix(".0")
         if written not in map(str, range(1, newest + 1)):
             if written.isdecimal() and written.strip("0"):
                 raise InputError(

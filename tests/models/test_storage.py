@@ -85,6 +85,7 @@ def test_npz(tmp_path):
         ('{"W": [[1]], "v": [1], "dim": 2}', "dim: it is 2"),
         ('{"W": [[1]], "v": [1', "line 1, column 21: the JSON ends too soon"),
         ('{"format": 2, "new": 1}', "format: 2 is newer"),
+        ('{"format": null}', "format: expected a version number"),
         ('{"W": [[1]], "v": [1,]}', "no comma before"),
         ("// mine\n{}", "no comments"),
         ("[[1]]", "expected an object"),
