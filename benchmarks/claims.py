@@ -18,10 +18,17 @@ def rival(name, entries, seconds):
 
     jobs = [(getattr(provers, f"with_{name.lower()}"), entry.claim, seconds) for entry in entries]
     answers = dict(run_all(provers.timed, jobs, seconds=seconds + 0.5))
-    return [
-        ("unknown", seconds) if isinstance(answers[n], Lost) else answers[n]
-        for n in sorted(answers)
-    ]
+    return [as_verdict(answers[n], entry, seconds) for n, entry in enumerate(entries)]
+
+
+def as_verdict(answer, entry, seconds):
+    if isinstance(answer, Lost):
+        return "unknown", seconds
+    verdict, taken = answer
+    if entry.notes["expect"] == "vacuous":
+        # A rival is not asked whether the assumptions can hold, so it cannot be wrong here.
+        return "vacuous" if verdict == "proved" else "unknown", taken
+    return verdict, taken
 
 
 def score(path, seconds, alone=False):
