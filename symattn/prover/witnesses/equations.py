@@ -24,9 +24,11 @@ def solved_cases(context: Context, depth: int = 4) -> Iterator[Context]:
     equation = next((p for p, t in context.known.items() if t.fact.signs == ZERO), None)
     if context.absurd:
         return
-    folds = [part for poly in context.known for part in parts_named(poly.term, "abs")]
-    needed = [p for p in folds if not any(_caps(context, poly, p) for poly in context.known)]
-    needed = list(parts_named(equation.term, "abs")) if equation else needed
+    if equation:
+        needed = list(parts_named(equation.term, "abs"))
+    else:
+        folds = [part for poly in context.known for part in parts_named(poly.term, "abs")]
+        needed = [p for p in folds if not any(_caps(context, poly, p) for poly in context.known)]
     if needed and depth:
         inside = min(needed, key=lambda part: part.size).args[0]
         for signs in (NONNEGATIVE, NEGATIVE):

@@ -27,14 +27,13 @@ from symattn.prover.witnesses.z3_models import points_from_z3
 
 SHRINKING_SECONDS = 1.0
 Proposal = tuple[Assignment, Context | None]  # the context's equations give the other entries
+_Way = Callable[[Context, Fact, int], Iterator[Proposal]]
 
 
 class Proposals:
     def __init__(self, target: Target, search: Search) -> None:
         self._target, self._search = target, search
         self._base: Context | None = None
-        facts = target.assumed + target.failures
-        self._algebraic = not target.rows and not any(transcendental_in(f.term) for f in facts)
 
     def _completed(self, free: Assignment, context: Context | None) -> Assignment:
         values = {x: free.get(x, num(0)) for x in self._target.variables}
@@ -81,20 +80,29 @@ class Proposals:
             for base in bases:
                 yield from self._sampled(base, level)
             yield from self._from_z3(self._base, level)
-        for failure in self._target.failures if self._target.rows else ():
-            with suppress(RuleError):
-                yield from self._from_the_grid(self._base, failure, level)
-        # z3 finds a point of contact at once, where sampling would use up the time.
-        for failure in self._target.failures if self._algebraic else ():
-            with suppress(RuleError):
-                yield from self._by_z3(self._base, failure, level)
-        # An equation solved alone can leave roots, where it and a second one together leave none.
-        with_unsolved = [*bases, self._base] if bases and self._base not in bases else bases
-        for way in (self._where_it_fails, self._by_descent, self._on_the_edge, self._by_z3):
+        for way, contexts in self._plan(self._base, bases):
             for failure in self._target.failures:
-                for base in with_unsolved if way == self._where_it_fails else bases:
+                for context in contexts:
                     with suppress(RuleError):
-                        yield from way(base, failure, level)
+                        yield from way(context, failure, level)
+
+    def _plan(self, unsolved: Context, cases: list[Context]) -> list[tuple[_Way, list[Context]]]:
+        """The ways to break the claim in order, each with the contexts to try it in."""
+        target = self._target
+        facts = target.assumed + target.failures
+        algebraic = not target.rows and not any(transcendental_in(f.term) for f in facts)
+        # z3 finds a point of contact at once, where sampling would use up the time.
+        z3_first = [unsolved] if algebraic else []
+        # An equation solved alone can leave roots, where it and a second one together leave none.
+        with_unsolved = [*cases, unsolved] if cases and unsolved not in cases else cases
+        return [
+            (self._from_the_grid, [unsolved] if target.rows else []),
+            (self._by_z3, z3_first),
+            (self._where_it_fails, with_unsolved),
+            (self._by_descent, cases),
+            (self._on_the_edge, cases),
+            (self._by_z3, [case for case in cases if case not in z3_first]),
+        ]
 
     def _sampler(self, context: Context) -> Sampler:
         facts = [(p, t.fact.signs) for p, t in context.known.items() if t.fact.signs != ZERO]
