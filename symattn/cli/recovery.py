@@ -5,8 +5,8 @@ from pathlib import Path
 from typing import Any
 
 from symattn.cli.output import Exit, say, say_json
-from symattn.learners.promises import as_flag
-from symattn.learners.result import Result
+from symattn.learners.core.promises import as_flag
+from symattn.learners.core.result import Result
 from symattn.numbers.rationals import scientific, shorten, to_rational
 
 _EXITS = {

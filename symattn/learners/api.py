@@ -9,12 +9,12 @@ from typing import Any, Protocol, runtime_checkable
 from flint import fmpq
 
 from symattn.errors import InputError, suggestion
-from symattn.learners.biases import refuse_biases
-from symattn.learners.methods import METHODS, default_method, find_method, method_named
-from symattn.learners.probes import Saturated
-from symattn.learners.promises import Promises, flag
+from symattn.learners.catalogue import METHODS, default_method, find_method, method_named
+from symattn.learners.core.biases import refuse_biases
+from symattn.learners.core.probes import Saturated
+from symattn.learners.core.promises import Promises, flag
+from symattn.learners.core.result import Contradicted, Failed, Result
 from symattn.learners.referee import matches_target, work_out
-from symattn.learners.result import Contradicted, Failed, Result
 from symattn.models.base import Model
 from symattn.models.biased import with_zero_biases
 from symattn.models.distance import distance

@@ -3,8 +3,8 @@
 from collections.abc import Callable, Iterable
 from typing import Any
 
-from symattn.learners.promises import Promises
-from symattn.learners.result import Result
+from symattn.learners.core.promises import Promises
+from symattn.learners.core.result import Result
 from symattn.models import bounds
 from symattn.models.attention import Attention
 from symattn.models.base import Model

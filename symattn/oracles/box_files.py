@@ -6,6 +6,7 @@ from hashlib import sha256
 from importlib.machinery import SourceFileLoader
 from importlib.util import module_from_spec, spec_from_loader
 from pathlib import Path
+from typing import Any
 
 from symattn.errors import InputError, suggestion
 from symattn.numbers.rationals import shorten
@@ -15,16 +16,21 @@ from symattn.oracles.counting import CountingOracle
 _MODULE = "symattn_black_box"
 
 
-def box_path(reference: str) -> Path:
+def box_path(reference: str, place: str = "--black-box") -> Path:
     written, colon, name = reference.rpartition(":")
     if not colon or not written or not name.strip().isidentifier():
-        raise InputError(f"--black-box takes FILE.py:FUNCTION, not {shorten(reference)!r}")
+        raise InputError(f"{place} takes FILE.py:FUNCTION, not {shorten(reference)!r}")
     return Path(written)
 
 
 def load_box(reference: str, dim: int, answers: str) -> CountingOracle:
-    """Run the file, as importing it would, and make an oracle of its function."""
-    path, name = box_path(reference), reference.rpartition(":")[2].strip()
+    function, digest = load_function(reference)
+    return box_oracle(function, dim, answers, digest)
+
+
+def load_function(reference: str, place: str = "--black-box") -> tuple[Any, str]:
+    """Run the file, as importing it would. Returns the function, and a digest of the file."""
+    path, name = box_path(reference, place), reference.rpartition(":")[2].strip()
     try:
         source = path.read_bytes()
     except OSError as error:
@@ -49,8 +55,7 @@ def load_box(reference: str, dim: int, answers: str) -> CountingOracle:
         known = [key for key, value in vars(module).items() if callable(value)]
         hint = suggestion(name, known) if known else "it defines no function"
         raise InputError(f"{path}: it has no function {name!r}; {hint}")
-    digest = sha256(source + name.encode()).hexdigest()
-    return box_oracle(getattr(module, name), dim, answers, digest)
+    return getattr(module, name), sha256(source + name.encode()).hexdigest()
 
 
 class _FreshLoader(SourceFileLoader):

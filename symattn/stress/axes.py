@@ -9,7 +9,7 @@ from flint import fmpq
 
 from symattn.errors import InputError, suggestion
 from symattn.files.documents import blaming
-from symattn.learners.methods import METHODS
+from symattn.learners.catalogue import METHODS
 from symattn.models.attention import Attention
 from symattn.numbers.limits import MAX_DIM
 from symattn.numbers.rationals import positive_rational, shorten, whole_number

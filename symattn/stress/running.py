@@ -8,8 +8,8 @@ from flint import fmpq
 
 from symattn.errors import InputError, Undecided
 from symattn.learners.api import learn
-from symattn.learners.promises import flag
-from symattn.learners.result import Result
+from symattn.learners.core.promises import flag
+from symattn.learners.core.result import Result
 from symattn.models.attention import Attention
 from symattn.models.base import Model
 from symattn.models.bounds import LEAST_NORM_BOUND, noise_tolerance

@@ -11,7 +11,7 @@ from symattn.errors import InputError
 from symattn.files.documents import blaming, require_format
 from symattn.files.keys import match_keys
 from symattn.files.toml import read_toml
-from symattn.learners.methods import default_method, method_named
+from symattn.learners.catalogue import default_method, method_named
 from symattn.stress.axes import AXES, MAX_TRIALS, answers_of, read_values
 from symattn.stress.built_in import DEFAULT_SWEEP
 from symattn.stress.families import RANKED_METHODS, suits

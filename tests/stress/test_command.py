@@ -96,8 +96,8 @@ def test_a_timeout_is_a_row_that_a_longer_limit_replaces(cli, no_plots):
 
 
 SABOTAGE = """
-from symattn.learners.settling import Settler
-from symattn.learners import checking
+from symattn.learners.core.settler import Settler
+from symattn.learners.core import check_queries as checking
 honest = Settler.settle
 Settler.settle = lambda self, values: tuple(x + (x < -4) for x in honest(self, values))
 checking.confirm = lambda *arguments: None

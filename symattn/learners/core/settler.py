@@ -1,0 +1,97 @@
+"""From measured numbers to rationals: certified where they can be, and bounded where not."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+from flint import arb, fmpq
+
+from symattn.learners.core.result import Failed, Result
+from symattn.numbers.arithmetic import Number
+from symattn.numbers.balls import centre_and_radius
+from symattn.numbers.exact import Exact
+from symattn.numbers.matrices import Vector
+from symattn.numbers.rationals import (
+    ZERO,
+    brief,
+    ceil_log2,
+    power_of_two,
+    round_up,
+    shorten,
+    sqrt_above,
+)
+from symattn.numbers.reconstruction import NoSuchRational, Reconstructor
+
+NO_DENOMINATOR_BOUND = "exact entries need a bound on them: give --max-denominator"
+SEVERAL_FRACTIONS = "the answers leave room for more than one fraction"
+
+
+class Settler:
+    """Settles the entries of one parameter, and keeps a rigorous bound on their total error."""
+
+    def __init__(self, name: str, max_denominator: int | None) -> None:
+        self._name, self._max_denominator = name, max_denominator
+        self._reconstruct = Reconstructor(max_denominator) if max_denominator else None
+        self._squared_error = self._widest = ZERO
+
+    def certain(self, value: Number) -> fmpq | None:
+        """The rational that the value must be, if there is only one."""
+        if type(value) is fmpq:
+            return value
+        if type(value) is Exact:
+            rational = value.rational()
+            if rational is None:
+                raise Failed(f"{self._name} has the irrational entry {shorten(str(value))}")
+            return rational
+        try:
+            return self._reconstruct(value) if self._reconstruct else None
+        except NoSuchRational as error:
+            raise Failed(
+                f"an entry of {self._name} lies in {error}, which holds no fraction with a "
+                f"denominator up to {brief(fmpq(self._max_denominator or 0))}: either that bound "
+                "is too low or the answers do not come from such a model"
+            ) from None
+
+    def settle(self, values: Iterable[Number]) -> Vector:
+        """Each value's certain rational, or else a near one whose error joins the bound."""
+        certain = self.certain
+        return tuple([self._approximate(x) if (r := certain(x)) is None else r for x in values])
+
+    def _approximate(self, ball: arb) -> fmpq:
+        if not ball.is_finite():
+            raise Failed(f"the answers are too coarse to bound an entry of {self._name}")
+        middle, radius = centre_and_radius(ball)
+        if not radius:
+            return middle
+        # Digits far below the radius say nothing.
+        step = power_of_two(ceil_log2(radius) - 8)
+        self._squared_error += (radius + step) ** 2
+        self._widest = max(self._widest, radius)
+        return (middle / step + fmpq(1, 2)).floor() * step
+
+    @property
+    def error(self) -> fmpq:
+        """A bound on the Euclidean error of all that was settled. Zero means exact."""
+        return round_up(sqrt_above(self._squared_error))
+
+    @property
+    def missing_bits(self) -> int | None:
+        """About how many more bits would make every entry certain, given a denominator bound."""
+        if not self._max_denominator:
+            return None
+        if not self._widest:
+            return 0
+        return max(0, ceil_log2(2 * self._widest * self._max_denominator**2)) + 2
+
+
+def explain_bounded(result: Result, bits: int | None, *settlers: Settler) -> Result:
+    """The result, with the reason if it is only bounded, from answers of so many bits."""
+    if result.status != "bounded":
+        return result
+    missing = [settler.missing_bits for settler in settlers]
+    if None in missing:
+        return replace(result, reason=NO_DENOMINATOR_BOUND)
+    if bits is None:
+        return replace(result, reason=SEVERAL_FRACTIONS)
+    bits += max(count or 0 for count in missing)
+    reason = f"{SEVERAL_FRACTIONS}; about {bits:,} bits would do"
+    return replace(result, reason=reason, bits_needed=bits)
