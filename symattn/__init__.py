@@ -8,6 +8,7 @@ _HOMES = {
     "Attention": "models.attention",
     "BadCertificate": "prover.replaying",
     "InputError": "errors",
+    "Layer": "models.layer",
     "MultiHead": "models.multi_head",
     "Proof": "prover.scripts.proof",
     "SymattnError": "errors",
@@ -40,6 +41,7 @@ if TYPE_CHECKING:
     from symattn.models.attention import Attention as Attention
     from symattn.models.checkpoints import import_head as import_head
     from symattn.models.comparison import compare as compare
+    from symattn.models.layer import Layer as Layer
     from symattn.models.multi_head import MultiHead as MultiHead
     from symattn.models.sampling import random_target as random_target
     from symattn.models.storage import load as load

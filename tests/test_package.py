@@ -20,6 +20,7 @@ def test_the_public_names_are_these():
     """A released name must stay, so adding one is a decision."""
     models = {
         "Attention",
+        "Layer",
         "MultiHead",
         "Transformer",
         "load",

@@ -8,7 +8,6 @@ from flint import fmpq
 
 from symattn.errors import InputError
 from symattn.numbers.arithmetic import EXACT, ForwardArithmetic, Number
-from symattn.numbers.exact import Exact
 from symattn.numbers.tokens import Tokens, to_tokens
 
 ForwardPass = Callable[[Tokens], Number]
@@ -23,6 +22,7 @@ class Model(ABC):
 
     kind: ClassVar[str]
     dim: int
+    outputs: int | None = None  # the length of a vector output; None for one number
 
     @abstractmethod
     def forward(self, K: ForwardArithmetic) -> ForwardPass:
@@ -35,15 +35,14 @@ class Model(ABC):
     @abstractmethod
     def _latex(self) -> str: ...
 
-    def __call__(self, rows: Any) -> Exact:
-        """The exact output on a sequence of rows, the last of which is the query."""
-        output: Exact = self.forward(EXACT)(to_tokens(rows, self.dim))
-        return output
+    def __call__(self, rows: Any) -> Any:
+        """The exact output, or a tuple of them, on rows of which the last is the query."""
+        return self.forward(EXACT)(to_tokens(rows, self.dim))
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Model):
             return NotImplemented
-        return self.parameters() == other.parameters()
+        return self.outputs == other.outputs and self.parameters() == other.parameters()
 
     def __hash__(self) -> int:
         return hash((self.kind, self.dim))

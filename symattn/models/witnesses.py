@@ -5,7 +5,7 @@ from itertools import islice, product
 from random import Random
 from typing import TypeVar
 
-from flint import ctx, fmpq
+from flint import fmpq
 
 from symattn.errors import Undecided
 from symattn.models.base import Model
@@ -13,6 +13,7 @@ from symattn.models.canonical import Network
 from symattn.numbers.arithmetic import EXACT, Balls
 from symattn.numbers.exact import FEW_QUOTIENTS
 from symattn.numbers.matrices import Matrix, Vector, dot, unit_vector
+from symattn.numbers.precision import working_precision
 from symattn.numbers.rationals import ONE, ZERO, power_of_two
 from symattn.numbers.tokens import Token
 
@@ -90,7 +91,7 @@ class Search:
     def _separates(self, X: Matrix) -> bool:
         """True only for certain."""
         tokens = [Token.dense(row) for row in X]
-        with ctx.workprec(64):
+        with working_precision(64):
             rough = self._rough[0](tokens) - self._rough[1](tokens)
             if rough > 0 or rough < 0:
                 return True

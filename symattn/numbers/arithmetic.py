@@ -3,17 +3,21 @@
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from operator import itemgetter
-from typing import Any, Protocol, TypeAlias
+from typing import TYPE_CHECKING, Any, Protocol, TypeAlias
 
-from flint import arb, ctx, fmpq
+from flint import arb, fmpq
 
 from symattn.errors import Undecided
 from symattn.numbers.exact import DomainError, Exact
 from symattn.numbers.forms import BilinearForm, Factored, LinearForm
 from symattn.numbers.matrices import Matrix, Vector
+from symattn.numbers.precision import working_precision
 from symattn.numbers.rationals import ONE, ZERO
 from symattn.numbers.sums import Term
 from symattn.numbers.tokens import Token
+
+if TYPE_CHECKING:
+    from symattn.numbers.array_arithmetic import ArrayArithmetic
 
 # A number of some arithmetic. It has + - * /, and in an `Arithmetic` it mixes with rationals.
 Number: TypeAlias = Any
@@ -38,6 +42,9 @@ class ForwardArithmetic(Protocol):
         """The values under the softmax of the scores. Both come from the forms above."""
 
     def relu(self, x: Number) -> Number: ...
+
+    def arrays(self) -> "ArrayArithmetic":
+        """The same arithmetic on whole arrays. Only this needs NumPy."""
 
 
 class Arithmetic(ForwardArithmetic, Protocol):
@@ -95,6 +102,11 @@ class _ExactField(_RationalForms):
     def relu(self, x: Exact) -> Exact:
         return x if x.sign() > 0 else Exact()
 
+    def arrays(self) -> "ArrayArithmetic":
+        from symattn.numbers.array_arithmetic import ExactArrays
+
+        return ExactArrays()
+
     def working(self) -> AbstractContextManager[object]:
         return nullcontext()
 
@@ -131,8 +143,13 @@ class Balls(_RationalForms):
     def relu(self, x: arb) -> arb:
         return x.max(_NOTHING)
 
+    def arrays(self) -> "ArrayArithmetic":
+        from symattn.numbers.array_arithmetic import BallArrays
+
+        return BallArrays()
+
     def working(self) -> AbstractContextManager[object]:
-        return ctx.workprec(self.bits)
+        return working_precision(self.bits)
 
     def sign(self, x: arb | fmpq) -> int | None:
         if x > 0 or x < 0:

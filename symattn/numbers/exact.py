@@ -5,10 +5,11 @@ from fractions import Fraction
 from functools import total_ordering
 from typing import Any
 
-from flint import arb, ctx, fmpq, fmpz
+from flint import arb, fmpq, fmpz
 
 from symattn.errors import Undecided
 from symattn.numbers import notation, sums
+from symattn.numbers.precision import working_precision
 from symattn.numbers.rationals import ONE, ZERO, shorten, to_rational
 from symattn.numbers.sums import UNIT, Sum
 
@@ -91,7 +92,7 @@ class Exact:
     def sign(self) -> int:
         if len(self.quotients) > 1:
             for bits in (128, 2048):
-                with ctx.workprec(bits):
+                with working_precision(bits):
                     ball = self._enclose()
                     if ball > 0 or ball < 0:
                         return 1 if ball > 0 else -1
@@ -118,7 +119,7 @@ class Exact:
         """A ball around the value, of radius at most 2^-bits max(1, |value|)."""
         precisions = sums.rising_precisions(bits + 32)
         while True:
-            with ctx.workprec(next(precisions)):
+            with working_precision(next(precisions)):
                 ball = self._enclose()
             if ball.is_finite() and ball.rel_one_accuracy_bits() > bits + 1:
                 return ball
@@ -133,7 +134,7 @@ class Exact:
         # Over one denominator, equal terms cancel before anything is rounded.
         whole = Exact((self.expanded(),)) if len(self.quotients) <= FEW_QUOTIENTS else self
         for spare_bits in (128, 2048, 2**15, 2**18):
-            with ctx.workprec(bits + spare_bits):
+            with working_precision(bits + spare_bits):
                 ball = whole._enclose()
                 if ball.is_finite() and ball.rel_accuracy_bits() > bits:
                     return ball

@@ -1,7 +1,9 @@
 """The IEEE-style float types, as sets of rationals."""
 
 from dataclasses import dataclass
+from importlib import import_module
 from math import inf, ldexp
+from typing import Any
 
 from flint import fmpq
 
@@ -18,6 +20,12 @@ class FloatType:
     def least(self) -> fmpq:
         """The smallest positive member."""
         return power_of_two(2 - self.top - self.bits)
+
+    def scalar(self) -> Any:
+        """NumPy's type of this name."""
+        return getattr(
+            import_module("ml_dtypes" if self.name == "bfloat16" else "numpy"), self.name
+        )
 
     def nearest(self, number: fmpq) -> float:
         """The nearest member, ties to even. Going through float64 would round twice."""

@@ -8,6 +8,7 @@ import numpy
 from flint import fmpq
 
 from symattn.numbers.arithmetic import Number, Scored
+from symattn.numbers.array_arithmetic import FloatArrays
 from symattn.numbers.float_types import FloatType
 from symattn.numbers.forms import Factored
 from symattn.numbers.matrices import Matrix, Vector
@@ -19,13 +20,7 @@ class Floats:
 
     def __init__(self, kind: FloatType) -> None:
         self._kind = kind
-        self._scalar: Any
-        if kind.name == "bfloat16":
-            from ml_dtypes import bfloat16
-
-            self._scalar = bfloat16
-        else:
-            self._scalar = getattr(numpy, kind.name)
+        self._scalar = kind.scalar()
         self._nonzero = lru_cache(maxsize=8)(self._split)
 
     def number(self, rational: fmpq) -> Number:
@@ -70,6 +65,9 @@ class Floats:
 
     def relu(self, x: Number) -> Number:
         return numpy.maximum(x, self._scalar(0))
+
+    def arrays(self) -> FloatArrays:
+        return FloatArrays(self._kind)
 
     def _split(self, token: Token) -> tuple[Any, Any]:
         entries = token.entries() or {0: fmpq(0)}

@@ -4,11 +4,12 @@ from collections.abc import Iterable, Mapping
 from operator import mul
 from typing import Any
 
-from flint import arb, arb_mat, ctx, fmpq, fmpq_mat
+from flint import arb, arb_mat, fmpq, fmpq_mat
 
 from symattn.errors import InputError
 from symattn.numbers.balls import endpoints
 from symattn.numbers.limits import MAX_DIM, MAX_MATRIX_BITS
+from symattn.numbers.precision import working_precision
 from symattn.numbers.rationals import ONE, ZERO, ceil_log2, shorten, to_rational
 
 Vector = tuple[fmpq, ...]
@@ -118,7 +119,7 @@ def norm_exponent(matrix: Matrix) -> int:
 
     Balls serve here because an exact sum over unrelated denominators grows with every term.
     """
-    with ctx.workprec(64):
+    with working_precision(64):
         total = arb(0)
         for row in matrix:
             balls = arb_mat(to_flint([row]))

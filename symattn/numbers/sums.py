@@ -8,10 +8,11 @@ costs as much as thirty additions.
 from collections.abc import Iterable, Iterator
 from operator import itemgetter
 
-from flint import arb, ctx, fmpq
+from flint import arb, fmpq
 
 from symattn.errors import Undecided
 from symattn.numbers.limits import MAX_WORKING_BITS
+from symattn.numbers.precision import working_precision
 from symattn.numbers.rationals import ONE, ZERO
 
 Term = tuple[fmpq, fmpq]
@@ -101,7 +102,7 @@ def sign(terms: Sum) -> int:
     relative = divide(terms, terms[0])
     precisions = rising_precisions(64)
     while True:
-        with ctx.workprec(next(precisions)):
+        with working_precision(next(precisions)):
             ball = enclose(relative)
             if ball > 0 or ball < 0:
                 return leading if ball > 0 else -leading
