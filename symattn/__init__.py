@@ -16,17 +16,17 @@ _HOMES = {
     "Undecided": "errors",
     "black_box": "oracles.black_box",
     "check": "prover.checking",
-    "compare": "models.comparison",
-    "import_head": "models.checkpoints",
+    "compare": "models.equivalence.comparison",
+    "import_head": "models.io.checkpoints",
     "learn": "learners.api",
-    "load": "models.storage",
+    "load": "models.io.storage",
     "oracle": "oracles.api",
     "random_target": "models.sampling",
     "replay": "prover.replaying",
     "run_script": "cli.scripts",
-    "save": "models.storage",
+    "save": "models.io.storage",
     "script": "prover.scripts.proof",
-    "twin": "models.twins",
+    "twin": "models.equivalence.twins",
     "verify": "prover.scripts.verifying",
 }
 
@@ -39,15 +39,15 @@ if TYPE_CHECKING:
     from symattn.errors import Undecided as Undecided
     from symattn.learners.api import learn as learn
     from symattn.models.attention import Attention as Attention
-    from symattn.models.checkpoints import import_head as import_head
-    from symattn.models.comparison import compare as compare
+    from symattn.models.equivalence.comparison import compare as compare
+    from symattn.models.equivalence.twins import twin as twin
+    from symattn.models.io.checkpoints import import_head as import_head
+    from symattn.models.io.storage import load as load
+    from symattn.models.io.storage import save as save
     from symattn.models.layer import Layer as Layer
     from symattn.models.multi_head import MultiHead as MultiHead
     from symattn.models.sampling import random_target as random_target
-    from symattn.models.storage import load as load
-    from symattn.models.storage import save as save
     from symattn.models.transformer import Transformer as Transformer
-    from symattn.models.twins import twin as twin
     from symattn.oracles.api import oracle as oracle
     from symattn.oracles.black_box import black_box as black_box
     from symattn.prover.checking import check as check

@@ -17,8 +17,8 @@ from symattn.learners.core.result import Contradicted, Failed, Result
 from symattn.learners.referee import matches_target, work_out
 from symattn.models.base import Model
 from symattn.models.biased import with_zero_biases
-from symattn.models.distance import distance
-from symattn.models.storage import require_json_name, save
+from symattn.models.equivalence.distance import distance
+from symattn.models.io.storage import require_json_name, save
 from symattn.numbers.rationals import scientific, sqrt_above, to_fraction
 from symattn.oracles.protocol import Answers, Oracle, Progress
 

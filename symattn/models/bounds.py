@@ -7,7 +7,7 @@ from flint import fmpq
 from symattn.errors import InputError
 from symattn.models.attention import Attention
 from symattn.models.base import Model
-from symattn.models.canonical import canonical_heads, canonical_network
+from symattn.models.equivalence.canonical import canonical_heads, canonical_network
 from symattn.models.multi_head import heads_of
 from symattn.models.transformer import Transformer
 from symattn.numbers.matrices import Matrix, dot, from_flint, norm_exponent, to_flint, transpose

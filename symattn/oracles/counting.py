@@ -9,7 +9,7 @@ from typing import Any
 from flint import fmpq
 
 from symattn.models.base import Model
-from symattn.models.storage import fingerprint
+from symattn.models.io.storage import fingerprint
 from symattn.numbers.exact import Exact
 from symattn.numbers.rationals import shorten, to_fraction
 from symattn.numbers.tokens import Tokens, to_tokens

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from symattn.models.storage import load, save
+from symattn.models.io.storage import load, save
 from symattn.processes import Lost, run_all
 from symattn.stress.families import make_target
 from symattn.stress.running import Row, repeat_command

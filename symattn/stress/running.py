@@ -13,8 +13,8 @@ from symattn.learners.core.result import Result
 from symattn.models.attention import Attention
 from symattn.models.base import Model
 from symattn.models.bounds import LEAST_NORM_BOUND, noise_tolerance
-from symattn.models.canonical import same_function
-from symattn.models.distance import distance
+from symattn.models.equivalence.canonical import same_function
+from symattn.models.equivalence.distance import distance
 from symattn.models.multi_head import MultiHead
 from symattn.numbers.matrices import squared_norm
 from symattn.numbers.rationals import ONE, round_up, scientific, sqrt_above, to_rational

@@ -4,7 +4,7 @@ from random import Random
 import pytest
 
 import symattn
-from symattn.models.canonical import canonical_heads
+from symattn.models.equivalence.canonical import canonical_heads
 
 W, V = [[1, -2], [3, "1/2"]], [[0, 5], ["-1/3", 1]]
 NEAR = [[1, -2], [3, Fraction(1, 2) + Fraction(1, 10**20)]]

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 import symattn
 from symattn import Transformer
-from symattn.models.canonical import canonical_network, same_function
+from symattn.models.equivalence.canonical import canonical_network, same_function
 from symattn.oracles.counting import CountingOracle
 
 W = [[1, "-1/2"], [3, 0]]

@@ -6,7 +6,7 @@ import pytest
 
 import symattn
 from symattn import Attention, MultiHead, Transformer, compare, twin
-from symattn.models.twins import NoTwin
+from symattn.models.equivalence.twins import NoTwin
 
 W, MINUS_W, ZERO = [[1, 2], [3, 4]], [[-1, -2], [-3, -4]], [[0, 0], [0, 0]]
 TINY = Fraction(1, 10**40)

@@ -8,7 +8,7 @@ from flint import fmpq
 
 import symattn
 from symattn.models import bounds
-from symattn.models.canonical import same_function
+from symattn.models.equivalence.canonical import same_function
 from symattn.numbers.arithmetic import EXACT, Balls
 from symattn.numbers.matrices import dot, squared_norm
 from symattn.numbers.tokens import Token, to_tokens

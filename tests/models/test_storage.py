@@ -5,7 +5,7 @@ import pytest
 
 import symattn
 from symattn import Attention, MultiHead, Transformer
-from symattn.models.storage import to_subspaces
+from symattn.models.io.storage import to_subspaces
 
 FORMATS = Path(__file__).parents[1] / "formats"
 SAMPLES = {

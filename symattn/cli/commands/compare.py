@@ -18,8 +18,8 @@ def command(
     as_json: JsonFlag = False,
 ) -> None:
     """Decide whether two models are the same function, and if not give an input that shows it."""
-    from symattn.models.comparison import compare
-    from symattn.models.storage import load
+    from symattn.models.equivalence.comparison import compare
+    from symattn.models.io.storage import load
     from symattn.numbers.rationals import to_rational
 
     result = compare(load(first), load(second), max_length=max_length)

@@ -25,7 +25,7 @@ def command(
     as_json: JsonFlag = False,
 ) -> None:
     """Ask an oracle one query."""
-    from symattn.models.storage import load, load_sequence
+    from symattn.models.io.storage import load, load_sequence
     from symattn.numbers.exact import Exact
     from symattn.oracles.api import oracle
 

@@ -37,9 +37,9 @@ def command(
     as_json: JsonFlag = False,
 ) -> None:
     """Turn a head of a GPT-2 or BERT checkpoint into an exact target."""
-    from symattn.models.checkpoints import import_head
+    from symattn.models.io.checkpoints import import_head
+    from symattn.models.io.storage import require_json_name, save
     from symattn.models.multi_head import heads_of
-    from symattn.models.storage import require_json_name, save
 
     require_json_name(out)
     chosen = head if len(head) > 1 else head[0]

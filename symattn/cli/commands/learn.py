@@ -75,7 +75,7 @@ def command(
     """Recover a hidden target, or your own function, from its answers to queries."""
     from symattn.cli.recovery import exit_status, show_result
     from symattn.learners.api import learn
-    from symattn.models.storage import load
+    from symattn.models.io.storage import load
     from symattn.oracles.api import oracle
     from symattn.oracles.box_files import box_path, load_box
 

@@ -21,8 +21,8 @@ def command(
     as_json: JsonFlag = False,
 ) -> None:
     """Make a random target with small rational entries."""
+    from symattn.models.io.storage import save
     from symattn.models.sampling import random_target
-    from symattn.models.storage import save
 
     target = random_target(dim, seed, rank=rank, heads=heads, hidden=hidden, orthogonal=orthogonal)
     save(target, out)

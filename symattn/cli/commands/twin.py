@@ -27,9 +27,9 @@ def command(
     as_json: JsonFlag = False,
 ) -> None:
     """Give other parameters for the same function, or say that there are none of that kind."""
-    from symattn.models.comparison import compare
-    from symattn.models.storage import load, require_json_name, save
-    from symattn.models.twins import NoTwin, kind_of_twin, twin
+    from symattn.models.equivalence.comparison import compare
+    from symattn.models.equivalence.twins import NoTwin, kind_of_twin, twin
+    from symattn.models.io.storage import load, require_json_name, save
 
     require_json_name(out)
     if out.resolve() == target.resolve():

@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 from flint import fmpq
 
 from symattn.errors import InputError
-from symattn.models.storage import to_subspaces
+from symattn.models.io.storage import to_subspaces
 from symattn.numbers.limits import MAX_DIM
 from symattn.numbers.matrices import Matrix
 from symattn.numbers.rationals import (

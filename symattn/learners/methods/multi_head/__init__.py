@@ -27,7 +27,7 @@ from symattn.learners.methods.multi_head.poles import (
     reach,
 )
 from symattn.models.attention import Attention
-from symattn.models.canonical import canonical_heads
+from symattn.models.equivalence.canonical import canonical_heads
 from symattn.models.multi_head import MultiHead
 from symattn.numbers.balls import radius
 from symattn.numbers.matrices import Matrix, Vector

@@ -7,7 +7,7 @@ from typing import Any
 from symattn.errors import InputError
 from symattn.learners.methods.transformer.certificate import points_in_pieces, require_agreement
 from symattn.learners.methods.transformer.networks import OneToken
-from symattn.models.canonical import Network, canonical_network
+from symattn.models.equivalence.canonical import Network, canonical_network
 from symattn.models.transformer import Transformer
 from symattn.numbers.matrices import to_vector
 from symattn.numbers.rationals import ZERO, shorten, to_fraction

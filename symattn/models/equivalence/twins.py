@@ -9,7 +9,7 @@ from flint import fmpq
 from symattn.errors import InputError, SymattnError, Undecided, suggestion
 from symattn.models.attention import Attention, Factors
 from symattn.models.base import Model, require_model
-from symattn.models.canonical import canonical_heads, one_token_form, two_token_form
+from symattn.models.equivalence.canonical import canonical_heads, one_token_form, two_token_form
 from symattn.models.multi_head import MultiHead, heads_of
 from symattn.models.transformer import Transformer
 from symattn.numbers.limits import MAX_DIM

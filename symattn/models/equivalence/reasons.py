@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from symattn.models.attention import Attention
 from symattn.models.base import Model
-from symattn.models.canonical import as_heads, canonical_network, leading_entry, upright
+from symattn.models.equivalence.canonical import as_heads, canonical_network, leading_entry, upright
 from symattn.models.transformer import Transformer
 from symattn.numbers.matrices import Matrix, transpose
 

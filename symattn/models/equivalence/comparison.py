@@ -5,15 +5,15 @@ from fractions import Fraction
 
 from symattn.errors import InputError
 from symattn.models.base import Model, require_model
-from symattn.models.canonical import (
+from symattn.models.equivalence.canonical import (
     as_heads,
     canonical_heads,
     one_token_form,
     same_function,
     two_token_form,
 )
-from symattn.models.reasons import why_equal, why_equal_on_short_inputs
-from symattn.models.witnesses import Search
+from symattn.models.equivalence.reasons import why_equal, why_equal_on_short_inputs
+from symattn.models.equivalence.witnesses import Search
 from symattn.numbers.exact import Exact
 from symattn.numbers.matrices import Matrix, norm_exponent, to_matrix
 from symattn.numbers.notation import latex_matrix

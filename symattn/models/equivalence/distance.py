@@ -6,7 +6,7 @@ from flint import fmpq
 
 from symattn.models.attention import Attention
 from symattn.models.base import Model
-from symattn.models.canonical import canonical_heads, same_function
+from symattn.models.equivalence.canonical import canonical_heads, same_function
 from symattn.models.multi_head import heads_of
 from symattn.models.transformer import Transformer
 from symattn.numbers.matrices import Vector, squared_distance, squared_norm

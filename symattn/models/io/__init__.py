@@ -1,0 +1,1 @@
+"""Models to and from files: target files, and the checkpoints of trained networks."""
