@@ -17,6 +17,7 @@ _HOMES = {
     "black_box": "oracles.black_box",
     "check": "prover.checking",
     "compare": "models.equivalence.comparison",
+    "distance": "models.equivalence.distance",
     "import_head": "models.io.checkpoints",
     "learn": "learners.api",
     "load": "models.io.storage",
@@ -40,6 +41,7 @@ if TYPE_CHECKING:
     from symattn.learners.api import learn as learn
     from symattn.models.attention import Attention as Attention
     from symattn.models.equivalence.comparison import compare as compare
+    from symattn.models.equivalence.distance import distance as distance
     from symattn.models.equivalence.twins import twin as twin
     from symattn.models.io.checkpoints import import_head as import_head
     from symattn.models.io.storage import load as load

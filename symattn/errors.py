@@ -23,3 +23,8 @@ def suggestion(word: str, known: Iterable[str]) -> str:
     if nearest := get_close_matches(word.lower(), by_case, n=1):
         return f"did you mean {by_case[nearest[0]]!r}?"
     return f"expected one of {', '.join(choices)}"
+
+
+def counted(count: int, noun: str) -> str:
+    """As in "1 head" and "4,096 heads"."""
+    return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"

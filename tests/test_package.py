@@ -28,7 +28,7 @@ def test_the_public_names_are_these():
         "random_target",
         "import_head",
     }
-    learning = {"oracle", "black_box", "learn", "compare", "twin"}
+    learning = {"oracle", "black_box", "learn", "compare", "distance", "twin"}
     proving = {"check", "replay", "verify", "script", "Proof", "run_script"}
     errors = {"SymattnError", "InputError", "Undecided", "BadCertificate"}
     assert set(symattn.__all__) == models | learning | proving | errors

@@ -8,6 +8,7 @@ from typing import Any
 
 from symattn.errors import InputError
 from symattn.files.documents import MAX_FILE_BYTES
+from symattn.files.writing import atomic_binary_writer
 
 
 def is_npz(path: str | Path) -> bool:
@@ -40,3 +41,12 @@ def read_npz(path: str | Path) -> dict[str, Any]:
         objects = "it holds Python objects; save numbers, or strings such as '1/3'"
         raise InputError(f"{place}: {objects if 'pickle' in str(error) else error}") from None
     return arrays
+
+
+def write_npz(path: str | Path, arrays: dict[str, Any]) -> None:
+    import numpy
+
+    if sum(numpy.asarray(array).nbytes for array in arrays.values()) > MAX_FILE_BYTES:
+        raise InputError(f"{path}: it would unpack to over {MAX_FILE_BYTES:,} bytes, the limit")
+    with atomic_binary_writer(path) as stream:
+        numpy.savez_compressed(stream, **arrays)

@@ -17,7 +17,7 @@ from symattn.learners.core.result import Contradicted, Failed, Result
 from symattn.learners.referee import matches_target, work_out
 from symattn.models.base import Model
 from symattn.models.biased import with_zero_biases
-from symattn.models.equivalence.distance import distance
+from symattn.models.equivalence.head_errors import head_errors
 from symattn.models.io.storage import require_json_name, save
 from symattn.numbers.rationals import scientific, sqrt_above, to_fraction
 from symattn.oracles.protocol import Answers, Oracle, Progress
@@ -160,7 +160,7 @@ def _true_error(result: Result, target: Model) -> list[str]:
     """An estimate has no bound, so its user is told how far off it really is."""
     if result.status != "estimate" or result.model is None:
         return []
-    apart = distance(result.model, target, result.v_up_to_scale)
+    apart = head_errors(result.model, target, result.v_up_to_scale)
     if apart is None or not apart.W or not apart.target_W:
         return []
     relative = scientific(sqrt_above(apart.W / apart.target_W))

@@ -9,7 +9,7 @@ from symattn.models import bounds
 from symattn.models.attention import Attention
 from symattn.models.base import Model
 from symattn.models.equivalence.canonical import as_heads, canonical_heads, same_function
-from symattn.models.equivalence.distance import values_of
+from symattn.models.equivalence.head_errors import values_of
 from symattn.models.multi_head import heads_of
 from symattn.numbers.matrices import squared_distance
 from symattn.numbers.rationals import to_rational

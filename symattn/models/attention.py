@@ -105,6 +105,12 @@ class Attention(Model):
     def parameters(self) -> dict[str, Any]:
         return {"W": self.score_matrix, "v": self.value_vector}
 
+    def stored(self) -> dict[str, Any]:
+        return self.factors._asdict() if self.factors else self.parameters()
+
+    def as_heads(self) -> "tuple[Attention, ...] | None":
+        return (self,)
+
     def _latex(self) -> str:
         column = transpose([self.value_vector])
         return rf"W = {latex_matrix(self.score_matrix)},\quad v = {latex_matrix(column)}"

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable
-from typing import Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar
 
 from flint import fmpq
 
@@ -10,14 +10,20 @@ from symattn.errors import InputError
 from symattn.numbers.arithmetic import EXACT, ForwardArithmetic, Number
 from symattn.numbers.tokens import Tokens, to_tokens
 
+if TYPE_CHECKING:
+    from symattn.models.attention import Attention
+    from symattn.models.layer import Layer
+    from symattn.models.transformer import Transformer
+    from symattn.numbers.arrays import Array
+
 ForwardPass = Callable[[Tokens], Number]
 
 
 class Model(ABC):
     """A function of sequences, with rational parameters that never change.
 
-    Parameters are held as tuples of flint rationals. The attributes named by the paper's letters
-    give them to users as SymPy matrices.
+    Parameters are held as tuples of flint rationals, and the attributes named by the paper's
+    letters give them to users as SymPy matrices. A layer is too large for that, and holds arrays.
     """
 
     kind: ClassVar[str]
@@ -34,6 +40,28 @@ class Model(ABC):
 
     @abstractmethod
     def _latex(self) -> str: ...
+
+    # A model says what it is by answering one of these three. Nothing is assumed of any other.
+
+    def as_heads(self) -> "tuple[Attention, ...] | None":
+        """Plain heads whose sum is this function."""
+        return None
+
+    def as_transformer(self) -> "Transformer | None":
+        return None
+
+    def as_layer(self) -> "Layer | None":
+        return None
+
+    def stored(self) -> dict[str, Any]:
+        """What a target file holds."""
+        return self.parameters()
+
+    def numpy(self) -> "dict[str, Array]":
+        """The parameters as float64 arrays, each entry rounded to the nearest."""
+        from symattn.numbers.arrays import rounded
+
+        return {name: rounded(value) for name, value in self.parameters().items()}
 
     def __call__(self, rows: Any) -> Any:
         """The exact output, or a tuple of them, on rows of which the last is the query."""
@@ -62,6 +90,21 @@ def require_model(value: Any) -> None:
         raise InputError(
             f"expected a model, found a {type(value).__name__}; symattn.load reads one from a file"
         )
+
+
+def require_comparable(first: Model, second: Model) -> None:
+    require_model(first)
+    require_model(second)
+    if first.dim != second.dim:
+        raise InputError(
+            f"the models have dimensions {first.dim} and {second.dim}, so they share no input"
+        )
+    if first.outputs != second.outputs:
+        ours, theirs = (
+            "one number" if model.outputs is None else f"a vector of length {model.outputs}"
+            for model in (first, second)
+        )
+        raise InputError(f"the first model gives {ours}, but the second gives {theirs}")
 
 
 def _literal(value: Any) -> str:

@@ -5,6 +5,7 @@ and c the last entry of its v.
 """
 
 from collections.abc import Sequence
+from typing import Any
 
 from flint import fmpq
 
@@ -28,12 +29,21 @@ class Biased(Attention):
         run = self.padded.forward(K)
         return lambda X: run(self.ending_in_one(X))
 
+    def parameters(self) -> dict[str, Any]:
+        W, v = self.padded.score_matrix, self.padded.value_vector
+        return {**super().parameters(), "q": tuple(row[-1] for row in W[:-1]), "c": v[-1]}
+
+    def as_heads(self) -> None:
+        return None
+
     def ending_in_one(self, X: Tokens) -> Tokens:
         return [token + Token.unit(self.dim) for token in X]
 
 
 def with_zero_biases(target: Model) -> Model:
     """What --affine should return for a sum of heads."""
+    if target.as_transformer() or target.as_layer():
+        return target
     heads = [
         Biased([(*row, ZERO) for row in head.score_matrix], head.value_vector, ZERO).padded
         for head in heads_of(target)

@@ -9,7 +9,7 @@ from symattn.errors import InputError
 from symattn.files.documents import blaming
 from symattn.files.keys import match_keys
 from symattn.models.base import ForwardPass, Model
-from symattn.models.layer_head import LayerHead, to_bias
+from symattn.models.layer_head import SHARED_KEYS, LayerHead, to_bias
 from symattn.numbers.arithmetic import ForwardArithmetic
 from symattn.numbers.array_arithmetic import ArrayArithmetic, FloatArrays
 from symattn.numbers.arrays import Array, rounded, to_array
@@ -20,7 +20,7 @@ from symattn.numbers.rationals import whole_number
 
 HEAD_KEYS = (
     *("K", "Q", "V", "O", "b_K", "b_Q", "b_V", "scale", "frequencies", "pairing"),
-    *("W", "q", "M"),
+    *("W", "q", "M", "shares"),
 )
 
 
@@ -28,7 +28,8 @@ class Layer(Model):
     """f(X) = c + the sum over heads of M X^T softmax_i(x_i^T (W x_N + q)), a vector.
 
     Each head is a `LayerHead`, or a dict of its arguments. In a dict, W and q may stand in for K, Q
-    and b_Q, and M for V and O. Grouped queries are heads with the same K and V.
+    and b_Q, and M for V and O. Grouped queries are heads with the same K and V: `shares` takes
+    those, and their biases, from the earlier head of that number.
     """
 
     kind = "layer"
@@ -38,7 +39,9 @@ class Layer(Model):
         listed = to_list(heads, "heads", "heads")
         if not listed:
             raise InputError("heads: a layer needs at least one")
-        self.heads = tuple(_to_head(head, f"heads[{index}]") for index, head in enumerate(listed))
+        self.heads: tuple[LayerHead, ...] = ()
+        for head in listed:
+            self.heads += (_to_head(head, self.heads),)
         self.dim, self.outputs = self.heads[0].dim, self.heads[0].outputs
         for index, head in enumerate(self.heads):
             if (head.dim, head.outputs) != (self.dim, self.outputs):
@@ -85,16 +88,42 @@ class Layer(Model):
         forms = numpy.stack([head.score_form(offset) for head in self.heads])
         arrays = {
             "W": forms[:, :-1, :-1],
-            "M": numpy.stack([rounded(head.O) @ rounded(head.V) for head in self.heads]),
+            "M": self.value_matrices(),
             "q": forms[:, :-1, -1],
-            "c": rounded(self.c) + sum(rounded(head.O) @ rounded(head.b_V) for head in self.heads),
+            "c": self.constant(),
         }
         if any(head.rotary and head.b_K.any() for head in self.heads):
             arrays |= {"p": forms[:, -1, :-1], "b": forms[:, -1, -1]}
         return arrays
 
+    def value_matrices(self) -> Array:
+        """Each head's M = O V, in float64."""
+        return numpy.stack([rounded(head.O) @ rounded(head.V) for head in self.heads])
+
+    def constant(self) -> Array:
+        """The output on zero tokens, in float64: c with the value biases."""
+        shares = [rounded(head.O) @ rounded(head.b_V) for head in self.heads]
+        return numpy.asarray(sum(shares, rounded(self.c)))
+
+    def as_layer(self) -> "Layer":
+        return self
+
     def parameters(self) -> dict[str, Any]:
         return {"heads": self.heads, "c": self.c}
+
+    def stored(self) -> dict[str, Any]:
+        """A head with the keys and values of the one before it names the first that has them."""
+        heads: list[dict[str, Any]] = []
+        owner = 0
+        for index, head in enumerate(self.heads):
+            table = head.parameters()
+            if index and head.shares_with(self.heads[owner]):
+                own = {name: value for name, value in table.items() if name not in SHARED_KEYS}
+                heads.append({"shares": owner, **own})
+            else:
+                owner = index
+                heads.append(table)
+        return {"heads": tuple(heads), "c": self.c}
 
     def __eq__(self, other: object) -> bool:
         """Of the factors as they were given. `compare` decides about the functions."""
@@ -116,13 +145,20 @@ class Layer(Model):
         )
 
 
-def _to_head(head: Any, place: str) -> LayerHead:
+def _to_head(head: Any, earlier: tuple[LayerHead, ...]) -> LayerHead:
+    place = f"heads[{len(earlier)}]"
     if isinstance(head, LayerHead):
         return head
     if not isinstance(head, Mapping):
         raise InputError(f"{place}: expected a head, with K, Q, V and O, or with W and M")
     table = match_keys(head.items(), HEAD_KEYS, place)
     with blaming(place):
+        if "shares" in table:
+            if not earlier:
+                raise InputError("shares: it must name an earlier head, and this is the first")
+            _refuse_beside(table, "shares", (*SHARED_KEYS, "W", "M"))
+            owner = earlier[whole_number(table.pop("shares"), "shares", 0, len(earlier) - 1)]
+            table |= {name: getattr(owner, name) for name in SHARED_KEYS}
         return LayerHead(**_as_factors(table))
 
 

@@ -13,6 +13,8 @@ from symattn.numbers.float_types import FLOAT_TYPES
 from symattn.numbers.rationals import shorten, to_rational
 
 PAIRINGS = ("halves", "adjacent")
+# What the heads of one group have in common.
+SHARED_KEYS = ("K", "V", "b_K", "b_V")
 
 
 class LayerHead:
@@ -104,8 +106,14 @@ class LayerHead:
         return turned
 
     def score_form(self, offset: int) -> Array:
-        """In float64, the S of size d + 1 with the score (x_i, 1)^T S (x_N, 1) at that offset."""
-        keys = numpy.column_stack([rounded(self.K), rounded(self.b_K)])
+        """In float64, the S of size d + 1 with the score (x_i, 1)^T S (x_N, 1) at that offset.
+
+        A key bias is left out where it adds the same to every score.
+        """
+        b_K = numpy.zeros(self.rank)
+        for places in self.pairs():
+            b_K[places] = numpy.where(self.frequencies != 0, rounded(self.b_K)[places], 0)
+        keys = numpy.column_stack([rounded(self.K), b_K])
         queries = numpy.vstack([rounded(self.Q).T, rounded(self.b_Q)]) * rounded(self.scale)
         floats = FloatArrays(FLOAT_TYPES["float64"])
         turned = self._turned(floats, queries[:, None], numpy.array([offset]))[:, 0]
@@ -121,6 +129,10 @@ class LayerHead:
         if self.rotary:
             table |= {"frequencies": self.frequencies, "pairing": self.pairing}
         return table
+
+    def shares_with(self, other: "LayerHead") -> bool:
+        pairs = ((getattr(self, name), getattr(other, name)) for name in SHARED_KEYS)
+        return all(numpy.array_equal(ours, theirs) for ours, theirs in pairs)
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, LayerHead):

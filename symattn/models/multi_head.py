@@ -1,7 +1,7 @@
 """A sum of attention heads."""
 
 from collections.abc import Mapping
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from symattn.errors import InputError
 from symattn.files.keys import match_keys
@@ -12,6 +12,9 @@ from symattn.numbers.limits import MAX_DIM
 from symattn.numbers.matrices import to_list
 from symattn.numbers.rationals import ZERO, whole_number
 from symattn.numbers.tokens import Tokens
+
+if TYPE_CHECKING:
+    from symattn.numbers.arrays import Array
 
 HEAD_KEYS = ("W", "v", *Factors._fields)
 
@@ -42,6 +45,18 @@ class MultiHead(Model):
     def parameters(self) -> dict[str, Any]:
         return {"heads": self.heads, "dim": self.dim}
 
+    def as_heads(self) -> tuple[Attention, ...] | None:
+        plain = all(head.as_heads() for head in self.heads)
+        return self.heads if plain else None
+
+    def numpy(self) -> "dict[str, Array]":
+        """W and v, with the heads along a first axis."""
+        from symattn.numbers.arrays import rounded
+
+        W = rounded([head.score_matrix for head in self.heads])
+        v = rounded([head.value_vector for head in self.heads])
+        return {"W": W.reshape(-1, self.dim, self.dim), "v": v.reshape(-1, self.dim)}
+
     def _latex(self) -> str:
         lines = (rf"&\text{{head {i}:}}\ {head._latex()}" for i, head in enumerate(self.heads))
         body = r" \\ ".join(lines)
@@ -64,7 +79,9 @@ def _to_head(head: Any, place: str) -> Attention:
 
 
 def heads_of(model: Model) -> tuple[Attention, ...]:
-    """The heads whose sum the model is. A transformer is no such sum, and has none."""
+    """The heads that a head, or a sum of heads, is written as. Any other model is refused."""
     if isinstance(model, Attention):
         return (model,)
-    return model.heads if isinstance(model, MultiHead) else ()
+    if isinstance(model, MultiHead):
+        return model.heads
+    raise InputError(f"this needs a head or a sum of heads with one output, not a {model.kind}")

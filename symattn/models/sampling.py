@@ -4,14 +4,15 @@ from random import Random
 
 from flint import fmpq, fmpq_mat
 
-from symattn.errors import InputError
+from symattn.errors import InputError, suggestion
 from symattn.models.attention import Attention
 from symattn.models.base import Model
+from symattn.models.families import FAMILIES, WHOLE_FAMILIES, bend, parts_of
 from symattn.models.multi_head import MultiHead
 from symattn.models.transformer import Transformer
 from symattn.numbers.limits import MAX_DIM
 from symattn.numbers.matrices import Matrix, Vector, from_flint, to_flint
-from symattn.numbers.rationals import whole_number
+from symattn.numbers.rationals import shorten, whole_number
 
 _ENTRIES = [fmpq(top, bottom) for top in range(-9, 10) for bottom in range(1, 10)]
 
@@ -24,14 +25,50 @@ def random_target(
     heads: int | None = None,
     hidden: int | None = None,
     orthogonal: bool = False,
+    family: str = "random",
+    layer: bool = False,
+    outputs: int | None = None,
+    groups: int | None = None,
+    rotary: bool = False,
 ) -> Model:
     """A head; with `heads`, a sum of heads; with `hidden`, a transformer. No v is zero.
 
     `rank` is the rank of each W, and `orthogonal` puts the heads in orthogonal subspaces.
+    `family` makes the target hard in one way. `layer` gives a whole layer, and so do `outputs`,
+    `groups` (of heads that share keys and values) and `rotary`, which only a layer has.
     """
-    dim = whole_number(dim, "dim", 1, MAX_DIM)
+    dim, seed = whole_number(dim, "dim", 1, MAX_DIM), whole_number(seed, "seed", 0)
+    family = str(family).strip().lower().replace("_", "-")
+    if family not in FAMILIES:
+        raise InputError(f"unknown family {shorten(family)!r}; {suggestion(family, FAMILIES)}")
+    if layer or rotary or outputs is not None or groups is not None:
+        from symattn.models.random_layers import random_layer
+
+        if hidden is not None or orthogonal:
+            raise InputError("--hidden and --orthogonal are not for a layer")
+        shape = {"heads": heads, "rank": rank, "outputs": outputs, "groups": groups}
+        return random_layer(dim, seed, **shape, rotary=rotary, family=family)
     rank = None if rank is None else whole_number(rank, "rank", 0, dim)
-    random = Random(whole_number(seed, "seed", 0))
+    drawn = _drawn(Random(seed), dim, rank, heads, hidden, orthogonal)
+    if family == "random":
+        return drawn
+    if orthogonal and family not in WHOLE_FAMILIES:
+        raise InputError(f"the family {family} would move the heads out of their subspaces")
+    if family == "nearly-equal-heads" and len(parts_of(drawn)) < 2:
+        raise InputError(f"the family {family} needs --heads of at least 2")
+    if family == "nearly-low-rank" and rank in (None, dim):
+        raise InputError(f"the family {family} needs a --rank below the dimension")
+    return bend(drawn, family, seed, structured=orthogonal or rank is not None)
+
+
+def _drawn(
+    random: Random,
+    dim: int,
+    rank: int | None,
+    heads: int | None,
+    hidden: int | None,
+    orthogonal: bool,
+) -> Model:
     if heads is None and orthogonal:
         raise InputError("orthogonal subspaces are for several heads: give --heads too")
     if hidden is not None:
@@ -44,7 +81,12 @@ def random_target(
         return Transformer(W, A, w_o)
     if heads is None:
         return _head(random, dim, rank)
-    heads = whole_number(heads, "heads", 1, min(MAX_DIM, MAX_DIM**2 // dim**2))
+    heads = whole_number(heads, "heads", 1, MAX_DIM)
+    if heads * dim**2 > MAX_DIM**2:
+        raise InputError(
+            f"{heads:,} heads of dimension {dim:,} have {heads * dim**2:,} entries in all, past "
+            f"the limit of {MAX_DIM**2:,}; lower --dim or --heads"
+        )
     if not orthogonal:
         return MultiHead([_head(random, dim, rank) for _ in range(heads)])
     if heads * max(1, rank or 0) > dim:

@@ -4,9 +4,11 @@ from functools import cached_property
 from typing import Any
 
 from symattn.errors import InputError
+from symattn.models.attention import Attention
 from symattn.models.base import ForwardPass, Model, as_sympy
+from symattn.models.network import Network
 from symattn.numbers.arithmetic import ForwardArithmetic, Number
-from symattn.numbers.matrices import to_matrix, to_square_matrix, to_vector, transpose
+from symattn.numbers.matrices import dot, to_matrix, to_square_matrix, to_vector, transpose
 from symattn.numbers.notation import latex_matrix
 from symattn.numbers.rationals import ZERO
 from symattn.numbers.tokens import Tokens
@@ -39,6 +41,21 @@ class Transformer(Model):
     @cached_property
     def w_o(self) -> Any:
         return as_sympy(zip(self.output_vector))
+
+    @cached_property
+    def network(self) -> Network:
+        """The function on one token, from relu(t) = (t + |t|)/2."""
+        halves = [weight / 2 for weight in self.output_vector]
+        linear = tuple(dot(row, halves) for row in self.hidden_matrix)
+        kinks = zip(transpose(self.hidden_matrix), halves, strict=True)
+        return Network((ZERO,) * self.dim, {}).plus(linear, kinks)
+
+    def as_heads(self) -> tuple[Attention, ...] | None:
+        """It is a head only if no kink is left."""
+        return None if self.network.kinks else (Attention(self.score_matrix, self.network.linear),)
+
+    def as_transformer(self) -> "Transformer":
+        return self
 
     def forward(self, K: ForwardArithmetic) -> ForwardPass:
         score = K.bilinear(self.score_matrix)

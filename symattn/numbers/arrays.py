@@ -4,6 +4,7 @@ An array has the type float64 if that holds every entry exactly, and else holds 
 equal arrays have one type.
 """
 
+from math import isfinite
 from typing import Any, TypeAlias
 
 import numpy
@@ -16,8 +17,6 @@ from symattn.numbers.limits import MAX_DIM
 from symattn.numbers.matrices import to_matrix, to_vector
 
 Array: TypeAlias = NDArray[Any]
-
-_FLOAT64 = FLOAT_TYPES["float64"]
 
 
 def to_array(values: Any, name: str, axes: int) -> Array:
@@ -33,7 +32,7 @@ def to_array(values: Any, name: str, axes: int) -> Array:
             raise InputError(f"{name}{indices}: {array[place]} is not a finite number")
     else:
         array = numpy.array((to_vector if axes == 1 else to_matrix)(values, name), object)
-        if all(map(_FLOAT64.holds, array.flat)):
+        if all(map(_is_float64, array.flat)):
             array = rounded(array)
     if not array.size:
         raise InputError(f"{name}: it has no entries")
@@ -43,6 +42,11 @@ def to_array(values: Any, name: str, axes: int) -> Array:
 
 def _holds_floats(values: Any) -> bool:
     return isinstance(values, numpy.ndarray) and values.dtype.name in FLOAT_TYPES
+
+
+def _is_float64(number: fmpq) -> bool:
+    nearest = _nearest_float64(number)
+    return isfinite(nearest) and fmpq(*nearest.as_integer_ratio()) == number
 
 
 def rationals(array: Array) -> Array:
@@ -55,15 +59,14 @@ def rationals(array: Array) -> Array:
 
 def rounded(numbers: Any) -> Array:
     """An array, or nested tuples of rationals, with each entry as its nearest float64."""
-    array = numpy.asarray(numbers)
-    if array.dtype != object:
-        return array.astype("float64", copy=False)
-    entries = map(_nearest_float64, array.flat)
-    return numpy.fromiter(entries, "float64", array.size).reshape(array.shape)
+    try:
+        return numpy.asarray(numbers, "float64")
+    except OverflowError:
+        return numpy.asarray(numpy.vectorize(_nearest_float64, ["float64"])(numbers))
 
 
 def _nearest_float64(number: fmpq) -> float:
     try:
-        return int(number.p) / int(number.q)
+        return float(number)
     except OverflowError:
         return numpy.inf if number > 0 else -numpy.inf

@@ -109,6 +109,11 @@ def scaled(matrix: Iterable[Iterable[fmpq]], factor: fmpq) -> Matrix:
     return tuple(tuple(factor * entry for entry in row) for row in matrix)
 
 
+def leading_entry(matrix: Matrix) -> fmpq:
+    """The first nonzero entry, or 0."""
+    return next((entry for row in matrix for entry in row if entry), ZERO)
+
+
 def squared_norm(matrix: Iterable[Vector]) -> fmpq:
     """The square of the Frobenius norm."""
     return sum((dot(row, row) for row in matrix), ZERO)

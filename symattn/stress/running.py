@@ -14,7 +14,7 @@ from symattn.models.attention import Attention
 from symattn.models.base import Model
 from symattn.models.bounds import LEAST_NORM_BOUND, noise_tolerance
 from symattn.models.equivalence.canonical import same_function
-from symattn.models.equivalence.distance import distance
+from symattn.models.equivalence.head_errors import head_errors
 from symattn.models.multi_head import MultiHead
 from symattn.numbers.matrices import squared_norm
 from symattn.numbers.rationals import ONE, round_up, scientific, sqrt_above, to_rational
@@ -85,7 +85,9 @@ def measure(trial: Trial, target: Model) -> Row:
     }
     if trial.method == "noisy" and tau is not None:
         row["theorem_bound"] = _decimal(_theorem_bound(target.dim, tau, promises))
-    if result.model is not None and (apart := distance(result.model, target, result.v_up_to_scale)):
+    if result.model is not None and (
+        apart := head_errors(result.model, target, result.v_up_to_scale)
+    ):
         row["error"] = _decimal(sqrt_above(apart.W))
         row["v_error"] = None if apart.v is None else _decimal(sqrt_above(apart.v))
         if apart.target_W:

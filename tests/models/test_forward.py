@@ -103,3 +103,17 @@ def test_thin_factors_give_the_outputs_of_their_product():
     sparse = [1, *[0] * 11]
     for X in ([dense, other], [dense, sparse], [sparse, dense]):
         assert factored(X) == symattn.Attention(factored.W, factored.v)(X)
+
+
+def test_numpy_gives_the_parameters_under_their_names():
+    head = symattn.Attention(K=[["1/3", 2]], Q=[[1, 10**400]], V=[[5, 6]], w_o=[7])
+    assert {name: array.tolist() for name, array in head.numpy().items()} == {
+        "W": [[1 / 3, np.inf], [2, np.inf]],
+        "v": [35, 42],
+    }
+    for model, shapes in (
+        (symattn.random_target(2, heads=3), {"W": (3, 2, 2), "v": (3, 2)}),
+        (symattn.MultiHead([], dim=2), {"W": (0, 2, 2), "v": (0, 2)}),
+        (symattn.random_target(2, hidden=3), {"W": (2, 2), "A": (2, 3), "w_o": (3,)}),
+    ):
+        assert {name: array.shape for name, array in model.numpy().items()} == shapes

@@ -24,26 +24,31 @@ def command(
 
     result = compare(load(first), load(second), max_length=max_length)
     rows = [[str(to_rational(x)) for x in row] for row in result.witness or ()] or None
-    outputs = result.outputs and [str(output) for output in result.outputs]
-    gap = result.outputs and (result.outputs[0] - result.outputs[1]).leading_digits()
+    coordinate = result.coordinate
+    outputs = result.outputs and [
+        str(output) if coordinate is None else list(map(str, output)) for output in result.outputs
+    ]
     if as_json:
         say_json(
             {
                 "equal": result.equal,
                 "witness": rows,
                 "outputs": outputs,
-                "difference": gap,
+                "difference": result.difference,
                 "reasons": list(result.reasons),
                 "max_length": result.max_length,
+                **({} if coordinate is None else {"coordinate": coordinate}),
             }
         )
-    elif rows and outputs:
+    elif rows:
         say(f"different: {result.reasons[0]}")
         say(f"X     = {_written(rows)}")
-        say(f"A(X)  = {outputs[0]}")
-        say(f"B(X)  = {outputs[1]}")
-        if gap:
-            say(f"A - B is about {gap}")
+        if coordinate is not None:
+            say(f"in output {coordinate}:")
+        for name, output in zip("AB", outputs or (), strict=False):
+            say(f"{name}(X)  = {output if coordinate is None else output[coordinate]}")
+        if result.difference:
+            say(f"A - B is about {result.difference}")
     else:
         say(f"equal on all inputs{f' of length at most {max_length}' if max_length else ''}")
         for reason in result.reasons:

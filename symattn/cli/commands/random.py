@@ -18,13 +18,41 @@ def command(
     orthogonal: Annotated[
         bool, typer.Option("--orthogonal", help="Put the heads in orthogonal subspaces.")
     ] = False,
+    family: Annotated[
+        str,
+        typer.Option(metavar="NAME", help="A hard kind of target, as in sweeps: saturated, ..."),
+    ] = "random",
+    layer: Annotated[
+        bool, typer.Option("--layer", help="Make a whole layer, with biases and a vector output.")
+    ] = False,
+    outputs: Annotated[
+        int | None, typer.Option(help="The length of a layer's output. The default is d.")
+    ] = None,
+    groups: Annotated[
+        int | None, typer.Option(help="How many sets of keys and values a layer's heads share.")
+    ] = None,
+    rotary: Annotated[
+        bool, typer.Option("--rotary", help="Give a layer rotary embeddings.")
+    ] = False,
     as_json: JsonFlag = False,
 ) -> None:
     """Make a random target with small rational entries."""
     from symattn.models.io.storage import save
     from symattn.models.sampling import random_target
 
-    target = random_target(dim, seed, rank=rank, heads=heads, hidden=hidden, orthogonal=orthogonal)
+    target = random_target(
+        dim,
+        seed,
+        rank=rank,
+        heads=heads,
+        hidden=hidden,
+        orthogonal=orthogonal,
+        family=family,
+        layer=layer,
+        outputs=outputs,
+        groups=groups,
+        rotary=rotary,
+    )
     save(target, out)
     if as_json:
         say_json({"out": str(out), "kind": target.kind, "dim": target.dim, "seed": seed})

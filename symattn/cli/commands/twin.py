@@ -4,7 +4,7 @@ import typer
 
 from symattn.cli.options import OutOption, SeedOption, TargetArgument
 from symattn.cli.output import Exit, JsonFlag, finish, say, say_json
-from symattn.errors import InputError
+from symattn.files.writing import refuse_to_replace_inputs
 
 
 def command(
@@ -32,8 +32,7 @@ def command(
     from symattn.models.io.storage import load, require_json_name, save
 
     require_json_name(out)
-    if out.resolve() == target.resolve():
-        raise InputError(f"{out}: --out would overwrite TARGET; name another file")
+    refuse_to_replace_inputs([out], [target])
     model = load(target)
     kind = kind_of_twin(model, kind)
     max_length = 2 if kind == "length-two" else None

@@ -1,53 +1,18 @@
 """Canonical forms: two models are the same function exactly when theirs are equal."""
 
 from collections.abc import Iterable
-from typing import NamedTuple
 
-from flint import fmpq
-
+from symattn.errors import Undecided
 from symattn.models.attention import Attention
 from symattn.models.base import Model
-from symattn.models.multi_head import heads_of
+from symattn.models.network import Network as Network
 from symattn.models.transformer import Transformer
-from symattn.numbers.matrices import Matrix, Vector, combined, dot, scaled, transpose
+from symattn.numbers.matrices import Matrix, Vector, combined, leading_entry, scaled
 from symattn.numbers.rationals import ONE, ZERO
 
 
-class Network(NamedTuple):
-    """g(x) = linear.x + the sum of c |n.x| over the kinks n: c. Each n's first nonzero is 1."""
-
-    linear: Vector
-    kinks: dict[Vector, fmpq]
-
-    def at(self, x: Vector) -> fmpq:
-        return sum((c * abs(dot(n, x)) for n, c in self.kinks.items()), dot(self.linear, x))
-
-    def gradient(self, x: Vector) -> Vector:
-        gradient = self.linear
-        for n, c in self.kinks.items():
-            gradient = combined(gradient, n, c if dot(n, x) > 0 else -c)
-        return gradient
-
-    def plus(self, linear: Vector, kinks: Iterable[tuple[Vector, fmpq]]) -> "Network":
-        """This network plus linear.x and each c |n.x|."""
-        total = dict(self.kinks)
-        for n, c in kinks:
-            if leading := leading_entry((n,)):
-                direction = tuple(entry / leading for entry in n)
-                total[direction] = total.get(direction, ZERO) + c * abs(leading)
-        return Network(combined(self.linear, linear, ONE), {n: c for n, c in total.items() if c})
-
-    def minus(self, other: "Network") -> "Network":
-        negated = ((n, -c) for n, c in other.kinks.items())
-        return self.plus(tuple(-entry for entry in other.linear), negated)
-
-
 def canonical_network(model: Transformer) -> Network:
-    """From relu(t) = (t + |t|)/2."""
-    halves = [weight / 2 for weight in model.output_vector]
-    linear = tuple(dot(row, halves) for row in model.hidden_matrix)
-    kinks = zip(transpose(model.hidden_matrix), halves, strict=True)
-    return Network((ZERO,) * model.dim, {}).plus(linear, kinks)
+    return model.network
 
 
 def canonical_heads(heads: Iterable[Attention]) -> list[Attention]:
@@ -62,29 +27,47 @@ def canonical_heads(heads: Iterable[Attention]) -> list[Attention]:
 
 
 def same_function(first: Model, second: Model) -> bool:
-    return first.dim == second.dim and (first == second or _form(first) == _form(second))
+    """Raises `Undecided` for a model that does not say what it is."""
+    if (first.dim, first.outputs) != (second.dim, second.outputs):
+        return False
+    if (ours := first.as_layer()) and (theirs := second.as_layer()):
+        from symattn.models.equivalence.layer_forms import same_layer
+
+        return same_layer(ours, theirs)
+    require_known(first)
+    require_known(second)
+    return first == second or _form(first) == _form(second)
+
+
+def require_known(model: Model) -> None:
+    if model.as_heads() is None and model.as_transformer() is None:
+        raise Undecided(f"no canonical form is known for a {type(model).__name__}")
 
 
 def _form(model: Model) -> object:
-    if isinstance(model, Transformer) and (network := canonical_network(model)).kinks:
-        return model.score_matrix, network
-    return canonical_heads(as_heads(model) or ())
+    if (transformer := model.as_transformer()) and transformer.network.kinks:
+        return transformer.score_matrix, transformer.network
+    return canonical_heads(known_heads(model))
 
 
 def as_heads(model: Model) -> tuple[Attention, ...] | None:
-    """Heads whose sum is the model's function. A transformer has some only if no kink is left."""
-    if not isinstance(model, Transformer):
-        return heads_of(model)
-    network = canonical_network(model)
-    return None if network.kinks else (Attention(model.score_matrix, network.linear),)
+    return model.as_heads()
+
+
+def known_heads(model: Model) -> tuple[Attention, ...]:
+    """Heads whose sum is the model's function. No heads means zero, so that is never a default."""
+    heads = model.as_heads()
+    if heads is None:
+        raise Undecided(f"a {type(model).__name__} is not known to be a sum of heads")
+    return heads
 
 
 def one_token_form(model: Model) -> Network:
     """The function on inputs of length 1."""
-    if isinstance(model, Transformer):
-        return canonical_network(model)
+    if transformer := model.as_transformer():
+        return transformer.network
     total = (ZERO,) * model.dim
-    for head in heads_of(model):
+    for head in known_heads(model):
         total = combined(total, head.value_vector, ONE)
     return Network(total, {})
 
@@ -103,8 +86,3 @@ def upright(W: Matrix) -> tuple[Matrix, int]:
     """Whichever of W and -W leads with a positive entry, and the sign that it took."""
     leading = leading_entry(W)
     return (scaled(W, -ONE), -1) if leading < 0 else (W, int(leading > 0))
-
-
-def leading_entry(matrix: Matrix) -> fmpq:
-    """The first nonzero entry, or 0."""
-    return next((entry for row in matrix for entry in row if entry), ZERO)

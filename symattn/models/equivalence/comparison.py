@@ -2,54 +2,58 @@
 
 from dataclasses import dataclass
 from fractions import Fraction
+from typing import TYPE_CHECKING, Any
 
-from symattn.errors import InputError
-from symattn.models.base import Model, require_model
+from symattn.models.base import Model, require_comparable
 from symattn.models.equivalence.canonical import (
-    as_heads,
     canonical_heads,
+    known_heads,
     one_token_form,
     same_function,
     two_token_form,
 )
 from symattn.models.equivalence.reasons import why_equal, why_equal_on_short_inputs
 from symattn.models.equivalence.witnesses import Search
-from symattn.numbers.exact import Exact
 from symattn.numbers.matrices import Matrix, norm_exponent, to_matrix
 from symattn.numbers.notation import latex_matrix
 from symattn.numbers.rationals import to_fraction, whole_number
+
+if TYPE_CHECKING:
+    from symattn.models.layer import Layer
 
 
 @dataclass(frozen=True)
 class Comparison:
     equal: bool  # on all inputs, or on those of at most `max_length` tokens
     witness: list[list[Fraction]] | None = None  # rows of a shortest input that separates them
-    outputs: tuple[Exact, Exact] | None = None  # of both models, on the witness
+    # Of both models on the witness, where they have an exact form. A layer's is a tuple.
+    outputs: tuple[Any, Any] | None = None
     reasons: tuple[str, ...] = ()
     max_length: int | None = None
+    difference: str | None = None  # the leading digits of the first output minus the second
+    coordinate: int | None = None  # for layers, the entry of the output that `difference` is of
 
     def __bool__(self) -> bool:
         return self.equal
 
     def _repr_latex_(self) -> str:
-        if self.witness is None or self.outputs is None:
+        if self.witness is None:
             short = rf" \text{{ of length at most }} {self.max_length}" if self.max_length else ""
             return rf"$A(X) = B(X) \text{{ for all }} X{short}$"
         X = latex_matrix(to_matrix(self.witness, "X"))
+        if self.coordinate is not None or self.outputs is None:
+            return rf"$X = {X}:\quad A(X)_{{{self.coordinate}}} \neq B(X)_{{{self.coordinate}}}$"
         first, second = (output._latex(None) for output in self.outputs)
         return rf"$X = {X}:\quad A(X) = {first} \neq {second} = B(X)$"
 
 
 def compare(first: Model, second: Model, *, max_length: int | None = None) -> Comparison:
     """Decide whether two models agree on every input, or on all of at most `max_length` tokens."""
-    require_model(first)
-    require_model(second)
-    if first.dim != second.dim:
-        raise InputError(
-            f"the models have dimensions {first.dim} and {second.dim}, so they share no input"
-        )
+    require_comparable(first, second)
     if max_length is not None:
         max_length = whole_number(max_length, "--max-length", 1)
+    if (ours := first.as_layer()) and (theirs := second.as_layer()):
+        return _compare_layers(ours, theirs, max_length)
     if same_function(first, second):
         return Comparison(True, reasons=tuple(why_equal(first, second)), max_length=max_length)
     length, reason = _first_difference(first, second)
@@ -58,13 +62,40 @@ def compare(first: Model, second: Model, *, max_length: int | None = None) -> Co
         later = f"they differ at length {length}"
         return Comparison(True, reasons=(*reasons, later), max_length=max_length)
     rows = _witness(first, second, length)
-    witness = [[to_fraction(entry) for entry in row] for row in rows]
-    return Comparison(False, witness, (first(rows), second(rows)), (reason,), max_length)
+    outputs = first(rows), second(rows)
+    difference = (outputs[0] - outputs[1]).leading_digits()
+    return Comparison(False, _fractions(rows), outputs, (reason,), max_length, difference)
+
+
+def _fractions(rows: Matrix) -> list[list[Fraction]]:
+    return [[to_fraction(entry) for entry in row] for row in rows]
+
+
+def _compare_layers(first: "Layer", second: "Layer", max_length: int | None) -> Comparison:
+    from symattn.models.equivalence.layer_forms import one_token_witness, same_layer
+    from symattn.models.equivalence.layer_witnesses import gap_on, longer_witness
+
+    if same_layer(first, second):
+        reason = "c is the same, and so is the sum of M over the heads that share their scores"
+        return Comparison(True, reasons=(reason,), max_length=max_length)
+    rows, reason = one_token_witness(first, second), "c or the sum of all M differs"
+    if rows is None and max_length == 1:
+        reason = "one token shows only c and the sum of all M, which are the same"
+        return Comparison(True, reasons=(reason,), max_length=max_length)
+    if rows is None:
+        rows = longer_witness(first, second, max_length)
+        reason = "c and the sum of all M agree, but the heads differ"
+    coordinate, difference = gap_on(first, second, rows)
+    rotated = len(rows) > 1 and (first.rotary or second.rotary)
+    outputs = None if rotated else (first(rows), second(rows))
+    return Comparison(
+        False, _fractions(rows), outputs, (reason,), max_length, difference, coordinate
+    )
 
 
 def _first_difference(first: Model, second: Model) -> tuple[int, str]:
     """The least length at which two different functions differ, and why."""
-    ours, theirs = as_heads(first), as_heads(second)
+    ours, theirs = first.as_heads(), second.as_heads()
     if one_token_form(first) != one_token_form(second):
         if ours is None or theirs is None:
             return 1, "on one token they are different piecewise linear functions"
@@ -82,5 +113,5 @@ def _witness(first: Model, second: Model, length: int) -> Matrix:
         return search.on_one_token(network.minus(one_token_form(second)))
     if network.kinks:
         return search.between_scores(network)
-    heads = canonical_heads(as_heads(first) or ()) + canonical_heads(as_heads(second) or ())
+    heads = canonical_heads(known_heads(first)) + canonical_heads(known_heads(second))
     return search.between_heads(length, max(norm_exponent(head.score_matrix) for head in heads))

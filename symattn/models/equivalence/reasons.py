@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from symattn.models.attention import Attention
 from symattn.models.base import Model
-from symattn.models.equivalence.canonical import as_heads, canonical_network, leading_entry, upright
+from symattn.models.equivalence.canonical import known_heads, upright
 from symattn.models.transformer import Transformer
-from symattn.numbers.matrices import Matrix, transpose
+from symattn.numbers.matrices import Matrix, leading_entry, transpose
 
 _NAMES = ("A", "B")
 
@@ -25,29 +25,28 @@ def why_equal(first: Model, second: Model) -> list[str]:
     """For models that agree on all inputs."""
     models = first, second
     if first == second:
-        heads = zip(as_heads(first) or (), as_heads(second) or (), strict=True)
+        heads = zip(first.as_heads() or (), second.as_heads() or (), strict=True)
         if any(x.factors != y.factors for x, y in heads):
             return ["the factors differ, but they multiply to the same W = K^T Q and v = V^T w_o"]
         return ["the parameters are the same"]
-    if isinstance(first, Transformer) and isinstance(second, Transformer):
-        network = canonical_network(first)
-        if network.kinks or any(network.linear):
-            return [*_units(first, second), "W is the same"]
+    if (ours := first.as_transformer()) and (theirs := second.as_transformer()):
+        if ours.network.kinks or any(ours.network.linear):
+            return [*_units(ours, theirs), "W is the same"]
         return ["both networks are 0, so W has no effect"]
     linear = [
         f"the kinks of the units of {name} cancel, so it is the head (W, A w_o/2)"
         for name, model in zip(_NAMES, models, strict=True)
-        if isinstance(model, Transformer)
+        if model.as_transformer()
     ]
-    return [*linear, *_merges([as_heads(model) or () for model in models])]
+    return [*linear, *_merges([known_heads(model) for model in models])]
 
 
 def why_equal_on_short_inputs(first: Model, second: Model, length: int) -> list[str]:
     """For models that agree up to length 1 or 2, and differ on longer inputs."""
     if length == 1:
-        same = "network" if isinstance(first, Transformer) else "sum of all v"
+        same = "network" if first.as_transformer() else "sum of all v"
         return [f"one token shows only the {same}, which is the same"]
-    sides = [as_heads(first) or (), as_heads(second) or ()]
+    sides = [known_heads(first), known_heads(second)]
     parts = [
         _Part(upright(head.score_matrix)[0], side, number)
         for side, heads in enumerate(sides)
@@ -116,7 +115,8 @@ def _groups(parts: list[_Part]) -> list[tuple[list[int], list[int]]]:
 
 
 def _named(noun: str, numbers: list[int], side: int) -> str:
-    return f"{noun}{'s' * (len(numbers) > 1)} {', '.join(map(str, numbers))} of {_NAMES[side]}"
+    nouns = noun if len(numbers) == 1 else f"{noun}s"
+    return f"{nouns} {', '.join(map(str, numbers))} of {_NAMES[side]}"
 
 
 def _both(noun: str, group: tuple[list[int], list[int]]) -> str:

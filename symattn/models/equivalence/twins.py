@@ -6,7 +6,7 @@ from random import Random
 
 from flint import fmpq
 
-from symattn.errors import InputError, SymattnError, Undecided, suggestion
+from symattn.errors import InputError, SymattnError, Undecided, counted, suggestion
 from symattn.models.attention import Attention, Factors
 from symattn.models.base import Model, require_model
 from symattn.models.equivalence.canonical import canonical_heads, one_token_form, two_token_form
@@ -36,10 +36,12 @@ def twin(
     name = kind_of_twin(target, kind)
     most = MAX_DIM if heads is None else whole_number(heads, "--heads", 1, MAX_DIM)
     random = Random(whole_number(seed, "seed", 0))
-    if isinstance(target, Transformer):
+    if target.as_layer():
+        raise InputError("twin takes a head, a sum of heads or a transformer, not a whole layer")
+    if transformer := target.as_transformer():
         if name != "rescale":
             raise NoTwin(f"{_NOT_FOR_TRANSFORMERS[name]}; try --kind rescale")
-        return _rescale(target, random)
+        return _rescale(transformer, random)
     if name == "rescale":
         raise NoTwin("only a transformer has ReLU units to rescale")
     return _FOR_HEADS[name](target, most, random)
@@ -48,7 +50,7 @@ def twin(
 def kind_of_twin(target: Model, kind: str | None) -> str:
     """The kind that a user's word names, or the default for the target."""
     if kind is None:
-        return "rescale" if isinstance(target, Transformer) else "split"
+        return "rescale" if target.as_transformer() else "split"
     name, known = str(kind).strip().lower(), [*_FOR_HEADS, "rescale"]
     if name not in known:
         raise InputError(f"unknown kind {shorten(name)!r}; {suggestion(name, known)}")
@@ -70,7 +72,7 @@ def _with_room(target: Model, most: int, spare: int, what: str) -> list[Attentio
         heads = canonical_heads(heads)
     if len(heads) + spare > most:
         raise NoTwin(
-            f"the function has {len(heads)} canonical head{'s' * (len(heads) != 1)}, which every "
+            f"the function has {counted(len(heads), 'canonical head')}, which every "
             f"twin must have, so {what} makes at least {len(heads) + spare}, not {most}"
         )
     return heads
@@ -109,7 +111,7 @@ def _factors(target: Model, most: int, random: Random) -> Model:
     if not heads:
         zeros = (ZERO,) * target.dim
         heads = [_refactored(Attention(_matrix(random, target.dim), zeros), random)]
-    return heads[0] if isinstance(target, Attention) else MultiHead(heads)
+    return heads[0] if target.kind == Attention.kind else MultiHead(heads)
 
 
 def _refactored(head: Attention, random: Random) -> Attention:
@@ -148,7 +150,7 @@ def _length_two(target: Model, most: int, random: Random) -> Model:
         if len(heads) <= most and heads != own:
             return MultiHead(heads, target.dim)
     raise NoTwin(
-        f"among sums of at most {most} head{'s' * (most != 1)}, "
+        f"among sums of at most {counted(most, 'head')}, "
         "the outputs on one and two tokens determine this function"
     )
 

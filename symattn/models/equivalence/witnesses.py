@@ -9,7 +9,7 @@ from flint import fmpq
 
 from symattn.errors import Undecided
 from symattn.models.base import Model
-from symattn.models.equivalence.canonical import Network
+from symattn.models.network import Network
 from symattn.numbers.arithmetic import EXACT, Balls
 from symattn.numbers.exact import FEW_QUOTIENTS
 from symattn.numbers.matrices import Matrix, Vector, dot, unit_vector

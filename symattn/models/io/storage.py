@@ -6,8 +6,10 @@ from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
+from flint import fmpq
+
 from symattn.errors import InputError, suggestion
-from symattn.files.archives import is_npz, read_npz
+from symattn.files.archives import is_npz, read_npz, write_npz
 from symattn.files.documents import blaming, parse_json, read_json, require_format
 from symattn.files.keys import match_keys
 from symattn.files.writing import atomic_writer
@@ -23,6 +25,7 @@ from symattn.numbers.tokens import Token, to_tokens
 FORMAT = 1
 
 _KEYS = {"attention": HEAD_KEYS, "multi-head": ("heads",), "transformer": ("W", "A", "w_o")}
+_KINDS = (*_KEYS, "layer")
 
 
 def load(path: str | Path) -> Model:
@@ -32,10 +35,24 @@ def load(path: str | Path) -> Model:
         raise InputError(f'{path}: expected an object such as {{"W": [[1]], "v": [2]}}')
     with blaming(path):
         require_format(document, FORMAT)
+    if _holds_a_layer(document):
+        from symattn.models.io.layers import to_layer
+
+        return to_layer(document, str(path))
     known = ("format", "kind", "dim", *HEAD_KEYS, "heads", "A")
     table = match_keys(document.items(), known, str(path))
     with blaming(path):
         return _build(_unstacked(table))
+
+
+def _holds_a_layer(document: dict[str, Any]) -> bool:
+    """If no kind is stated, the matrix O or M tells, which only the heads of a layer have."""
+    table = {key.strip().lower(): value for key, value in document.items()}
+    if "kind" in table:
+        return str(table["kind"]).strip().lower() == "layer"
+    heads = table.get("heads")
+    first = heads[0] if isinstance(heads, list) and heads and isinstance(heads[0], dict) else {}
+    return any(key.strip().lower() in ("o", "m", "heads.0.o") for key in (*table, *first))
 
 
 def _unstacked(table: dict[str, Any]) -> dict[str, Any]:
@@ -54,7 +71,7 @@ def _build(table: dict[str, Any]) -> Model:
     implied = "multi-head" if "heads" in table else "transformer" if "A" in table else "attention"
     kind = str(table.pop("kind", implied)).strip().lower()
     if kind not in _KEYS:
-        raise InputError(f"kind: unknown kind {shorten(kind)!r}; {suggestion(kind, _KEYS)}")
+        raise InputError(f"kind: unknown kind {shorten(kind)!r}; {suggestion(kind, _KINDS)}")
     if stray := [key for key in table if key not in _KEYS[kind]]:
         raise InputError(f"the key {stray[0]!r} does not belong to the kind {kind!r}")
     if kind != "attention" and (missing := [key for key in _KEYS[kind] if key not in table]):
@@ -68,36 +85,42 @@ def _build(table: dict[str, Any]) -> Model:
 
 
 def save(model: Model, path: str | Path) -> None:
-    """Write a JSON target file. A factored head keeps its factors."""
+    """Write a JSON target file, or a layer as .npz. A factored head keeps its factors."""
     if not isinstance(model, Model):
         raise InputError(f"save takes a model and then a path, not a {type(model).__name__}")
+    header = {"format": FORMAT, "kind": model.kind}
+    if is_npz(path) and (layer := model.as_layer()):
+        from symattn.models.io.layers import to_arrays
+
+        write_npz(path, header | to_arrays(layer))
+        return
     require_json_name(path)
     with atomic_writer(path) as stream:
-        stream.writelines(_pieces({"format": FORMAT, "kind": model.kind, **_stored(model)}, ""))
+        stream.writelines(_pieces(header | model.stored(), ""))
         stream.write("\n")
 
 
 def require_json_name(path: str | Path) -> None:
+    """For a model that is no layer."""
     if is_npz(path):
-        raise InputError(f"{path}: .npz cannot hold exact rationals; name a .json file")
-
-
-def _stored(model: Model) -> dict[str, Any]:
-    if isinstance(model, Attention) and model.factors:
-        return model.factors._asdict()
-    return model.parameters()
+        raise InputError(f"{path}: .npz is written for whole layers only; name a .json file")
 
 
 def _pieces(value: Any, indent: str) -> Iterator[str]:
     """JSON with one row of a matrix on a line."""
     if isinstance(value, Model):
-        value = _stored(value)
+        value = value.stored()
+    if hasattr(value, "ndim"):
+        from symattn.numbers.arrays import rationals
+
+        value = tuple(value if value.ndim > 1 else rationals(value))
     if isinstance(value, dict):
         brackets, items = "{}", [(f'"{key}": ', item) for key, item in value.items()]
-    elif isinstance(value, tuple) and value and isinstance(value[0], tuple | Model):
+    elif isinstance(value, tuple) and value and not isinstance(value[0], fmpq):
         brackets, items = "[]", [("", item) for item in value]
     else:
-        yield json.dumps([_written(x) for x in value] if isinstance(value, tuple) else value)
+        entries = [_written(x) for x in value] if isinstance(value, tuple) else value
+        yield json.dumps(entries, default=_written)
         return
     for position, (label, item) in enumerate(items):
         yield f"{',' if position else brackets[0]}\n{indent}  {label}"
@@ -114,6 +137,10 @@ def _written(number: Any) -> str:
 
 def fingerprint(model: Model) -> str:
     """A digest of the parameters, which tells one target from another without giving it away."""
+    if layer := model.as_layer():
+        from symattn.models.io.layers import layer_digest
+
+        return layer_digest(layer)
     digest = sha256()
     for piece in _pieces(model, ""):
         digest.update(piece.encode())
