@@ -19,6 +19,7 @@ _HOMES = {
     "compare": "models.equivalence.comparison",
     "distance": "models.equivalence.distance",
     "import_head": "models.io.checkpoints",
+    "import_layer": "models.io.checkpoints",
     "learn": "learners.api",
     "load": "models.io.storage",
     "oracle": "oracles.api",
@@ -44,6 +45,7 @@ if TYPE_CHECKING:
     from symattn.models.equivalence.distance import distance as distance
     from symattn.models.equivalence.twins import twin as twin
     from symattn.models.io.checkpoints import import_head as import_head
+    from symattn.models.io.checkpoints import import_layer as import_layer
     from symattn.models.io.storage import load as load
     from symattn.models.io.storage import save as save
     from symattn.models.layer import Layer as Layer

@@ -27,6 +27,7 @@ def test_the_public_names_are_these():
         "save",
         "random_target",
         "import_head",
+        "import_layer",
     }
     learning = {"oracle", "black_box", "learn", "compare", "distance", "twin"}
     proving = {"check", "replay", "verify", "script", "Proof", "run_script"}

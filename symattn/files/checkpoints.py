@@ -1,5 +1,6 @@
 """Safetensors checkpoints, sharded or not, on disk or on the Hugging Face hub."""
 
+import os
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -9,7 +10,9 @@ from typing import Any
 
 from symattn.errors import InputError
 from symattn.files.documents import read_json
+from symattn.files.hub import Repository, Unreachable
 
+_CONFIG = "config.json"
 _WHOLE = "model.safetensors"
 _INDEX = "model.safetensors.index.json"
 _FLOAT_TYPES = ("F64", "F32", "F16", "BF16")
@@ -18,38 +21,45 @@ _FLOAT_TYPES = ("F64", "F32", "F16", "BF16")
 class Checkpoint:
     """Reads only the slices asked for, and downloads only the files that hold them."""
 
-    def __init__(self, source: str | Path) -> None:
+    def __init__(self, source: str | Path, revision: str | None = None) -> None:
         path = Path(source)
         self._weights: str | None = None
-        self._hub_name: str | None = None
+        self._hub: Repository | None = None
         self._folder = path
-        if path.is_file():
+        self._fetched: dict[str, Path | None] = {}
+        if os.path.isfile(path):
             self._folder, self._weights = path.parent, path.name
-        elif not path.is_dir():
+        elif not os.path.isdir(path):
             looks_local = isinstance(source, Path) or path.suffix in (".safetensors", ".json")
             if looks_local or not re.fullmatch(r"\w[\w.-]*(/\w[\w.-]*)?", str(source)):
                 raise InputError("there is no such file or folder")
-            self._hub_name = str(source)
-        config = self._fetch("config.json")
+            self._hub = Repository(str(source), revision)
+        if revision is not None and self._hub is None:
+            raise InputError("--revision is for a name on the hub, and this is a local path")
+        config = self._fetch(_CONFIG)
         self.config = _read_table(config) if config else {}
+        if self._weights == _CONFIG:
+            self._weights = None
+
+    @property
+    def revision(self) -> str | None:
+        """The commit on the hub that all files come from."""
+        return self._hub.revision if self._hub else None
+
+    def files(self) -> list[Path]:
+        """Where its files are on disk, or would be: those that were read, and all other shards."""
+        fetched = [path for path in self._fetched.values() if path]
+        return [*fetched, *(fetched[-1].parent / shard for shard in set(self.names.values()))]
 
     def _fetch(self, name: str) -> Path | None:
         """Where the checkpoint's file of this name is, or None if it has none."""
-        if self._hub_name is None:
-            return self._folder / name if (self._folder / name).is_file() else None
-        from huggingface_hub import hf_hub_download
-        from huggingface_hub.errors import EntryNotFoundError, LocalEntryNotFoundError
-
-        try:
-            return Path(hf_hub_download(self._hub_name, name))
-        except Exception as error:  # the hub's client raises those of its HTTP library too
-            unreachable = isinstance(error, LocalEntryNotFoundError)
-            if isinstance(error, EntryNotFoundError) and not unreachable:
-                return None
-            cause = str(error).strip().partition("\n")[0]
-            raise InputError(
-                f"it is no local file or folder, and the hub did not give {name}: {cause}"
-            ) from None
+        if name not in self._fetched:
+            local = self._folder / name
+            if self._hub:
+                self._fetched[name] = self._hub.fetch(name)
+            else:
+                self._fetched[name] = local if os.path.isfile(local) else None
+        return self._fetched[name]
 
     @cached_property
     def names(self) -> dict[str, str]:
@@ -66,12 +76,18 @@ class Checkpoint:
         return shards
 
     def _find_weights(self) -> str:
+        unreachable = None
         for name in (_WHOLE, _INDEX):
-            if self._fetch(name):
-                return name
-        others = [] if self._hub_name else list(self._folder.glob("*.safetensors"))
+            try:
+                if self._fetch(name):
+                    return name
+            except Unreachable as error:  # offline, the other one may be in the cache
+                unreachable = unreachable or error
+        if unreachable:
+            raise unreachable
+        others = [] if self._hub else list(self._folder.glob("*.safetensors"))
         if len(others) != 1:
-            raise InputError(f"it has neither {_WHOLE} nor {_INDEX}")
+            raise InputError(f"it has neither {_WHOLE} nor {_INDEX}; only safetensors are read")
         return others[0].name
 
     def _require(self, name: str) -> Path:
