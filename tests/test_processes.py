@@ -1,7 +1,32 @@
 import os
+import signal
+import subprocess
+import sys
+import threading
 import time
+from pathlib import Path
+
+import pytest
 
 from symattn.processes import Lost, Worker, run_all
+
+linux_only = pytest.mark.skipif(sys.platform != "linux", reason="looks at /proc")
+# A job for `exec`: it leaves its process's number in a file, and then stays in one C call.
+STUCK = "import os; os.close(os.open(f'{folder}/{os.getpid()}', os.O_CREAT)); pow(7, 10**10)"
+
+
+def within(seconds, condition):
+    end = time.monotonic() + seconds
+    while not condition() and time.monotonic() < end:
+        time.sleep(0.02)
+    return condition()
+
+
+def alive(process):
+    try:
+        return Path(f"/proc/{process}/stat").read_text().rpartition(")")[2].split()[0] != "Z"
+    except OSError:
+        return False
 
 
 def test_the_time_limit_holds_inside_c_code_and_the_worker_carries_on():
@@ -21,7 +46,40 @@ def test_a_crash_or_an_error_loses_only_its_own_job():
     assert "ZeroDivisionError" in answers[1].cause
 
 
-def test_leaving_the_loop_early_stops_the_jobs():
-    answers = run_all(time.sleep, [(0,), (3600,), (3600,)], seconds=3600, workers=2)
+@linux_only
+def test_leaving_the_loop_early_stops_the_jobs_and_starts_no_more(tmp_path):
+    jobs = [("pass",), *[(STUCK, {"folder": tmp_path})] * 3]
+    answers = run_all(exec, jobs, seconds=120, workers=2)
     assert next(answers) == (0, None)
+    assert within(60, lambda: len(os.listdir(tmp_path)) == 2)
+    assert all(map(alive, os.listdir(tmp_path)))
     answers.close()
+    assert not any(map(alive, os.listdir(tmp_path)))
+    assert not within(0.5, lambda: len(os.listdir(tmp_path)) > 2)
+
+
+@linux_only
+@pytest.mark.parametrize("ending", ["SIGTERM", "SIGKILL"])
+def test_workers_end_with_their_parent_even_inside_c_code(ending, tmp_path):
+    jobs = [(STUCK, {"folder": str(tmp_path)})] * 2
+    program = f"from symattn.processes import *; list(run_all(exec, {jobs}, seconds=60, workers=2))"
+    with subprocess.Popen([sys.executable, "-c", program]) as parent:
+        started = within(60, lambda: len(os.listdir(tmp_path)) == 2)
+        parent.send_signal(getattr(signal, ending))
+    assert started and within(3, lambda: not any(map(alive, os.listdir(tmp_path))))
+
+
+def test_a_worker_outlives_the_thread_that_started_it_and_imports_ahead():
+    worker = Worker()
+    thread = threading.Thread(target=worker.start, args=["colorsys"])
+    thread.start()
+    thread.join()
+    assert worker.run(eval, "'colorsys' in __import__('sys').modules", seconds=30) is True
+    worker.stop()
+
+
+@linux_only
+def test_stopped_workers_leave_no_file_open():
+    before = len(os.listdir("/proc/self/fd"))
+    assert dict(run_all(abs, [(-1,), (-2,)], seconds=30)) == {0: 1, 1: 2}
+    assert len(os.listdir("/proc/self/fd")) <= before
