@@ -1,7 +1,6 @@
 """The errors that users can meet."""
 
 from collections.abc import Iterable
-from difflib import get_close_matches
 
 
 class SymattnError(Exception):
@@ -18,6 +17,8 @@ class Undecided(SymattnError):
 
 def suggestion(word: str, known: Iterable[str]) -> str:
     """The end of a message about an unknown word: its nearest match, or else all the choices."""
+    from difflib import get_close_matches
+
     choices = list(known)
     by_case = {choice.lower(): choice for choice in choices}
     if nearest := get_close_matches(word.lower(), by_case, n=1):

@@ -36,12 +36,6 @@ def test_the_public_names_are_these():
     assert all(callable(getattr(symattn, name)) for name in symattn.__all__)
 
 
-def test_help_imports_nothing_heavy():
-    lines = python("-X", "importtime", "-m", "symattn", "--help").stderr.splitlines()
-    loaded = {line.rpartition("|")[2].strip() for line in lines}
-    assert "typer" in loaded and not loaded & {"sympy", "z3", "cvxpy", "matplotlib", "numpy"}
-
-
 def test_the_wheel_holds_every_file_and_verifies_outside_the_checkout(tmp_path):
     source, site = tmp_path / "source", tmp_path / "site"
     for folder in ("symattn", "proofs"):

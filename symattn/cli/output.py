@@ -1,14 +1,16 @@
 """What every command shares: results on stdout, progress and errors on stderr, exit statuses."""
 
 import json
+import os
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from enum import IntEnum
-from typing import Annotated, NoReturn
+from typing import Annotated, NoReturn, TextIO
 
 import typer
 
+from symattn.errors import InputError
 from symattn.files.plain import printable
 
 JsonFlag = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
@@ -29,15 +31,41 @@ def finish(statuses: Iterable[Exit]) -> NoReturn:
 
 
 def say(text: str = "") -> None:
-    print(printable(text))
-
-
-def warn(text: str) -> None:
-    print(printable(text), file=sys.stderr)
+    _result(printable(text))
 
 
 def say_json(result: dict[str, object]) -> None:
-    print(json.dumps(result, indent=2, allow_nan=False))
+    _result(json.dumps(result, indent=2, allow_nan=False))
+
+
+def _result(text: str) -> None:
+    try:
+        _write(text, sys.stdout)
+    except BrokenPipeError:
+        # The reader has seen enough, as `head` does. The files and the status are still wanted.
+        discard(sys.stdout)
+    except OSError as error:
+        raise InputError(f"cannot write the result: {error.strerror}") from None
+
+
+def warn(text: str) -> None:
+    try:
+        _write(printable(text), sys.stderr)
+    except OSError:
+        discard(sys.stderr)
+
+
+def _write(text: str, stream: TextIO | None) -> None:
+    """At once, so that a failure shows here. What the stream cannot encode is spelt out."""
+    if stream is not None:
+        encoding = stream.encoding or "utf-8"
+        print(text.encode(encoding, "backslashreplace").decode(encoding), file=stream, flush=True)
+
+
+def discard(stream: TextIO) -> None:
+    """Send a broken stream to nowhere, or Python would fail on it again as it exits."""
+    with open(os.devnull, "w") as nowhere:
+        os.dup2(nowhere.fileno(), stream.fileno())
 
 
 @contextmanager

@@ -1,8 +1,7 @@
 """Atomic writes: a reader sees the old file or the whole new one."""
 
 import os
-import secrets
-import shutil
+import stat
 from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
@@ -59,13 +58,13 @@ def _replacing(path: str | Path, kind: str, **options: Any) -> Iterator[IO[Any]]
                 yield stream
             return
         target = Path(os.path.realpath(path))
-        draft = target.with_name(f".symattn-{secrets.token_hex(8)}.tmp")
+        draft = target.with_name(f".symattn-{os.urandom(8).hex()}.tmp")
         target.parent.mkdir(parents=True, exist_ok=True)
         try:
             with open(draft, f"x{kind}", **options) as stream:
                 # Before any content, which a private file must not show meanwhile.
                 with suppress(FileNotFoundError):
-                    shutil.copymode(target, draft)
+                    draft.chmod(stat.S_IMODE(target.stat().st_mode))
                 yield stream
                 stream.flush()
                 os.fsync(stream.fileno())
