@@ -25,16 +25,16 @@ def write_checkpoint(folder, layout, dtype=np.float32, sharded=False, **config):
             "transformer.h.1.attn.c_attn": (np.hstack(weights), np.hstack(biases)),
             "transformer.h.1.attn.c_proj": parts[3],
         }
-        config["n_head"] = HEADS
+        config = {"model_type": "gpt2", "n_head": HEADS} | config
     elif layout == "distilbert":
         names = (
             f"distilbert.transformer.layer.1.attention.{x}_lin" for x in ("q", "k", "v", "out")
         )
         stored = {name: (w.T.copy(), b) for name, (w, b) in zip(names, parts, strict=True)}
-        config["n_heads"] = HEADS
+        config = {"model_type": "distilbert", "n_heads": HEADS} | config
     else:
         stored = {BERT + name: (w.T.copy(), b) for name, (w, b) in zip(PARTS, parts, strict=True)}
-        config["num_attention_heads"] = HEADS
+        config = {"model_type": "bert", "num_attention_heads": HEADS} | config
     tensors = {f"{name}.weight": w for name, (w, _) in stored.items()}
     tensors |= {f"{name}.bias": b for name, (_, b) in stored.items()}
     if sharded:
@@ -134,7 +134,8 @@ def test_missing_and_truncated_files(tmp_path):
     (tmp_path / "config.json").unlink()
     with pytest.raises(symattn.InputError, match="give --heads"):
         symattn.import_head(tmp_path, 1, 0)
-    assert symattn.import_head(tmp_path, 1, 0, heads=2).dim == DIM
+    with pytest.warns(UserWarning, match="no config.json names the model type"):
+        assert symattn.import_head(tmp_path, 1, 0, heads=2).dim == DIM
     file = tmp_path / "model.safetensors"
     file.write_bytes(file.read_bytes()[:-9])
     with pytest.raises(symattn.InputError, match="not a whole safetensors file"):

@@ -7,13 +7,14 @@ ROTARY = (
     "so no single W gives its scores"
 )
 OTHER_ROTARY = "it uses rotary position embeddings of a kind that symattn does not follow"
-WINDOW = "a token attends only to a window or to blocks of the others"
+WINDOW = "a token attends only to a sliding window, or to blocks, of the others"
 APPROXIMATE = "it only approximates softmax attention"
 MULTI_QUERY = "it uses multi-query attention in a fused tensor, a layout that symattn does not read"
 NORMED = "it normalises its queries and keys, so its scores are not bilinear"
 INNER_NORM = "it normalises the heads' outputs before it projects them"
 CAPPED = "it caps or clips its scores or projections, so its scores are not bilinear"
 SINKS = "its softmax has a sink, which takes a share of the weight"
+DIFFERENTIAL = "it takes the difference of two softmaxes"
 GATED = "it gates the heads' outputs by the query token"
 CONVOLVED = "it mixes neighbouring tokens by a convolution"
 SCALED = "it scales its queries, keys or scores in a way that symattn does not follow"
@@ -41,6 +42,7 @@ KEYS = {
     "attn_logit_softcapping": CAPPED,
     "clip_qkv": CAPPED,
     "quantization_config": QUANTISED,
+    "quant_mode": QUANTISED,
     "pruned_heads": PRUNED,
 }
 
@@ -52,5 +54,6 @@ TENSORS = {
     r"sinks": SINKS,
     r"gate|\bg_proj": GATED,
     r"conv": CONVOLVED,
+    r"lora_|\b[qv]_bias|dense_bias": "symattn does not add this tensor to its projection",
     r"weight_scale|scale_inv|qweight|\bSCB": QUANTISED,
 }

@@ -24,7 +24,7 @@ _NAMES_ATTENTION = re.compile(
 _HARMLESS = re.compile(
     r".*(drop|implementation|flash|cross_attention|attention_heads).*|output_attentions|"
     r"reorder_and_upcast_attn|(use_)?(attention|qkv)_bias|attention_softmax_in_fp32|"
-    r"use_bidirectional_attention"
+    r"use_bidirectional_attention|adapter_attn_dim"
 )
 _HARMLESS_WHEN_OFF = {*causes.KEYS, *UNKNOWN.keys, "rope_interleaved"} - {"scale_attn_weights"}
 
@@ -61,6 +61,8 @@ class Config:
             positions = str(self.table.get(key) or "absolute")
             if positions not in ("absolute", "learned", "sine", "rotary", "rope"):
                 raise InputError(f"{key} {shorten(positions)}: {causes.POSITIONS}")
+        if self.setting("attention_type") not in (None, "original_full"):
+            raise InputError(f"attention_type: {causes.WINDOW}")
         if self.names_rotary() and self.type is not UNKNOWN and not self.type.pairing:
             raise InputError(causes.OTHER_ROTARY)
 
@@ -106,8 +108,8 @@ class Config:
             raise InputError(f"layer_types: layer {layer} is {shorten(str(kind))}")
         if "use_sliding_window" in self.type.keys and not self.flag("use_sliding_window"):
             return None
-        if self.name in ("mistral", "mixtral", "phi3", "starcoder2"):
-            kind = None  # these give every layer the window, whatever layer_types says
+        if "use_sliding_window" not in self.type.keys:
+            kind = None  # such a type gives every layer the window
         first = whole_number(self.setting("max_window_layers") or 0, "max_window_layers", 0)
         if size is None or kind == "full_attention" or (kind is None and layer < first):
             return None
@@ -116,8 +118,8 @@ class Config:
             raise InputError(f"sliding_window is {window}: {causes.WINDOW}")
         return window
 
-    def doubts(self) -> list[str]:
-        """Warnings of what may change the function without our knowing."""
+    def doubts(self, outer: dict[str, Any]) -> list[str]:
+        """Warnings of what may change the function: here, or in the settings around a section."""
         doubts = []
         if self.type is UNKNOWN:
             subject = (
@@ -126,13 +128,14 @@ class Config:
                 else "no config.json names the model type"
             )
             doubts.append(f"{subject}: check the target against the model's own forward pass")
-        elif self.table.get("auto_map"):
+        elif (outer | self.table).get("auto_map"):
             doubts.append(
                 f"config.json names the model's own code (auto_map), which may differ from the "
                 f"{self.name} of transformers that the target follows"
             )
-        for key, value in self.table.items():
-            understood = key in self.type.keys or _HARMLESS.fullmatch(key)
+        for key, value in (outer | self.table).items():
+            followed = key in self.type.keys and key in self.table
+            understood = followed or _HARMLESS.fullmatch(key)
             off = key in _HARMLESS_WHEN_OFF and not _is_set(value)
             if _NAMES_ATTENTION.search(key) and not understood and not off:
                 doubts.append(

@@ -59,10 +59,12 @@ def find_layer(names: Iterable[str], number: int, part: str | None) -> Place:
             "its tensors are in no layout that symattn knows: those of GPT-2, BERT, Llama, ViT, "
             "Whisper and their kin"
         )
-    parts = ", ".join(sorted({place.part or "(no prefix)" for place in places}))
+    parts = ", ".join(sorted({place.part or place.prefix.partition(".")[0] for place in places}))
     if part is not None:
-        named = [place for place in places if f".{part.strip('.')}." in f".{place.prefix}"]
-        places = [place for place in named if place.part == part] or named
+        # The earliest mention counts: `decoder.bert.encoder` is not the encoder.
+        depths = {place: f".{place.prefix}".find(f".{part.strip('.')}.") for place in places}
+        least = min((depth for depth in depths.values() if depth >= 0), default=None)
+        places = [place for place in places if depths[place] == least]
         if not places:
             raise InputError(
                 f"it has no part {part!r} with layers that symattn knows: only {parts}"

@@ -49,12 +49,16 @@ def section_of(table: Table, part: str) -> Table:
         # In `text_decoder` the first word is the one that tells.
         alike.sort(key=lambda key: _words(name).index(_words(key)[0]))
         if matches := exact or alike:
-            return section_of(sections[matches[0]], ".".join(names[depth + 1 :]))
+            inner = section_of(sections[matches[0]], ".".join(names[depth + 1 :]))
+            stands_alone = "model_type" in inner or _counts_heads(inner)
+            return inner if stands_alone else outer_settings(table) | inner
     # Only a model of text goes unnamed beside others.
     unnamed = [key for key in sections if _words(key)[0] in ("text", "decoder")]
+    if {"vision", "video", "audio", "tower"} & {word for name in names for word in _words(name)}:
+        unnamed = []
     if len(unnamed) == 1 and len(sections) == 1:
-        return _outer_settings(table) | section_of(sections[unnamed[0]], part)
-    if _counts_heads(table) and not unnamed:
+        return outer_settings(table) | section_of(sections[unnamed[0]], part)
+    if _counts_heads(table) and not unnamed and "text_config" not in sections:
         return table
     if len(unnamed) == 1 and not _counts_heads(table) and "encoder" not in sections:
         return section_of(sections[unnamed[0]], part)
@@ -64,7 +68,7 @@ def section_of(table: Table, part: str) -> Table:
     )
 
 
-def _outer_settings(table: Table) -> Table:
+def outer_settings(table: Table) -> Table:
     return {key: value for key, value in table.items() if key not in _sections(table)}
 
 

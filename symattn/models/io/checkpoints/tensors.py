@@ -14,7 +14,7 @@ from symattn.numbers.limits import MAX_DIM
 
 QUERY, KEY, VALUE = range(3)
 # Masks, and the norm that follows attention or comes before it.
-_OUTSIDE = re.compile(r"(masked_)?bias|(output\.)?LayerNorm\..*")
+_OUTSIDE = re.compile(r"(masked_)?bias|((output\.)?LayerNorm|ln|self_attn_layer_norm)\..*")
 _ROTARY = re.compile(r"rotary|\brope\b")
 
 

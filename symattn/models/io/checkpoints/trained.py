@@ -13,7 +13,12 @@ from symattn.models.io.checkpoints.configs import Config
 from symattn.models.io.checkpoints.layouts import find_layer
 from symattn.models.io.checkpoints.model_types import REFUSED, UNKNOWN
 from symattn.models.io.checkpoints.rotary import rope_parameters, rotation
-from symattn.models.io.checkpoints.sections import is_nested, possible_sections, section_of
+from symattn.models.io.checkpoints.sections import (
+    is_nested,
+    outer_settings,
+    possible_sections,
+    section_of,
+)
 from symattn.models.io.checkpoints.tensors import KEY, QUERY, VALUE, Projections, other_tensors
 from symattn.models.layer import Layer
 from symattn.models.layer_head import LayerHead
@@ -59,7 +64,7 @@ class TrainedLayer:
         self._scale = config.scale(self.projections.width, self._number)
         self.rotation = rotation(config, self.projections.width, self._number) if rotary else None
 
-        self.warnings = config.doubts()
+        self.warnings = config.doubts(outer_settings(table))
         if rotary and config.type is UNKNOWN:
             self.warnings.append(
                 "its rotary embeddings are taken to pair coordinates as Llama's do"
