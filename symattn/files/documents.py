@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from symattn.errors import InputError
-from symattn.files.reading import read_text
+from symattn.files.reading import CURLY_ADVICE, CURLY_QUOTES, read_text
 
 MAX_FILE_BYTES = 2**29
 
@@ -44,6 +44,10 @@ def _cause(error: json.JSONDecodeError) -> str:
     before, rest = error.doc[: error.pos].rstrip(), error.doc[error.pos :].strip()
     if not rest or error.msg.startswith("Unterminated"):
         return "the JSON ends too soon; is it truncated?"
+    if rest[0] in CURLY_QUOTES:
+        return CURLY_ADVICE
+    if rest.startswith("'"):
+        return 'JSON needs double quotes (")'
     if rest.startswith(("//", "/*", "#")):
         return "JSON has no comments; remove this one"
     if rest.startswith("/"):

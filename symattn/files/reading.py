@@ -1,17 +1,13 @@
-"""Text files as people save them: any common Unicode encoding, any line ending."""
+"""Text files as people save them: UTF-8, UTF-16 or UTF-32, with any line ending."""
 
-import codecs
+import json
 from pathlib import Path
 
 from symattn.errors import InputError
 
-# UTF-32 comes first because its little-endian mark begins with UTF-16's.
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
+# Word processors put these for straight quotes, which JSON and TOML need.
+CURLY_QUOTES = frozenset("“”„‟‘’‚‛«»")
+CURLY_ADVICE = 'replace the curly quotes with straight ones (")'
 
 
 def read_text(path: str | Path, *, max_bytes: int) -> str:
@@ -23,21 +19,14 @@ def read_text(path: str | Path, *, max_bytes: int) -> str:
         raise InputError(f"{path}: cannot read it: {error.strerror}") from None
     if len(data) > max_bytes:
         raise InputError(f"{path}: the file is larger than the limit of {max_bytes:,} bytes")
-    encoding = _encoding(data)
+    # Without a mark it goes by the first character, which in every format here is ASCII.
+    encoding = json.detect_encoding(data)
     try:
         text = data.decode(encoding)
     except UnicodeDecodeError as error:
+        binary = encoding.startswith("utf-8") and b"\0" in data
+        advice = "it holds binary data" if binary else "save the file as UTF-8"
         raise InputError(
-            f"{path}: byte {error.start} is not {encoding.upper()} text; save the file as UTF-8"
+            f"{path}: byte {error.start} is not {encoding.upper()} text; {advice}"
         ) from None
     return text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
-
-
-def _encoding(data: bytes) -> str:
-    for mark, encoding in _MARKS:
-        if data.startswith(mark):
-            return encoding
-    # Every format here starts with an ASCII character, so UTF-16 without a mark shows a zero byte.
-    if data[1:2] == b"\0":
-        return "utf-16-le"
-    return "utf-16-be" if data[:1] == b"\0" else "utf-8"

@@ -101,3 +101,19 @@ def test_bad_files_get_one_line(text, message, tmp_path, cli):
     assert (run.status, run.out, run.err.count("\n")) == (2, "", 1)
     assert run.err.startswith(f"error: {path}: ")
     assert message in run.err
+
+
+def test_a_npy_file_is_a_sequence_and_no_target(tmp_path, cli):
+    np.save(tmp_path / "X.npy", np.array([[0.5, 1], [0, -1]], "float32"))
+    refused = cli("compare", tmp_path / "X.npy", tmp_path / "X.npy")
+    assert refused.status == 2 and "numpy.savez" in refused.err and "UTF" not in refused.err
+    symattn.save(symattn.random_target(2), target := tmp_path / "head.json")
+    from_text = cli("eval", target, "[[0.5, 1], [0, -1]]")
+    assert cli("eval", target, tmp_path / "X.npy") == from_text and from_text.status == 0
+
+
+def test_no_file_is_written_that_could_not_be_read(tmp_path, monkeypatch):
+    monkeypatch.setattr("symattn.models.io.storage.MAX_FILE_BYTES", 100)
+    with pytest.raises(symattn.InputError, match=r"name a \.npz"):
+        symattn.save(symattn.random_target(4, layer=True), tmp_path / "layer.json")
+    assert not list(tmp_path.iterdir())

@@ -9,8 +9,8 @@ from typing import Any
 from flint import fmpq
 
 from symattn.errors import InputError, suggestion
-from symattn.files.archives import is_npz, read_npz, write_npz
-from symattn.files.documents import blaming, parse_json, read_json, require_format
+from symattn.files.archives import is_npy, is_npz, read_npy, read_npz, write_npz
+from symattn.files.documents import MAX_FILE_BYTES, blaming, parse_json, read_json, require_format
 from symattn.files.keys import match_keys
 from symattn.files.writing import atomic_writer
 from symattn.models.attention import Attention
@@ -26,11 +26,27 @@ FORMAT = 1
 
 _KEYS = {"attention": HEAD_KEYS, "multi-head": ("heads",), "transformer": ("W", "A", "w_o")}
 _KINDS = (*_KEYS, "layer")
+_CHECKPOINT = "a checkpoint is no target file; make one from it with `symattn import`"
+_PICKLED = "PyTorch's own files are not read; save the parameters with numpy.savez, as .npz"
+# Files that people take for targets.
+_NO_TARGETS = {
+    ".npy": "a .npy file holds one array, and a target needs several, by name: "
+    'save them as .npz, with numpy.savez("head.npz", W=W, v=v)',
+    ".safetensors": _CHECKPOINT,
+    ".pt": _PICKLED,
+    ".pth": _PICKLED,
+}
 
 
 def load(path: str | Path) -> Model:
     """The model in a JSON target file or a NumPy .npz archive."""
-    document = read_npz(path) if is_npz(path) else read_json(path)
+    try:
+        document = read_npz(path) if is_npz(path) else read_json(path)
+    except InputError:
+        advice = _NO_TARGETS.get(Path(path).suffix.lower())
+        if advice and Path(path).is_file():
+            raise InputError(f"{path}: {advice}") from None
+        raise
     if not isinstance(document, dict):
         raise InputError(f'{path}: expected an object such as {{"W": [[1]], "v": [2]}}')
     with blaming(path):
@@ -96,7 +112,14 @@ def save(model: Model, path: str | Path) -> None:
         return
     require_json_name(path)
     with atomic_writer(path) as stream:
-        stream.writelines(_pieces(header | model.stored(), ""))
+        size = 0
+        for piece in _pieces(header | model.stored(), ""):
+            size += stream.write(piece)
+            if size >= MAX_FILE_BYTES:
+                raise InputError(
+                    f"{path}: it would pass the {MAX_FILE_BYTES:,} bytes that can be read back"
+                    + ("; name a .npz file" if model.as_layer() else "")
+                )
         stream.write("\n")
 
 
@@ -148,11 +171,11 @@ def fingerprint(model: Model) -> str:
 
 
 def load_sequence(source: str, dim: int) -> list[Token]:
-    """The tokens in JSON rows, given as text or as the name of a file."""
+    """The tokens in JSON rows, given as text or as the name of a file, or in a .npy file."""
     if source.lstrip().startswith("["):
         with blaming("the sequence"):
             return to_tokens(parse_json(source), dim)
-    rows = read_json(source)
+    rows = read_npy(source) if is_npy(source) else read_json(source)
     with blaming(source):
         return to_tokens(rows, dim)
 
