@@ -1,14 +1,16 @@
 """The exact field: quotients of sums of c e^q, with decidable equality, sign and log."""
 
 from collections.abc import Iterable
+from decimal import Decimal
 from fractions import Fraction
 from functools import total_ordering
+from math import isinf
 from typing import Any
 
 from flint import arb, fmpq, fmpz
 
 from symattn.errors import Undecided
-from symattn.numbers import notation, sums
+from symattn.numbers import notation, rounding, sums
 from symattn.numbers.precision import working_precision
 from symattn.numbers.rationals import ONE, ZERO, shorten, to_rational
 from symattn.numbers.sums import UNIT, Sum
@@ -126,10 +128,10 @@ class Exact:
 
     def leading_digits(self, digits: int = 6) -> str | None:
         """However small the value is. None if they take too much precision to find."""
-        ball = self._significant(4 * digits + 8)
+        ball = self.significant(4 * digits + 8)
         return None if ball is None else notation.decimal(ball, digits)
 
-    def _significant(self, bits: int) -> arb | None:
+    def significant(self, bits: int) -> arb | None:
         """A ball of radius at most 2^-bits |value|."""
         # Over one denominator, equal terms cancel before anything is rounded.
         whole = Exact((self.expanded(),)) if len(self.quotients) <= FEW_QUOTIENTS else self
@@ -158,7 +160,7 @@ class Exact:
         if type(other) is fmpq and len(self.quotients) == 1:
             numerator, denominator = self.quotients[0]
             return _shifted(numerator, denominator, -other)
-        return self.__add__(-other) if isinstance(other, _OPERANDS) else NotImplemented
+        return self + -Exact.of(other) if isinstance(other, _OPERANDS) else NotImplemented
 
     def __rsub__(self, other: Any) -> "Exact":
         if type(other) is fmpq and len(self.quotients) == 1:
@@ -222,7 +224,9 @@ class Exact:
         return NotImplemented if difference is None else difference.sign() < 0
 
     def _minus_comparable(self, other: Any) -> "Exact | None":
-        if isinstance(other, (*_OPERANDS, float)):
+        if isinstance(other, float) and isinf(other):
+            return Exact.of(-1 if other > 0 else 1)  # only its sign is looked at
+        if isinstance(other, _OPERANDS):
             return self - Exact.of(other)
         if hasattr(other, "free_symbols"):
             from symattn.numbers.symbolic import from_sympy
@@ -234,6 +238,25 @@ class Exact:
     def __float__(self) -> float:
         # 1,200 bits reach below the smallest float.
         return float(self.ball(1200).mid())
+
+    def __floor__(self) -> int:
+        return rounding.floor(self)[0]
+
+    def __ceil__(self) -> int:
+        return -rounding.floor(-self)[0]
+
+    def __int__(self) -> int:
+        return self.__ceil__() if self.sign() < 0 else self.__floor__()
+
+    __trunc__ = __int__
+
+    def __round__(self, places: int | None = None) -> int | float:
+        if places is None:
+            return rounding.nearest(self)
+        return float(rounding.to_decimal(self, places))
+
+    def __format__(self, spec: str) -> str:
+        return rounding.formatted(self, spec)
 
     def __repr__(self) -> str:
         return notation.write(self.quotients, notation.TEXT)
@@ -247,7 +270,7 @@ class Exact:
     def _mpmath_(self, precision: int, rounding: str) -> Any:
         import mpmath
 
-        ball = self._significant(precision + 8)
+        ball = self.significant(precision + 8)
         if ball is None:
             raise Undecided(f"the first {precision:,} bits of the value could not be pinned down")
         return mpmath.mpf(tuple(map(int, ball.mid().man_exp())), prec=precision)
@@ -258,7 +281,8 @@ class Exact:
         return to_sympy(self)
 
 
-_OPERANDS = (Exact, fmpq, int, fmpz, Fraction)
+# A float stands for its binary value, so the result is still exact.
+_OPERANDS = (Exact, fmpq, int, fmpz, Fraction, float, Decimal)
 
 
 def _shifted(numerator: Sum, denominator: Sum, rational: fmpq) -> Exact:
