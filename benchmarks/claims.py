@@ -8,7 +8,7 @@ from importlib.util import find_spec
 from statistics import median
 
 import symattn
-from symattn.claims.claim_files import read_claims
+from symattn.syntax.claim_files import read_claims
 from symattn.processes import Lost, run_all
 from symattn.prover.checking import check_all
 

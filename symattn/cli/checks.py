@@ -7,7 +7,7 @@ from typing import Any
 
 from flint import arb, fmpq
 
-from symattn.claims.tokens import standard_name
+from symattn.syntax.tokens import standard_name
 from symattn.cli.output import Exit, say
 from symattn.cli.verdicts import show_result, status_of
 from symattn.files.documents import blaming

@@ -44,7 +44,7 @@ def show_result(result: "CheckResult", label: str = "", statement: bool = True) 
 
 
 def save_certificates(results: Iterable["CheckResult"], folder: Path) -> None:
-    from symattn.claims.certificates import certificate_text
+    from symattn.certificates.documents import certificate_text
 
     taken: set[str] = set()
     for result in results:

@@ -4,3 +4,5 @@ Read it in this order: terms, definitions and claims (what a claim means); polyn
 bilinear (when two terms are equal); balls and signs (what is evident); rules and smt (what follows
 from what); points and verdicts (what earns a verdict).
 """
+
+from symattn.kernel import claims  # noqa: F401  (it completes the table of operators)

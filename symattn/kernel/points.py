@@ -1,130 +1,288 @@
-"""Whether a fact holds at one point, decided exactly."""
+"""Whether a formula holds at one point, decided exactly."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Iterable, Mapping
 from functools import cache
-from typing import Any
+from math import isqrt
 
-from symattn.kernel.claims import Fact
-from symattn.kernel.definitions import exp, log, meaning
+from flint import ctx, fmpq
+
+from symattn.kernel.balls import ball
+from symattn.kernel.derivatives import derivative
+from symattn.kernel.errors import Unable, require
+from symattn.kernel.evidence import Evident, constant_signs
 from symattn.kernel.normal import normal
-from symattn.kernel.signs import Evident, domain
+from symattn.kernel.notation import larger
+from symattn.kernel.operators import (
+    ANY,
+    FALSE,
+    HALF,
+    NEGATIVE,
+    POSITIVE,
+    UNDEFINED,
+    ZERO,
+    domain,
+    exp,
+    has_sign,
+    log,
+)
 from symattn.kernel.terms import (
-    MATRIX,
+    INDEX,
+    OPERATORS,
     REAL,
-    VECTOR,
-    RuleError,
+    SIZE,
+    Formula,
+    Signs,
     Term,
-    build,
-    is_partial,
+    bind,
+    generic,
     make,
+    num,
+    opened,
     product,
+    rebuilt,
+    replace,
+    running,
     total,
+    variable,
 )
 
-# A real is a term, a vector a tuple of terms, and a matrix or a sequence a tuple of rows.
-Point = Mapping[Term, Any]
+Value = Term | tuple["Value", ...]  # a vector is a tuple of terms, and a matrix a tuple of rows
+Point = Mapping[Term, Value]
+MAX_RANGE = 10**6
+TRUE = has_sign(num(0), ZERO)
 
 
 def check_point(point: Point, variables: list[Term]) -> None:
-    """Require a value of the right shape, made of defined constants, for each variable."""
-    if set(point) != set(variables):
-        raise RuleError("a point must give a value to each variable of the claim, and no other")
-    sizes = set()
-    for variable, value in point.items():
-        rows = (
-            ((value,),) if variable.sort == REAL else (value,) if variable.sort == VECTOR else value
-        )
-        if type(rows) is not tuple or not rows or not all(type(r) is tuple and r for r in rows):
-            raise RuleError(f"{variable.data} does not have the shape of a {variable.sort}")
-        sizes |= {len(row) for row in rows if variable.sort != REAL}
-        sizes |= {len(rows)} if variable.sort == MATRIX else set()
-        for entry in (entry for row in rows for entry in row):
-            if type(entry) is not Term or entry.free or meaning(entry) is not entry:
-                raise RuleError(f"an entry of {variable.data} is not a plain constant")
-            if constant(entry) is None:
-                raise RuleError(f"an entry of {variable.data} is undefined")
-    if len(sizes) > 1:
-        raise RuleError("the vectors, matrices and sequences of a point differ in dimension")
+    """Require a value of the right kind and size, made of defined constants, for each variable."""
+    require(set(point) == set(variables), "a point gives a value to each variable, and no other")
+
+    def check(value: Value, sizes: list[int]) -> None:
+        if sizes:
+            require(isinstance(value, tuple) and len(value) == sizes[0], "a value has another size")
+            for part in value if isinstance(value, tuple) else ():
+                check(part, sizes[1:])
+        else:
+            plain = isinstance(value, Term) and value.kind == "r" and value.is_core
+            require(plain and not (value.free or value.loose), "an entry is not a plain constant")  # type: ignore[union-attr]
+            require(constant(written_out(value, {})), "an entry is undefined")  # type: ignore[arg-type]
+
+    for x in sorted(variables, key=lambda x: x.op != SIZE):
+        sizes = [_whole(written_out(size, point)) for size in x.sizes]
+        check(point[x], sizes if x.shape else [])
+        if x.op != REAL and isinstance(value := point[x], Term):
+            require(value.op == "num" and value.number.q == 1, f"{x.name} is not an integer")
+            require(x.op != SIZE or value.number >= 1, f"the size {x.name} is below 1")
+            require(x.op != INDEX or 0 <= value.number < sizes[0], f"{x.name} is out of range")
 
 
-def entries(term: Term, point: Point) -> Any:
-    """The term written out entry by entry, with the point's values for its variables."""
-    done = dict(point)
-
-    def visit(part: Term) -> Any:
-        if part not in done:
-            if part.op == "sum":
-                sequence, body = part.args
-                row = make("token", sequence)
-                done[part] = _each(
-                    total, *(entries(body, {**point, row: x}) for x in point[sequence])
-                )
-            else:
-                done[part] = _apply(part, [visit(arg) for arg in part.args])
-        return done[part]
-
-    return visit(term)
+def _whole(term: Term) -> int:
+    value = term if term.op == "num" else None if term.free else constant(term)
+    number = None if value is None else normal(value).constant
+    if number is None or number.q != 1:
+        raise Unable("a subscript or the end of a range is not a known integer")
+    return int(number)
 
 
-def _each(combine: Any, *values: Any) -> Any:
-    """Combine the values entry by entry. A real goes with every entry of the others."""
-    size = next((len(value) for value in values if isinstance(value, tuple)), None)
-    if size is None:
-        return combine(values)
-    return tuple(
-        _each(combine, *(v[i] if isinstance(v, tuple) else v for v in values)) for i in range(size)
-    )
+def written_out(term: Term, point: Point) -> Term:
+    """A core term or formula without sums or subscripts, at the point's sizes and integers.
+
+    The point's real values may be any terms, and a real variable without one stays.
+    """
+    done: dict[tuple[Term, ...], Term] = {}
+
+    def visit(part: Term, bound: tuple[Term, ...]) -> Term:
+        key = (part, *(value for n, value in enumerate(bound) if part.loose >> n & 1))
+        if key not in done:
+            done[key] = apply(part, bound)
+        return done[key]
+
+    def apply(part: Term, bound: tuple[Term, ...]) -> Term:
+        args = part.args
+        if part.op == "bound":
+            return bound[part.loose.bit_length() - 1]
+        if part.op == "entry" or part in point:
+            value = point[args[0] if args else part]
+            for subscript in (visit(arg, bound) for arg in args[1:]):
+                if not subscript.free and constant(subscript) is None:
+                    return UNDEFINED
+                if isinstance(value, tuple):  # out of range, any value will do
+                    value = value[j] if 0 <= (j := _whole(subscript)) < len(value) else num(0)
+            return visit(value, ()) if isinstance(value, Term) and value.args else value  # type: ignore[return-value]
+        if part.op == "top":
+            places = [num(j) for j in range(_whole(visit(args[0].args[0], bound)))]
+            body = args[0].args[1].args[1]
+            return _top([visit(body, (k, j, *bound)) for j in places for k in places])
+        if (first := OPERATORS[part.op].binds_from) is None:
+            return rebuilt(part, (visit(arg, bound) for arg in args))
+        outer = [visit(arg, bound) for arg in args[:first]]
+        if part.op in ("diff", "root"):
+            t = variable(running(num(0), num(0)).name)
+            return bind(part.op, t, *outer, visit(args[-1], (t, *bound)))
+        low, high = map(_whole, outer)
+        if high - low > MAX_RANGE:
+            raise Unable(f"a range has more than {MAX_RANGE:,} places")
+        columns = [[visit(a, (num(j), *bound)) for j in range(low, high)] for a in args[first:]]
+        return _WRITTEN[part.op](*columns)
+
+    return visit(term, ())
 
 
-def _dot(u: Any, v: Any) -> Term:
-    return total(_each(product, u, v))
+def _greatest(tests: list[Term], values: list[Term]) -> Term:
+    if any(test.free for test in tests):
+        raise Unable("the values that a maximum selects are not known")
+    if None in map(constant, tests):
+        return UNDEFINED
+    pairs = zip(tests, values, strict=True)
+    kept = list(dict.fromkeys(x for test, x in pairs if _within(constant(test) or test, POSITIVE)))
+    while len(kept) > 1:
+        kept = [_larger(*kept[n : n + 2]) for n in range(0, len(kept), 2)]
+    return kept[0] if kept else UNDEFINED
 
 
-def _apply(term: Term, args: list[Any]) -> Any:
-    match term.op, [arg.sort for arg in term.args]:
-        case "last", _:
-            return args[0][-1]
-        case "transpose", _:
-            return tuple(zip(*args[0], strict=True))
-        case "frobenius", _:
-            return total(map(_dot, *args))
-        case "matmul", ["vector", "vector"]:
-            return _dot(*args)
-        case "matmul", ["matrix", "vector"]:
-            return tuple(_dot(row, args[1]) for row in args[0])
-        case "matmul", [left, "matrix"]:
-            columns = list(zip(*args[1], strict=True))
-            rows = args[0] if left == MATRIX else [args[0]]
-            result = tuple(tuple(_dot(row, column) for column in columns) for row in rows)
-            return result if left == MATRIX else result[0]
-    return _each(lambda parts: build(term.op, parts, term.data), *args)
+def _larger(x: Term, y: Term | None = None) -> Term:
+    if y is None or x.free or y.free:
+        return x if y is None else larger(x, y)
+    gap = constant(x - y)
+    signs = ANY if gap is None else constant_signs(gap)
+    return larger(x, y) if signs == ANY else y if signs == NEGATIVE else x
 
 
-def _within(term: Term, fact: Fact) -> bool:
-    signs = Evident(()).signs(term)
-    if signs & fact.signs and signs - fact.signs:
-        raise RuleError("the sign of a constant could not be decided")
-    return signs <= fact.signs
+def _joined(op: str, empty: Formula) -> Callable[[list[Formula]], Formula]:
+    return lambda parts: make(op, *parts) if len(parts) > 1 else parts[0] if parts else empty
+
+
+_WRITTEN: dict[str, Callable[..., Term]] = {
+    "sum": total,
+    "prod": product,
+    "greatest": _greatest,
+    "all": _joined("and", TRUE),
+    "any": _joined("or", FALSE),
+}
+
+
+def _top(entries: list[Term]) -> Term:
+    if len(entries) == 4:
+        a, b, c, d = entries
+        return (a + d + ((a - d) ** 2 + (b + c) ** 2) ** HALF) / 2
+    return make("eigenvalue", *entries) if len(entries) > 1 else entries[0]
+
+
+def _within(term: Term, wanted: Signs) -> bool:
+    signs = Evident().if_defined(term)
+    if signs & wanted and signs - wanted:
+        raise Unable("the sign of a constant could not be decided")
+    return signs <= wanted
 
 
 @cache
 def constant(term: Term) -> Term | None:
-    """An equal term without `power`, or None if it is undefined. RuleError if that is undecided."""
+    """A written-out constant in plainer form, or None if it is undefined. Unable if undecided."""
+    if term.op == "if":
+        test = constant(term.args[0])
+        return test and constant(term.args[1 if _within(test, term.signs) else 2])
+    if term.op == "diff":
+        return constant(term.args[0]) and _slope(term)
+    if term.op == "root":
+        if not Evident().is_defined(term):
+            raise Unable("a root is not certain to exist")
+        return term
     args = [value for arg in term.args if (value := constant(arg)) is not None]
     if len(args) < len(term.args):
         return None
-    term = build(term.op, tuple(args), term.data)
+    term = args[0] if term.op == "given" else rebuilt(term, args)
     if term.op == "power":
         if (exponent := normal(args[1]).constant) is not None:
             term = args[0] ** exponent
         elif (logarithm := constant(log(args[0]))) is not None:
             return exp(args[1] * logarithm)
+        elif _within(args[0], ZERO):
+            return (
+                num(0) if _within(args[1], POSITIVE) else num(1) if _within(args[1], ZERO) else None
+            )
+        elif _within(args[1] - make("floor", args[1]), POSITIVE):
+            return None
         else:
-            raise RuleError("a power with a base <= 0 has an exponent that may be rational")
-    return None if is_partial(term) and not _within(args[0], domain(term)) else term
+            raise Unable("a negative base has an exponent that may be an integer")
+    if term.op == "eigenvalue":
+        return _exact_eigenvalue(term)
+    needed = domain(term)
+    return None if needed and not _within(needed.term, needed.signs) else term
 
 
-def holds(fact: Fact, point: Point) -> bool:
-    """Whether the fact is defined and true at the point. RuleError if that is undecided."""
-    value = constant(entries(fact.term, point))
-    return value is not None and _within(value, fact)
+def _slope(diff: Term) -> Term | None:
+    """The derivative, if the slopes from both sides are known."""
+    t = generic(diff)
+    body, place = opened(diff, t), {t: diff.args[0]}
+    if constant(replace(body, place)) is None:
+        return None
+    sides = (lambda slope: make("abs", slope), lambda slope: -make("abs", slope))
+    right, left = (constant(replace(derivative(body, t, side), place)) for side in sides)
+    if right is None or left is None:
+        raise Unable("it is not known whether a derivative exists")
+    return right if _within(right - left, ZERO) else None
+
+
+def _exact_eigenvalue(term: Term) -> Term:
+    """A simple value at which level*I - A is singular and semidefinite, or else the term itself."""
+    n = isqrt(len(term.args))
+    with ctx.workprec(256):
+        near = ball(term, {})
+        scaled = (near.mid() * 720720 + HALF).floor().unique_fmpz() or 0
+        levels = [
+            x
+            for x in (num(fmpq(scaled, 720720)), *term.args[:: n + 1])
+            if ball(x, {}).overlaps(near)
+        ]
+    for level in levels:
+        rows = [
+            [
+                level * int(j == k) - (term.args[j * n + k] + term.args[k * n + j]) / 2
+                for k in range(n)
+            ]
+            for j in range(n)
+        ]
+        if _is_singular_semidefinite(rows):
+            return level
+    return term
+
+
+def _is_singular_semidefinite(rows: list[list[Term]]) -> bool:
+    singular = False
+    while rows:
+        (pivot, *edge), *rest = rows
+        if constant_signs(pivot) == POSITIVE:
+            rows = [
+                [normal(x - row[0] * y / pivot).term for x, y in zip(row[1:], edge, strict=True)]
+                for row in rest
+            ]
+        elif all(constant_signs(x) == ZERO for x in rows[0]):
+            singular, rows = True, [row[1:] for row in rest]
+        else:
+            return False
+    return singular
+
+
+def holds(formula: Formula, point: Point) -> bool:
+    """Whether the core formula holds at the point. Unable if that is undecided."""
+    return _is_true(written_out(formula, point))
+
+
+def _is_true(formula: Formula) -> bool:
+    if formula.op == "fact":
+        value = constant(formula.term)
+        return value is not None and _within(value, formula.signs)
+    return _decided(dict.fromkeys(formula.args), by=formula.op == "or")
+
+
+def _decided(parts: Iterable[Formula], by: bool) -> bool:
+    """One part with the value `by` settles it, even if others are undecided."""
+    undecided = None
+    for part in parts:
+        try:
+            if _is_true(part) == by:
+                return by
+        except Unable as error:
+            undecided = error
+    if undecided:
+        raise undecided
+    return not by

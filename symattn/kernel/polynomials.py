@@ -1,7 +1,8 @@
 """Sparse polynomials and their quotients, over atoms that stand for real numbers.
 
 An atom exp(m) may have any rational exponent. A radical, which is an atom sqrt(p) or abs(p), has
-an exponent between 0 and 2, because its square is multiplied out. Other exponents are natural.
+an exponent between 0 and 2, because its square is multiplied out. So is the square of a sine and of
+an indicator. Other exponents are natural.
 """
 
 from __future__ import annotations
@@ -11,17 +12,18 @@ from dataclasses import dataclass
 from fractions import Fraction
 from functools import cache, cached_property, reduce
 from math import gcd, lcm
-from typing import Any
 
 from flint import fmpq, fmpq_mpoly, fmpq_mpoly_ctx, fmpz
 
-from symattn.kernel.terms import RuleError, Term, make, num, product, total
+from symattn.kernel.errors import Unable
+from symattn.kernel.terms import Term, make, num, product, total
 
 Exponent = int | Fraction
 Monomial = frozenset[tuple[Term, Exponent]]
 UNIT: Monomial = frozenset()
 MAX_BITS, MAX_PRODUCTS, MAX_DEGREE = 10**6, 10**6, 300
-SQUARES: dict[Term, Poly] = {}
+SQUARES: dict[Term, Poly] = {}  # of the radicals, which are never negative
+REDUCED: dict[Term, Poly] = {}  # every square that is multiplied out
 
 
 class Poly:
@@ -34,11 +36,11 @@ class Poly:
     @staticmethod
     def of(powers: Mapping[Term, Exponent], coefficient: fmpq | int = 1) -> Poly:
         """One product of atoms, with the squares of radicals multiplied out."""
-        kept = {atom: e % 2 if atom in SQUARES else e for atom, e in powers.items()}
+        kept = {atom: e % 2 if atom in REDUCED else e for atom, e in powers.items()}
         result = Poly([(frozenset(item for item in kept.items() if item[1]), fmpq(coefficient))])
         for atom, e in powers.items():
             if e != kept[atom]:
-                result *= SQUARES[atom] ** (e // 2)
+                result *= REDUCED[atom] ** (e // 2)
         return result
 
     def __eq__(self, other: object) -> bool:
@@ -64,7 +66,7 @@ class Poly:
         if self is ONE or other is ONE:
             return other if self is ONE else self
         if len(self.terms) * len(other.terms) > MAX_PRODUCTS:
-            raise RuleError("a polynomial is too large to multiply out")
+            raise Unable("a polynomial is too large to multiply out")
         return Poly(
             (monomial, a * b if c is None else a * b * c)
             for left, a in self.terms.items()
@@ -74,7 +76,7 @@ class Poly:
 
     def __pow__(self, n: int) -> Poly:
         if n * max((c.height_bits() - 1 for c in self.terms.values()), default=0) > MAX_BITS:
-            raise RuleError(f"a power has more than {MAX_BITS:,} bits")
+            raise Unable(f"a power has more than {MAX_BITS:,} bits")
         if n < 2:
             return self if n else ONE
         half = self ** (n // 2)
@@ -116,13 +118,13 @@ def _times(left: Monomial, right: Monomial) -> tuple[tuple[Monomial, fmpq | None
     powers = dict(left)
     for atom, e in right:
         powers[atom] = powers.get(atom, 0) + e
-    if SQUARES.keys().isdisjoint(powers):
+    if REDUCED.keys().isdisjoint(powers):
         return ((frozenset(item for item in powers.items() if item[1]), None),)
     return tuple((m, None if c == 1 else c) for m, c in Poly.of(powers).terms.items())
 
 
 @cache
-def _rank(monomial: Monomial) -> tuple[Any, ...]:
+def _rank(monomial: Monomial) -> tuple[object, ...]:
     return tuple(sorted(((atom.order, e) for atom, e in monomial), reverse=True))
 
 
@@ -150,7 +152,7 @@ def radical(op: str, base: Poly) -> Term:
     """The atom sqrt(base) or abs(base)."""
     atom = base.term ** fmpq(1, 2) if op == "sqrt" else make("abs", base.term)
     if atom not in SQUARES:
-        SQUARES[atom] = base if op == "sqrt" else base * base
+        SQUARES[atom] = REDUCED[atom] = base if op == "sqrt" else base * base
     return atom
 
 
@@ -229,7 +231,7 @@ class Ratio:
     def of(top: Poly, bottom: Poly) -> Ratio:
         """The quotient in lowest terms, with no exp atom or radical as a factor of the bottom."""
         if not bottom.terms:
-            raise RuleError("a divisor is zero everywhere")
+            raise Unable("a divisor is zero everywhere")
         if bottom is ONE or not top.terms:
             return Ratio(top)
         (above, top), (below, bottom) = top.content(), bottom.content()
@@ -244,6 +246,10 @@ class Ratio:
             return Ratio.of(top * Poly.of(fill), bottom * Poly.of(fill))
         scale, bottom = bottom.primitive()
         return Ratio(top.scaled(1 / scale), ONE if bottom == ONE else bottom)
+
+    @staticmethod
+    def atom(term: Term, exponent: Exponent = 1) -> Ratio:
+        return Ratio(Poly.of({term: exponent}))
 
     @staticmethod
     def sum(parts: Iterable[Ratio]) -> Ratio:
@@ -280,6 +286,14 @@ class Ratio:
             return Poly(), self.top
         quotient = flint.back(flint.into(top) // flint.into(self.bottom)) * Poly.of(shift)
         return quotient, self.top - quotient * self.bottom
+
+    def pieces(self) -> list[tuple[fmpq, Term]]:
+        """Pairs (c, m) with self = sum c m, where each m is a monomial, or one over the bottom."""
+        return [
+            (c, Ratio.of(Poly([(monomial, fmpq(1))]), bottom).term)
+            for poly, bottom in zip(self.divided(), (ONE, self.bottom), strict=True)
+            for monomial, c in poly.terms.items()
+        ]
 
     @cached_property
     def term(self) -> Term:

@@ -1,235 +1,361 @@
 """Theorems, and the rules that make them. `derive` is the only way to get one.
 
-A theorem says: at every point where all its hypotheses hold, its fact holds. A fact that holds is
+A theorem says: at every point where all its hypotheses hold, its formula holds. A fact that holds is
 defined, so no rule may conclude anything about a term without showing that it is defined.
 """
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import InitVar, dataclass
 
 from flint import fmpq
 
+from symattn.kernel.axioms import AXIOMS, quadratic
 from symattn.kernel.balls import signs_on_box
-from symattn.kernel.claims import (
+from symattn.kernel.derivatives import derivative, is_continuous
+from symattn.kernel.errors import require
+from symattn.kernel.evidence import Evident
+from symattn.kernel.normal import equal, normal
+from symattn.kernel.operators import (
     FALSE,
     NONNEGATIVE,
     NONPOSITIVE,
-    NONZERO,
     POSITIVE,
     ZERO,
-    Fact,
-    Signs,
-    gap,
+    has_sign,
+    is_integer,
+    is_within,
+    partial_parts,
+    range_facts,
 )
-from symattn.kernel.definitions import exp, log, norm
-from symattn.kernel.normal import equal, normal
-from symattn.kernel.signs import Evident
+from symattn.kernel.signs import is_total
 from symattn.kernel.smt import require_unsatisfiable
 from symattn.kernel.terms import (
+    ARRAY,
+    INDEX,
+    INTEGER,
+    OPERATORS,
     REAL,
-    SORTS,
-    RuleError,
+    SIZE,
+    Formula,
+    Signs,
     Term,
-    inner,
+    bind,
+    ends,
+    is_size,
     make,
     num,
-    product,
+    opened,
+    rebuilt,
     replace,
-    total,
+    running,
+    variable,
+    vector,
 )
 
 _SEAL = object()
-Facts = frozenset[Fact]
+Formulas = frozenset[Formula]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Theorem:
     seal: InitVar[object]
-    hypotheses: Facts
-    fact: Fact
+    hypotheses: Formulas
+    fact: Formula
     rule: str
     premises: tuple["Theorem", ...]
     terms: tuple[Term, ...]
     uses_z3: bool
 
     def __post_init__(self, seal: object) -> None:
-        _require(seal is _SEAL, "only `derive` makes a theorem")
+        require(seal is _SEAL, "only `derive` makes a theorem")
 
 
 Premises = tuple[Theorem, ...]
-Rule = Callable[..., Facts]  # (conclusion, premises, *terms) -> the conclusion's hypotheses
+Rule = Callable[..., Formulas]  # (conclusion, premises, *terms) -> the conclusion's hypotheses
 
 
-def derive(rule: str, fact: Fact, premises: Iterable[Theorem] = (), *terms: Term) -> Theorem:
+def derive(rule: str, fact: Formula, premises: Iterable[Theorem] = (), *terms: Term) -> Theorem:
     """The theorem that `fact` follows by `rule`, or a RuleError."""
     used = tuple(premises)
-    _require(rule in RULES, f"there is no rule {rule!r}")
-    _require(all(type(premise) is Theorem for premise in used), "a premise is not a theorem")
+    require(rule in RULES, "there is no such rule")
+    require(all(type(premise) is Theorem for premise in used), "a premise is not a theorem")
+    require(fact.kind == "f", "a conclusion is a formula")
+    require(all(t.is_core and not t.loose for t in (fact, *terms)), "rules take whole core terms")
     hypotheses = RULES[rule](fact, used, *terms)
     uses_z3 = rule == "z3" or any(premise.uses_z3 for premise in used)
     return Theorem(_SEAL, hypotheses, fact, rule, used, terms, uses_z3)
 
 
-def _require(condition: object, complaint: str) -> None:
-    if not condition:
-        raise RuleError(complaint)
-
-
-def _inherited(premises: Iterable[Theorem]) -> Facts:
-    return Facts().union(*(premise.hypotheses for premise in premises))
+def _inherited(premises: Iterable[Theorem]) -> Formulas:
+    return Formulas().union(*(premise.hypotheses for premise in premises))
 
 
 def _evident(premises: Iterable[Theorem]) -> Evident:
     return Evident(premise.fact for premise in premises)
 
 
-def _entails(known: Fact, wanted: Fact) -> bool:
-    return not known.signs or (known.term is wanted.term and known.signs <= wanted.signs)
+def _require_entails(branch: Theorem, wanted: Formula) -> None:
+    known = branch.fact
+    weaker = known.op == wanted.op == "fact" and known.args == wanted.args
+    absurd = known.op == "fact" and not known.signs
+    holds = known is wanted or absurd or (weaker and known.signs <= wanted.signs)
+    require(holds, "a branch proves something else")
 
 
-def _assume(fact: Fact, premises: Premises) -> Facts:
-    """A fact follows from itself."""
-    _require(not premises, "an assumption has no premises")
-    return Facts({fact})
+def _require_new(x: Term, *formulas: Term) -> None:
+    require(all(x not in formula.free for formula in formulas), "a new variable escapes")
 
 
-def _cases(fact: Fact, premises: Premises) -> Facts:
-    """From t's possible signs, then pairs (a case on t, the fact or falsity in it): the fact."""
+# Logic.
+
+
+def _assume(fact: Formula, premises: Premises) -> Formulas:
+    """A formula follows from itself."""
+    require(not premises, "an assumption has no premises")
+    return Formulas({fact})
+
+
+def _cases(fact: Formula, premises: Premises) -> Formulas:
+    """From t's possible signs, then pairs (a case on t, the formula or falsity in it): that."""
     split, cases, branches = premises[0], premises[1::2], premises[2::2]
     hypotheses, covered = split.hypotheses, Signs()
     for case, branch in zip(cases, branches, strict=True):
-        _require(case.fact.term is split.fact.term, "a case is about another term")
-        _require(_entails(branch.fact, fact), "a branch proves something else")
+        require(case.fact.term is split.fact.term, "a case is about another term")
+        _require_entails(branch, fact)
         hypotheses |= branch.hypotheses - {case.fact}
         covered |= case.fact.signs
-    _require(split.fact.signs <= covered, "a case is missing")
+    require(split.fact.signs <= covered, "a case is missing")
     return hypotheses
 
 
-def _algebra(fact: Fact, premises: Premises, witness: Term) -> Facts:
-    """A term has the signs that are evident of it, and of any witness with its normal form."""
-    evident = _evident(premises)
-    _require(witness.sort == REAL and Fact(witness, fact.signs), "the witness is not real")
-    possible = evident.signs(fact.term) & evident.signs(witness)
-    _require(possible <= fact.signs, "the sign is not evident from the witness")
-    _require(equal(fact.term, witness), "the witness has another normal form")
+def _both(fact: Formula, premises: Premises) -> Formulas:
+    """From each part, the conjunction."""
+    require(fact is make("and", *(premise.fact for premise in premises)), "not their conjunction")
     return _inherited(premises)
 
 
-def _normalise(fact: Fact, premises: Premises) -> Facts:
+def _part(fact: Formula, premises: Premises) -> Formulas:
+    """From a conjunction, a part."""
+    (whole,) = premises
+    require(whole.fact.op == "and" and fact in whole.fact.args, "not a part of the conjunction")
+    return whole.hypotheses
+
+
+def _either(fact: Formula, premises: Premises) -> Formulas:
+    """From a part, the disjunction."""
+    (part,) = premises
+    require(fact.op == "or" and part.fact in fact.args, "not a part of the disjunction")
+    return part.hypotheses
+
+
+def _alternatives(fact: Formula, premises: Premises) -> Formulas:
+    """From a disjunction, then the formula under each of its parts: the formula."""
+    options, *branches = premises
+    require(options.fact.op == "or", "the first premise is no disjunction")
+    hypotheses = options.hypotheses
+    for option, branch in zip(options.fact.args, branches, strict=True):
+        _require_entails(branch, fact)
+        hypotheses |= branch.hypotheses - {option}
+    return hypotheses
+
+
+def _ranging(binder: Formula, op: str, j: Term) -> set[Formula]:
+    """What may be assumed of a new variable j that stands for any place in the binder's range."""
+    require(binder.op == op, f"expected a formula with {op}")
+    limits = ends(binder)
+    require(
+        j.op == INTEGER or (j.op == INDEX and limits == (num(0), *j.sizes)), "j has another range"
+    )
+    _require_new(j, binder)
+    return set(range_facts(j, *limits))
+
+
+def _generalise(fact: Formula, premises: Premises, j: Term, *also: Formula) -> Formulas:
+    """From the body at a new j in range: the body at all j."""
+    (body,) = premises
+    hypotheses = body.hypotheses - _ranging(fact, "all", j) - set(also)
+    _require_entails(body, opened(fact, j))
+    _require_new(j, *hypotheses)
+    require(all(map(is_total, ends(fact))), "the ends of the range may be undefined")
+    return hypotheses
+
+
+def _induction(fact: Formula, premises: Premises, j: Term) -> Formulas:
+    """Like `generalise`, and the body at j may rest on the body at all places before j."""
+    return _generalise(fact, premises, j, rebuilt(fact, [fact.args[0], j, *fact.args[2:]]))
+
+
+def _specialise(fact: Formula, premises: Premises, j: Term) -> Formulas:
+    """From the body at all places, and that j is in range: the body at j."""
+    general, *support = premises
+    require(general.fact.op == "all" and fact is opened(general.fact, j), "not the body at j")
+    require(_evident(support).shows_within(j, *ends(general.fact)), "j may be out of range")
+    return _inherited(premises)
+
+
+def _exhibit(fact: Formula, premises: Premises, j: Term) -> Formulas:
+    """From the body at j, and that j is in range: the body at some place."""
+    body, *support = premises
+    require(fact.op == "any" and body.fact is opened(fact, j), "not the body at j")
+    require(_evident(support).shows_within(j, *ends(fact)), "j may be out of range")
+    return _inherited(premises)
+
+
+def _choose(fact: Formula, premises: Premises, j: Term) -> Formulas:
+    """From the body at some place, and the formula given the body at a new j: the formula."""
+    some, branch = premises
+    hypotheses = branch.hypotheses - _ranging(some.fact, "any", j) - {opened(some.fact, j)}
+    _require_entails(branch, fact)
+    _require_new(j, fact, *hypotheses)
+    return hypotheses | some.hypotheses
+
+
+def attaining(top: Term, u: Term) -> tuple[Formula, Formula]:
+    """That the array u is a unit vector at which top(A) is attained."""
+    form, length = quadratic(top, vector(u.shape[0], lambda j: make("entry", u, j)))
+    return has_sign(length - 1, ZERO), has_sign(top - form, ZERO)
+
+
+def _eigenvector(fact: Formula, premises: Premises, top: Term, u: Term) -> Formulas:
+    """From the formula given a new vector u that attains top(A), and that A is defined: that."""
+    branch, *support = premises
+    require(u.op == ARRAY and _evident(support).is_defined(top), "the matrix may be undefined")
+    hypotheses = branch.hypotheses - set(attaining(top, u))
+    _require_entails(branch, fact)
+    _require_new(u, fact, top, *hypotheses)
+    return hypotheses | _inherited(support)
+
+
+# Equality.
+
+
+def _algebra(fact: Formula, premises: Premises, witness: Term) -> Formulas:
+    """A term has the signs that are evident of it, and of any witness with its normal form."""
+    evident = _evident(premises)
+    require(witness.kind == "r", "the witness is not real")
+    possible = evident.signs(fact.term) & evident.signs(witness)
+    require(possible <= fact.signs, "the sign is not evident from the witness")
+    require(equal(fact.term, witness), "the witness has another normal form")
+    return _inherited(premises)
+
+
+def _normalise(fact: Formula, premises: Premises) -> Formulas:
     """A fact about a term is one about its normal form."""
     (source,) = premises
-    _require(fact == Fact(normal(source.fact.term).term, source.fact.signs), "not the normal form")
+    require(fact is has_sign(normal(source.fact.term).term, source.fact.signs), "not its form")
     return source.hypotheses
 
 
-def _rewrite(fact: Fact, premises: Premises, old: Term, new: Term) -> Facts:
-    """From old = new, a fact and the same fact with new in place of old are equivalent."""
+def _rewrite(fact: Formula, premises: Premises, old: Term, new: Term) -> Formulas:
+    """From old = new, a formula and the same one with new in place of old are equivalent."""
     equation, source = premises
-    _require(equation.fact == Fact(gap(old, new), ZERO), "the equation is not old = new")
-    pairs = ((source.fact.term, fact.term), (fact.term, source.fact.term))
-    _require(any(replace(a, {old: new}) is b for a, b in pairs), "the terms differ otherwise")
-    _require(fact.signs == source.fact.signs, "the signs differ")
+    require(equation.fact is has_sign(old - new, ZERO), "the equation is not old = new")
+    pairs = ((source.fact, fact), (fact, source.fact))
+    require(any(replace(a, {old: new}) is b for a, b in pairs), "the formulas differ otherwise")
     return _inherited(premises)
 
 
-def _instantiate(fact: Fact, premises: Premises, *pairs: Term) -> Facts:
+def substituted(term: Term, values: Mapping[Term, Term]) -> Term:
+    """The term with values for variables, all at once. An array's value is a `vector`."""
+    done = dict(values)
+
+    def visit(part: Term) -> Term:
+        if part not in done:
+            done[part] = part if part.free.isdisjoint(values) else changed(part)
+        return done[part]
+
+    def changed(part: Term) -> Term:
+        if part.op == "entry" and part.args[0] in values:
+            value = values[part.args[0]]
+            everywhere = not partial_parts(value)
+            for j in map(visit, part.args[1:]):
+                fits = is_within(j, value.shape[0]) or (everywhere and not partial_parts(j))
+                require(fits, "an array is read where its value may be undefined")
+                value = opened(value, j)
+            return value
+        if (first := OPERATORS[part.op].binds_from) is None:
+            return rebuilt(part, map(visit, part.args))
+        outer = [visit(arg) for arg in part.args[:first]]
+        j = running(*(outer if first == 2 else [num(0), *outer]))
+        j = variable(j.name) if part.op in ("diff", "root") else j
+        inner = [visit(opened(part, j, n)) for n in range(first, len(part.args))]
+        return bind(part.op, j, *outer, *inner)
+
+    return visit(term)
+
+
+def _instantiate(fact: Formula, premises: Premises, *pairs: Term) -> Formulas:
     """A theorem holds with defined terms for its variables. Further premises meet hypotheses."""
     lemma, *support = premises
     values = dict(zip(pairs[::2], pairs[1::2], strict=True))
     evident = _evident(support)
-    for variable, value in values.items():
-        _require(variable.op in SORTS, "only a variable can be instantiated")
-        evident.require_defined(value)
-
-    def instance(general: Fact) -> Fact:
-        return Fact(replace(general.term, values), general.signs)
-
-    _require(fact == instance(lemma.fact), "the conclusion is not that instance")
-    unmet = Facts(map(instance, lemma.hypotheses)) - {theorem.fact for theorem in support}
-    return unmet | _inherited(support)
-
-
-def derivative(term: Term, t: Term) -> Term:
-    """d term/dt, written so that it is undefined at any kink, pole or vertical tangent."""
-    if t not in term.free or term is t:
-        return num(int(term is t))
-    args, moving = term.args, [i for i, arg in enumerate(term.args) if t in arg.free]
-    if term.op == "add":
-        return total(derivative(args[i], t) for i in moving)
-    if term.op == "mul":
-        return total(product([*args[:i], derivative(args[i], t), *args[i + 1 :]]) for i in moving)
-    _require(term.op in ("exp", "log", "abs", "pow"), f"{term.op} cannot be differentiated")
-    x, slope = args[0], derivative(args[0], t)
-    if term.op == "pow" and term.data.q == 1 and term.data > 0:
-        return product([num(term.data), x ** (term.data - 1), slope])
-    if term.op == "exp":
-        return term * slope
-    factor = num(1) if term.op == "log" else term if term.op == "abs" else term * num(term.data)
-    return factor * slope / x
+    for x, value in values.items():
+        fits = x.op == REAL or (x.op == INTEGER and is_integer(value))
+        fits |= (x.op == SIZE and is_size(value)) or (x.op == ARRAY and value.op == "vector")
+        if x.op == INDEX:
+            fits = evident.shows_within(value, num(0), substituted(x.sizes[0], values))
+        require(fits and x.kind == value.kind, "a value does not fit its variable")
+        require(evident.is_defined(value), "a value may be undefined")
+    for j in {x for formula in (lemma.fact, *lemma.hypotheses) for x in formula.free}:
+        resized = j.op == INDEX and not j.sizes[0].free.isdisjoint(values)
+        require(j in values or not resized, "an index needs a value when its size gets one")
+    require(fact is substituted(lemma.fact, values), "the conclusion is not that instance")
+    needed = Formulas(substituted(hypothesis, values) for hypothesis in lemma.hypotheses)
+    return needed - {theorem.fact for theorem in support} | _inherited(support)
 
 
-def _mean_value(fact: Fact, premises: Premises, g: Term, t: Term, low: Term, high: Term) -> Facts:
+# Analysis.
+
+
+def _mean_value(
+    fact: Formula, premises: Premises, g: Term, t: Term, low: Term, high: Term
+) -> Formulas:
     """If low < high, then g(high) - g(low) has a sign that g'(t) has somewhere between them.
 
-    g is defined on the closed segment, so it is continuous there, as each operator is on its
-    domain; and g' is defined on the open segment, so g is differentiable there.
+    g is defined and continuous on the closed segment; and g' is defined on the open segment, so g
+    is differentiable there.
     """
-    ordered, ends, defined, slope = premises
-    _require(t.op == REAL and t not in low.free | high.free, "t must be a new real variable")
-    _require(ordered.fact == Fact(high - low, POSITIVE), "the ends are not in order")
+    ordered, at_ends, defined, slope = premises
+    require(t.op == REAL and t not in low.free | high.free, "t must be a new real variable")
+    require(is_continuous(g, t), "g may jump")
+    require(ordered.fact is has_sign(high - low, POSITIVE), "the ends are not in order")
     change = replace(g, {t: high}) - replace(g, {t: low})
-    _require(ends.fact.term is change and fact.term is change, "this is not g(high) - g(low)")
-    _require(defined.fact.term is g, "g is not shown to be defined between the ends")
-    _require(slope.fact == Fact(derivative(g, t), fact.signs), "this is not the derivative's sign")
-    inside = _inherited([defined, slope]) - {Fact(t - low, POSITIVE), Fact(high - t, POSITIVE)}
-    _require(all(t not in h.term.free for h in inside), "more is assumed of t than low < t < high")
-    return inside | _inherited([ordered, ends])
+    require(at_ends.fact.term is change and fact.term is change, "this is not g(high) - g(low)")
+    require(defined.fact.term is g, "g is not shown to be defined between the ends")
+    require(slope.fact is has_sign(derivative(g, t), fact.signs), "not the derivative's sign")
+    between = {has_sign(t - low, POSITIVE), has_sign(high - t, POSITIVE)}
+    inside = _inherited([defined, slope]) - between
+    _require_new(t, *inside)
+    return inside | _inherited([ordered, at_ends])
 
 
-def _enclose(fact: Fact, premises: Premises, order: Term, *bounds: Term) -> Facts:
+def _enclose(fact: Formula, premises: Premises, order: Term, *bounds: Term) -> Formulas:
     """From low <= x <= high for each triple (x, low, high): the sign that ball arithmetic shows."""
     evident, box = _evident(premises), dict[Term, tuple[fmpq, fmpq]]()
     for x, low, high in zip(bounds[::3], bounds[1::3], bounds[2::3], strict=True):
-        _require(x.sort == REAL and Fact(x, NONZERO), "only a real term has bounds")
-        _require(low.op == high.op == "num", "bounds must be rational")
-        _require(evident.signs(x - low) <= NONNEGATIVE, "a lower bound is not shown")
-        _require(evident.signs(x - high) <= NONPOSITIVE, "an upper bound is not shown")
-        box[x] = (low.data, high.data)
-    _require(order.op == "num" and order.data.q == 1, "the order must be an integer")
-    _require(signs_on_box(fact.term, box, int(order.data.p)) <= fact.signs, "the ball is too wide")
+        require(x.kind == "r" and low.op == high.op == "num", "bounds must be rational")
+        require(evident.signs(x - low) <= NONNEGATIVE, "a lower bound is not shown")
+        require(evident.signs(x - high) <= NONPOSITIVE, "an upper bound is not shown")
+        box[x] = (low.number, high.number)
+    require(order.op == "num" and is_integer(order), "the order must be an integer")
+    require(signs_on_box(fact.term, box, int(order.number)) <= fact.signs, "the ball is too wide")
     return _inherited(premises)
 
 
-def _z3(fact: Fact, premises: Premises) -> Facts:
+def _z3(fact: Formula, premises: Premises) -> Formulas:
     """Falsity, if z3 finds the premises contradictory as statements about polynomials."""
-    _require(fact == FALSE, "z3 proves only contradictions")
+    require(fact is FALSE, "z3 proves only contradictions")
     require_unsatisfiable(premise.fact for premise in premises)
     return _inherited(premises)
 
 
-# Each axiom maps its terms to a list of facts: the conditions, then the conclusion.
-AXIOMS: dict[str, Callable[..., list[tuple[Term, Signs]]]] = {
-    "abs-above": lambda x: [(x, NONNEGATIVE), (make("abs", x) - x, ZERO)],
-    "abs-below": lambda x: [(x, NONPOSITIVE), (make("abs", x) - -x, ZERO)],
-    "power-above": lambda x, y: [(x, POSITIVE), (make("power", x, y) - exp(y * log(x)), ZERO)],
-    "power-at-zero": lambda x, y: [(x, ZERO), (y, POSITIVE), (make("power", x, y) - 0, ZERO)],
-    "tangent": lambda x: [(exp(x) - 1 - x, NONNEGATIVE)],
-    "strict-tangent": lambda x: [(x, NONZERO), (exp(x) - 1 - x, POSITIVE)],
-    "cauchy-schwarz": lambda u, v: [(norm(u) * norm(v) - inner(u, v), NONNEGATIVE)],
-    "norm-of-product": lambda u, v: [(norm(u) * norm(v) - norm(u @ v), NONNEGATIVE)],
-    "triangle": lambda u, v: [(norm(u) + norm(v) - norm(u + v), NONNEGATIVE)],
-}
-
-
 def _axiom(name: str) -> Rule:
-    def rule(fact: Fact, premises: Premises, *terms: Term) -> Facts:
-        *conditions, conclusion = (Fact(*pair) for pair in AXIOMS[name](*terms))
+    def rule(fact: Formula, premises: Premises, *terms: Term) -> Formulas:
+        defined, conditions, conclusion = AXIOMS[name](*terms)
         evident = _evident(premises)
-        for term in terms:
-            evident.require_defined(term)
-        _require(all(evident.signs(c.term) <= c.signs for c in conditions), "a condition is unmet")
-        _require(fact == conclusion, "this is not the axiom's conclusion")
+        require(all(map(evident.is_defined, defined)), "a term may be undefined")
+        require(all(map(evident.shows, conditions)), "a condition is unmet")
+        require(fact is conclusion, "this is not the axiom's conclusion")
         return _inherited(premises)
 
     return rule
@@ -238,6 +364,16 @@ def _axiom(name: str) -> Rule:
 RULES: dict[str, Rule] = {
     "assume": _assume,
     "cases": _cases,
+    "both": _both,
+    "part": _part,
+    "either": _either,
+    "alternatives": _alternatives,
+    "generalise": lambda fact, premises, j: _generalise(fact, premises, j),
+    "induction": _induction,
+    "specialise": _specialise,
+    "exhibit": _exhibit,
+    "choose": _choose,
+    "eigenvector": _eigenvector,
     "algebra": _algebra,
     "normalise": _normalise,
     "rewrite": _rewrite,

@@ -10,10 +10,11 @@ from typing import Any
 
 from flint import fmpq
 
-from symattn.kernel.claims import COMPARISONS, NONNEGATIVE, ZERO, Fact, Signs
+from symattn.kernel.errors import Unable
 from symattn.kernel.normal import normal
+from symattn.kernel.operators import COMPARISONS, NONNEGATIVE, ZERO
 from symattn.kernel.polynomials import SQUARES, Exponent, Poly, units
-from symattn.kernel.terms import RuleError, Term
+from symattn.kernel.terms import Formula, Signs, Term
 
 time_limit: ContextVar[float] = ContextVar("seconds that z3 may take", default=60.0)
 MAX_DEGREE = 64
@@ -21,7 +22,7 @@ _OPERATORS = {s: {"==": "=", "!=": "distinct"}.get(op, op) for op, s in COMPARIS
 
 
 class Problem:
-    def __init__(self, facts: Iterable[Fact]) -> None:
+    def __init__(self, facts: Iterable[Formula]) -> None:
         self.names: dict[tuple[Term, Exponent], str] = {}
         ratios = [(normal(fact.term), fact.signs) for fact in facts if fact.signs in _OPERATORS]
         rows = [(ratio.top * ratio.bottom, signs) for ratio, signs in ratios]
@@ -52,7 +53,7 @@ class Problem:
                 unit, degree = self._units[atom]
                 if degree > MAX_DEGREE:
                     if atom.op != "exp":
-                        raise RuleError("a degree is too high for z3")
+                        raise Unable("a degree is too high for z3")
                     unit = e  # forgets how this power relates to the others, which is safe
                 self.names[atom, unit] = f"|x{list(self._units).index(atom)} {unit}|"
                 parts += [self.names[atom, unit]] * (e // unit)
@@ -68,7 +69,7 @@ class Problem:
         return solver
 
 
-def require_unsatisfiable(facts: Iterable[Fact]) -> None:
+def require_unsatisfiable(facts: Iterable[Formula]) -> None:
     answer = str(Problem(facts).solver(time_limit.get()).check())
     if answer != "unsat":
-        raise RuleError(f"z3 answers {answer}")
+        raise Unable(f"z3 answers {answer}")

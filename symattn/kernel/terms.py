@@ -1,69 +1,142 @@
-"""Terms. Building one never simplifies it, so no undefined part can be lost.
+"""Terms and formulas. Building one never simplifies it, so no undefined part can be lost.
 
-A point gives all vectors one dimension d >= 1, all matrices the shape d x d, and each sequence a
-length of at least 1. `sum(X, body)` adds the body over the rows `token(X)` of a sequence variable.
+A bound variable is a de Bruijn number, so its name cannot matter and nothing can capture it. Code
+never meets one: `bind` hides a variable in a binder, and `opened` puts a term in its place.
 """
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
-from functools import cache, lru_cache
-from typing import Any
+import re
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+from functools import cache, lru_cache, wraps
+from itertools import count
+from types import NoneType
+from typing import TypeVar, cast
+from weakref import WeakValueDictionary
 
 from flint import fmpq
 
-from symattn.errors import SymattnError
+from symattn.kernel.errors import TermError
 
-SORTS = REAL, VECTOR, MATRIX, SEQUENCE = "real", "vector", "matrix", "sequence"
-_ON_REALS = ("pow", "exp", "log", "sigmoid", "logit", "tanh", "sinh", "cosh", "softplus")
-_SIGNATURES: dict[tuple[str, ...], str] = {
-    ("num",): REAL,
-    **{(sort,): sort for sort in SORTS},  # a variable's operator is its sort
-    **{(op, REAL): REAL for op in _ON_REALS},
-    **{(op, sort): sort for op in ("abs", "relu") for sort in (REAL, VECTOR)},
-    **{("sum", SEQUENCE, sort): sort for sort in (REAL, VECTOR)},
-    **{("norm", sort): REAL for sort in (VECTOR, MATRIX)},
-    **{(op, SEQUENCE): VECTOR for op in ("token", "last")},
-    ("power", REAL, REAL): REAL,
-    ("clip", REAL, REAL, REAL): REAL,
-    ("transpose", MATRIX): MATRIX,
-    ("matmul", VECTOR, VECTOR): REAL,
-    ("matmul", MATRIX, VECTOR): VECTOR,
-    ("matmul", VECTOR, MATRIX): VECTOR,
-    ("matmul", MATRIX, MATRIX): MATRIX,
-    ("frobenius", MATRIX, MATRIX): REAL,
-    ("attn", MATRIX, VECTOR, SEQUENCE): REAL,
-}
-_DATA = {"num": fmpq, "pow": fmpq, "softmax": int, **dict.fromkeys(SORTS, str)}
+Signs = frozenset[int]
+Data = fmpq | int | str | Signs | None
+Shape = tuple["Term", ...]
+Result = TypeVar("Result")
+
+# A size is any integer >= 1. An index is any integer from 0 up to, but without, its size. An array
+# has a real value at every subscript; a claim's notation guards the range.
+VARIABLES = REAL, INTEGER, SIZE, INDEX, ARRAY = "real", "integer", "size", "index", "array"
 
 
-class RuleError(SymattnError):
-    """The kernel declines a term or a step. This says nothing about whether a claim is true."""
+class SizeMismatch(TermError):
+    def __init__(self, left: Shape, right: Shape) -> None:
+        super().__init__("the sizes differ")
+        self.left, self.right = left, right
+
+
+def common_shape(*args: Term) -> Shape:
+    """The shape of the arguments that have one. A real number goes with any shape."""
+    first, *others = [arg.shape for arg in args if arg.shape] or [()]
+    for other in others:
+        if other != first:
+            raise SizeMismatch(first, other)
+    return first
+
+
+@dataclass(frozen=True)
+class Operator:
+    """`takes` is a pattern over its arguments' kinds, and `gives` its own kind if not a number's.
+
+    The kinds: r, v and m for a real, a vector and a matrix; f for a formula; s for a statement in
+    a claim; g and h for generators of numbers and of statements.
+    """
+
+    name: str
+    takes: str
+    shape: Callable[..., Shape] = common_shape
+    gives: str = ""
+    data: type = NoneType
+    binds_from: int | None = None  # the first argument that is under the bound variable
+    unfold: Callable[..., Term] | None = None  # notation only: its meaning, from its arguments'
+
+
+OPERATORS: dict[str, Operator] = {}
+
+
+def define(*operators: Operator) -> None:
+    OPERATORS.update((operator.name, operator) for operator in operators)
+
+
+def scalar(*args: Term) -> Shape:
+    return ()
+
+
+@cache
+def _fits(op: str, kinds: str) -> bool:
+    return re.fullmatch(OPERATORS[op].takes, kinds) is not None
 
 
 class Term:
-    """An operator, its arguments, and its data: a name, a number, an exponent or an index."""
+    """An operator with its arguments and data. There is one object for each, so `is` compares."""
 
-    __slots__ = ("args", "data", "free", "op", "order", "size", "sort")
+    __slots__ = (
+        *("__weakref__", "args", "data", "free", "is_core", "kind", "loose", "memo", "op"),
+        *("order", "shape", "size", "sizes"),
+    )
 
-    def __init__(self, op: str, args: tuple[Term, ...], data: Any) -> None:
-        self.op, self.args, self.data, self.sort = op, args, data, _sort(op, args)
-        self.size: int = 1 + sum(arg.size for arg in args)
-        self.order: tuple[Any, ...] = (self.size, op, data, *(arg.order for arg in args))
-        self.free: frozenset[Term] = frozenset().union(*(arg.free for arg in args))
-        if op in SORTS or op == "token":
-            self.free |= {self}
-        if op == "sum":
-            self.free -= {make("token", args[0])}
-        if op in ("sum", "token", "last") and args[0].op != SEQUENCE:
-            raise RuleError("only a sequence variable can be indexed or summed over")
-        if op == "softmax" and not 0 <= data < len(args):
-            raise RuleError(f"the index must be from 0 to {len(args) - 1}")
-        if is_partial(self) and has_token(self):
-            raise RuleError("inside a sum, no divisor, root or logarithm may depend on the row")
+    def __init__(self, op: str, args: tuple[Term, ...], data: Data, sizes: Shape) -> None:
+        operator, kinds = OPERATORS[op], "".join([arg.kind for arg in args])
+        if not _fits(op, kinds) or len(sizes) not in {INDEX: (1,), ARRAY: (1, 2)}.get(op, (0,)):
+            raise TermError(f"{op} does not apply to these arguments")
+        if not all(map(is_size, sizes)):
+            raise TermError("a size is a name or a positive integer")
+        self.op, self.args, self.data, self.sizes = op, args, data, sizes
+        self.shape: Shape = sizes if op == ARRAY else operator.shape(*args)
+        if len(self.shape) > 2:
+            raise TermError("nothing has more subscripts than a matrix")
+        self.kind: str = operator.gives or "rvm"[len(self.shape)]
+        if self.kind == "g" and kinds[-1] in "sh":
+            self.kind = "h"
+        self.size: int = 1
+        self.free: frozenset[Term] = frozenset([self] if op in VARIABLES else [])
+        self.loose: int = 1 << cast(int, data) if op == "bound" else 0  # a bit for each number
+        self.is_core: bool = operator.unfold is None
+        if self.shape and op not in (ARRAY, "vector"):
+            self.is_core = False
+        for n, arg in enumerate(args + sizes):
+            self.size += arg.size
+            self.free = self.free if arg.free <= self.free else self.free | arg.free
+            self.loose |= arg.loose >> _is_under(operator, n)
+            self.is_core &= arg.is_core and (arg.op != ARRAY or op == "entry")
+        rank = sorted(data) if isinstance(data, frozenset) else data
+        self.order: tuple[object, ...] = (self.size, op, rank, *[a.order for a in args + sizes])
+        self.memo: dict[object, object] = {}
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        return build, (self.op, self.args, self.data)
+    @property
+    def number(self) -> fmpq:
+        return cast(fmpq, self.data)
+
+    @property
+    def name(self) -> str:
+        return cast(str, self.data)
+
+    @property
+    def signs(self) -> Signs:
+        """Of a fact, or of the test of a conditional."""
+        if not isinstance(self.data, frozenset):
+            raise TermError(f"expected a fact, found {self.op}")
+        return self.data
+
+    @property
+    def term(self) -> Term:
+        """What a fact is about."""
+        if self.op != "fact":
+            raise TermError(f"expected a fact, found {self.op}")
+        return self.args[0]
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return build, (self.op, self.args, self.data, self.sizes)
 
     def __add__(self, other: Term | int) -> Term:
         return make("add", self, _term(other))
@@ -72,7 +145,7 @@ class Term:
         return self + -_term(other)
 
     def __neg__(self) -> Term:
-        return num(-self.data) if self.op == "num" else make("mul", num(-1), self)
+        return num(-self.number) if self.op == "num" else make("mul", num(-1), self)
 
     def __mul__(self, other: Term | int) -> Term:
         return make("mul", self, _term(other))
@@ -87,39 +160,39 @@ class Term:
         return make("matmul", self, other)
 
 
-_TERMS: dict[tuple[Any, ...], Term] = {}
+Formula = Term
+_TERMS: WeakValueDictionary[object, Term] = WeakValueDictionary()
 
 
-def build(op: str, args: tuple[Term, ...] = (), data: Any = None) -> Term:
-    """The one object for this term, so that `is` compares structure."""
-    if type(data) is not _DATA.get(op, type(None)):
-        raise RuleError(f"{op} cannot carry the data {data!r}")
-    key = (op, args, (int(data.p), int(data.q)) if type(data) is fmpq else data)
-    return _TERMS.get(key) or _TERMS.setdefault(key, Term(op, args, data))
+def build(op: str, args: tuple[Term, ...] = (), data: Data = None, sizes: Shape = ()) -> Term:
+    key = (op, args, (int(data.p), int(data.q)) if type(data) is fmpq else data, sizes)
+    if op not in OPERATORS or type(data) is not OPERATORS[op].data:
+        raise TermError(f"there is no operator {op} with the data {data!r}")
+    return _TERMS.get(key) or _TERMS.setdefault(key, Term(op, args, data, sizes))
 
 
-def _sort(op: str, args: tuple[Term, ...]) -> str:
-    sorts = [arg.sort for arg in args]
-    shaped = [sort for sort in sorts if sort != REAL]
-    if op == "add" and len(args) > 1 and len(set(sorts)) == 1 and sorts[0] != SEQUENCE:
-        return sorts[0]
-    if op == "mul" and len(args) > 1 and len(shaped) <= 1:
-        return shaped[0] if shaped else REAL
-    if op in ("min", "max", "softmax", "logsumexp") and args and not shaped:
-        return REAL
-    if op == "list" and set(sorts) == {VECTOR}:
-        return SEQUENCE
-    if (op, *sorts) not in _SIGNATURES:
-        raise RuleError(f"{op} does not apply to ({', '.join(sorts)})")
-    return _SIGNATURES[op, *sorts]
+def remembered(function: Callable[[Term], Result]) -> Callable[[Term], Result]:
+    """A cache that lives in the term, and so ends with it."""
+
+    @wraps(function)
+    def recall(term: Term) -> Result:
+        if function not in term.memo:
+            term.memo[function] = function(term)
+        return cast(Result, term.memo[function])
+
+    return recall
 
 
 def make(op: str, *args: Term) -> Term:
     return build(op, args)
 
 
-def variable(name: str, sort: str = REAL) -> Term:
-    return build(sort, (), name)
+def rebuilt(term: Term, args: Iterable[Term]) -> Term:
+    return build(term.op, tuple(args), term.data, term.sizes)
+
+
+def variable(name: str, op: str = REAL, *sizes: Term) -> Term:
+    return build(op, (), name, sizes)
 
 
 def num(value: fmpq | int) -> Term:
@@ -145,33 +218,17 @@ def product(terms: Iterable[Term]) -> Term:
     return build("mul", parts) if len(parts) > 1 else parts[0]
 
 
-def inner(left: Term, right: Term) -> Term:
-    """The Euclidean product of two vectors, or of two matrices."""
-    return make("frobenius" if left.sort == MATRIX else "matmul", left, right)
-
-
-def has_token(term: Term) -> bool:
-    return any(part.op == "token" for part in term.free)
-
-
-def is_partial(term: Term) -> bool:
-    if term.op == "pow":
-        return bool(term.data < 0 or term.data.q != 1)
-    return term.op in ("log", "power")
-
-
-@cache
-def partial_parts(term: Term) -> tuple[Term, ...]:
-    """The subterms that can be undefined although their arguments are defined, inner ones first."""
-    inside = dict.fromkeys(part for arg in term.args for part in partial_parts(arg))
-    return (*inside, term) if is_partial(term) else tuple(inside)
+def is_size(term: Term) -> bool:
+    """Whether the term is an integer >= 1 by its form."""
+    if term.op == "num":
+        return bool(term.number.q == 1 and term.number > 0)
+    return term.op == SIZE or (term.op in ("add", "mul") and all(map(is_size, term.args)))
 
 
 def replace(term: Term, changes: Mapping[Term, Term]) -> Term:
-    """Replace subterms, all at once. Rows and sequences are barred, so a sum captures nothing."""
-    for old, new in changes.items():
-        if old.sort != new.sort or old.sort == SEQUENCE or has_token(old) or has_token(new):
-            raise RuleError("a replacement must keep the sort, and touch no sequence or row")
+    """Replace real subterms, all at once."""
+    if any(part.kind != "r" or part.loose for pair in changes.items() for part in pair):
+        raise TermError("only a real term can be replaced, and only by a real term")
     done = dict(changes)
 
     def visit(part: Term) -> Term:
@@ -180,3 +237,89 @@ def replace(term: Term, changes: Mapping[Term, Term]) -> Term:
         return done.get(part, part)
 
     return visit(term)
+
+
+# Binders.
+
+
+def _is_under(operator: Operator, position: int) -> bool:
+    return operator.binds_from is not None and position >= operator.binds_from
+
+
+def _walk(term: Term, leaf: Callable[[Term, int], Term | None]) -> Term:
+    """Rebuild the term. `leaf` is told the number of binders above a part, and may settle it."""
+    done: dict[tuple[Term, int], Term] = {}
+
+    def visit(part: Term, depth: int) -> Term:
+        if (settled := leaf(part, depth) or done.get((part, depth))) is None:
+            operator = OPERATORS[part.op]
+            args = [visit(arg, depth + _is_under(operator, n)) for n, arg in enumerate(part.args)]
+            settled = done[part, depth] = rebuilt(part, args)
+        return settled
+
+    return visit(term, 0)
+
+
+def bind(op: str, x: Term, *args: Term) -> Term:
+    """The binder over the variable x, as in bind("sum", j, low, high, body)."""
+
+    def hide(part: Term, depth: int) -> Term | None:
+        return build("bound", (), depth) if part is x else None if x in part.free else part
+
+    if x.op not in (REAL, INTEGER, INDEX) or any(arg.loose for arg in args):
+        raise TermError("only a real, an integer or an index can be bound, in whole terms")
+    under = [_is_under(OPERATORS[op], n) for n in range(len(args))]
+    return make(
+        op, *(_walk(a, hide) if hidden else a for a, hidden in zip(args, under, strict=True))
+    )
+
+
+def opened(binder: Term, value: Term, position: int = -1) -> Term:
+    """A binder's last argument, or another, with the value for the bound variable."""
+
+    def fill(part: Term, depth: int) -> Term | None:
+        return part if not part.loose >> depth else value if part.op == "bound" else None
+
+    if binder.loose or value.loose or value.kind != "r" or OPERATORS[binder.op].binds_from is None:
+        raise TermError("only a whole binder can be opened, and only at a real term")
+    return _walk(binder.args[position], fill)
+
+
+def ends(binder: Term) -> tuple[Term, Term]:
+    """A binder over integers runs over low <= j < high."""
+    return (num(0), binder.args[0]) if binder.op == "vector" else (binder.args[0], binder.args[1])
+
+
+def is_whole_range(low: Term, high: Term) -> bool:
+    return low is num(0) and is_size(high)
+
+
+_UNIQUE = count()
+
+
+def running(low: Term, high: Term, name: str = "") -> Term:
+    """A variable to run over this range. With no name it is new, and is to be bound at once."""
+    name = name or f"#new{next(_UNIQUE)}"
+    return variable(name, INDEX, high) if is_whole_range(low, high) else variable(name, INTEGER)
+
+
+def unused_names(*terms: Term) -> Iterable[str]:
+    taken = {x.name for term in terms for x in term.free}
+    return (name for n in count() if (name := f"#{n}") not in taken)
+
+
+def generic(binder: Term, *others: Term) -> Term:
+    """A variable at which to open the binder: the same in every run, and free in none of these."""
+    name = next(iter(unused_names(binder, *others)))
+    return variable(name) if binder.op in ("diff", "root") else running(*ends(binder), name)
+
+
+def over(op: str, low: Term, high: Term, body: Callable[[Term], Term]) -> Term:
+    """A sum, product, greatest value, "all" or "any" of body(j)."""
+    j = running(low, high)
+    return bind(op, j, low, high, *([num(1)] if op == "greatest" else []), body(j))
+
+
+def vector(size: Term, body: Callable[[Term], Term]) -> Term:
+    j = running(num(0), size)
+    return bind("vector", j, size, body(j))

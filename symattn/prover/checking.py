@@ -4,8 +4,8 @@ import time
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from symattn.claims.parser import Names, declare
-from symattn.claims.statements import as_list, make_claim
+from symattn.syntax.parser import Names, declare
+from symattn.syntax.statements import as_list, make_claim
 from symattn.kernel.claims import Claim
 from symattn.processes import Lost, run_all
 from symattn.prover.limits import MEMORY, shared_worker, time_limit
@@ -29,7 +29,7 @@ def check(
     scope, assumed = declare(vectors, matrices, sequences), as_list(assume)
     if all(isinstance(source, str) for source in (claim, *assumed)):
         return check_one(name, make_claim(claim, assumed, scope), timeout)
-    from symattn.claims.from_sympy import symbol_assumptions, symbols_in, unmet_assumption
+    from symattn.syntax.from_sympy import symbol_assumptions, symbols_in, unmet_assumption
 
     symbols = symbols_in([claim, *assumed])
     parsed = make_claim(claim, assumed + symbol_assumptions(symbols), scope)

@@ -6,8 +6,8 @@ from typing import Any
 
 from flint import ctx
 
-from symattn.claims.certificates import in_order
-from symattn.claims.printing import brief, divisor, relation_text, text
+from symattn.certificates.documents import in_order
+from symattn.syntax.printing import brief, divisor, relation_text, text
 from symattn.kernel.claims import ZERO, Fact, Relation
 from symattn.kernel.definitions import meaning
 from symattn.kernel.normal import normal

@@ -4,7 +4,7 @@ import time
 from pathlib import Path
 from typing import Any
 
-from symattn.claims.certificates import FORMAT, Document, read_certificate
+from symattn.certificates.documents import FORMAT, Document, read_certificate
 from symattn.errors import InputError, SymattnError, Undecided
 from symattn.files.documents import blaming, parse_json, require_format
 from symattn.files.reading import read_text

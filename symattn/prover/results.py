@@ -5,9 +5,9 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from typing import Any
 
-from symattn.claims.certificates import Document, write_certificate
-from symattn.claims.latex import claim_latex, fact_latex, point_latex
-from symattn.claims.printing import claim_lines
+from symattn.certificates.documents import Document, write_certificate
+from symattn.syntax.latex import claim_latex, fact_latex, point_latex
+from symattn.syntax.printing import claim_lines
 from symattn.kernel.claims import Claim
 from symattn.kernel.verdicts import Verdict
 from symattn.prover.explaining import (

@@ -6,17 +6,17 @@ from dataclasses import dataclass
 
 from flint import ctx
 
-from symattn.claims.printing import fact_text
+from symattn.syntax.printing import fact_text
 from symattn.kernel.claims import ANY, Claim, Fact
 from symattn.kernel.rules import Theorem, derive
 from symattn.kernel.terms import Term, replace
 from symattn.kernel.verdicts import Verdict, check_theorems
 from symattn.prover.numeric import BITS
-from symattn.prover.search import steps
-from symattn.prover.search.budget import Effort, OutOfTime, Search
-from symattn.prover.search.proving import ROUNDS, Hints, Proving
+from symattn.prover.engine import steps
+from symattn.prover.engine.budget import Effort, OutOfTime, Search
+from symattn.prover.engine.proving import ROUNDS, Hints, Proving
 from symattn.prover.shapes import all_parts, transcendental_in
-from symattn.prover.witnesses.hunt import Hunt
+from symattn.prover.counterexamples.hunt import Hunt
 
 # A round of proof search or a level of the hunt for a counterexample, and its share of the time.
 _SCHEDULE: tuple[tuple[Effort | int, float], ...] = (

@@ -6,8 +6,8 @@ from itertools import pairwise, product
 
 from flint import fmpq
 
-from symattn.claims.constants import Constants
-from symattn.claims.printing import relation_text
+from symattn.syntax.constants import Constants
+from symattn.syntax.printing import relation_text
 from symattn.errors import InputError, suggestion
 from symattn.kernel.claims import Claim, Relation
 from symattn.kernel.points import holds

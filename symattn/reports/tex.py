@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from symattn.claims.latex import letter_latex
+from symattn.syntax.latex import letter_latex
 from symattn.files.plain import printable
 
 _SPECIAL = {

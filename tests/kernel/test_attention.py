@@ -8,7 +8,7 @@ import sympy
 from flint import fmpq
 
 import symattn
-from symattn.claims.parser import declare, parse_term
+from symattn.syntax.parser import declare, parse_term
 from symattn.kernel.definitions import meaning
 from symattn.kernel.normal import normal
 from symattn.kernel.points import entries

@@ -28,8 +28,8 @@ from kernel.reference import (
     value,
 )
 
-from symattn.claims.parser import declare, parse_term
-from symattn.claims.printing import claim_lines, text
+from symattn.syntax.parser import declare, parse_term
+from symattn.syntax.printing import claim_lines, text
 from symattn.kernel.balls import signs_on_box
 from symattn.kernel.claims import COMPARISONS, FALSE, Claim, Fact, Relation, Signs
 from symattn.kernel.definitions import log, meaning

@@ -7,8 +7,8 @@ from pathlib import Path
 import pytest
 
 import symattn.kernel
-from symattn.claims.parser import declare, parse_term
-from symattn.claims.statements import make_claim
+from symattn.syntax.parser import declare, parse_term
+from symattn.syntax.statements import make_claim
 from symattn.kernel.claims import (
     ANY,
     FALSE,

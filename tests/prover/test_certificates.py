@@ -6,8 +6,8 @@ from random import Random
 import pytest
 
 import symattn
-from symattn.claims.certificates import checksum, read_certificate
-from symattn.claims.claim_files import read_claims
+from symattn.certificates.documents import checksum, read_certificate
+from symattn.syntax.claim_files import read_claims
 from symattn.kernel.rules import RULES
 from symattn.kernel.terms import RuleError
 

@@ -7,9 +7,9 @@ from random import Random
 import pytest
 from flint import fmpq
 
-from symattn.claims.certificates import certificate_text, read_certificate, write_certificate
-from symattn.claims.claim_files import read_claims
-from symattn.claims.printing import claim_lines
+from symattn.certificates.documents import certificate_text, read_certificate, write_certificate
+from symattn.syntax.claim_files import read_claims
+from symattn.syntax.printing import claim_lines
 from symattn.kernel.claims import Claim, Relation
 from symattn.kernel.terms import REAL, num
 from symattn.prover.settling import Options, Unknown, settle

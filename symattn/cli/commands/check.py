@@ -96,9 +96,9 @@ def _is_file(claim: str) -> bool:
 
 
 def _claims(claim: str, assume: list[str], shapes: list[list[str]]) -> list[tuple[str, "Claim"]]:
-    from symattn.claims.claim_files import read_claims
-    from symattn.claims.parser import declare
-    from symattn.claims.statements import make_claim
+    from symattn.syntax.claim_files import read_claims
+    from symattn.syntax.parser import declare
+    from symattn.syntax.statements import make_claim
 
     if not _is_file(claim):
         return [("claim", make_claim(claim, assume, declare(*shapes)))]

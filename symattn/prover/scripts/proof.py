@@ -5,19 +5,19 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
-from symattn.claims.latex import latex, name_latex
-from symattn.claims.parser import Names, declare, parse_term
-from symattn.claims.printing import PLURALS, text
-from symattn.claims.statements import as_list, make_claim
-from symattn.claims.tokens import is_name, standard_name
+from symattn.syntax.latex import latex, name_latex
+from symattn.syntax.parser import Names, declare, parse_term
+from symattn.syntax.printing import PLURALS, text
+from symattn.syntax.statements import as_list, make_claim
+from symattn.syntax.tokens import is_name, standard_name
 from symattn.errors import InputError, suggestion
 from symattn.files.documents import blaming
 from symattn.kernel.definitions import meaning
 from symattn.kernel.normal import normal
 from symattn.kernel.terms import REAL, SEQUENCE, Term, variable
 from symattn.prover.scripts.steps import Line, Step, described
-from symattn.prover.search.proving import Hints
-from symattn.prover.search.roots import roots
+from symattn.prover.engine.proving import Hints
+from symattn.prover.engine.roots import roots
 
 ORIGINS = ("paper", "reconstructed", "extension", "user")
 Texts = str | Sequence[str]

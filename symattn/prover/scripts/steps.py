@@ -5,14 +5,14 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
-from symattn.claims.latex import claim_latex
-from symattn.claims.printing import relations_text
+from symattn.syntax.latex import claim_latex
+from symattn.syntax.printing import relations_text
 from symattn.errors import InputError, suggestion
 from symattn.kernel.claims import Claim
 from symattn.kernel.definitions import meaning
 from symattn.kernel.terms import SEQUENCE, Term
 from symattn.kernel.verdicts import Verdict
-from symattn.prover.search.proving import Hints
+from symattn.prover.engine.proving import Hints
 from symattn.prover.settling import Options, Unknown, settle
 
 

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from symattn.claims.printing import brief
+from symattn.syntax.printing import brief
 from symattn.errors import InputError
 from symattn.kernel.definitions import meaning
 from symattn.kernel.normal import equal, normal

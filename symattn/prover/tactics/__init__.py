@@ -1,6 +1,6 @@
 """The tactics, in the order in which they try a goal. Each may only call the kernel's rules."""
 
-from symattn.prover.search.goals import Tactic
+from symattn.prover.engine.goals import Tactic
 from symattn.prover.tactics.boxes import by_boxes, by_intervals
 from symattn.prover.tactics.domains import by_halves, by_new_variable, by_pieces
 from symattn.prover.tactics.indirect import by_contraposition, by_sides

@@ -14,10 +14,10 @@ from symattn.kernel.polynomials import Poly
 from symattn.kernel.rules import Theorem, derive
 from symattn.kernel.terms import RuleError, Term, num
 from symattn.prover.numeric import rational_bounds, seen_signs, simple_near, value_of
-from symattn.prover.search import steps
-from symattn.prover.search.context import Context
-from symattn.prover.search.goals import Goal
-from symattn.prover.search.roots import roots
+from symattn.prover.engine import steps
+from symattn.prover.engine.context import Context
+from symattn.prover.engine.goals import Goal
+from symattn.prover.engine.roots import roots
 from symattn.prover.shapes import linear_in, unknowns
 
 Box = dict[Term, tuple[fmpq, fmpq]]

@@ -19,8 +19,8 @@ from symattn.kernel.polynomials import Poly
 from symattn.kernel.rules import Theorem, derive
 from symattn.kernel.terms import RuleError, Term, num, replace
 from symattn.prover.numeric import seen_signs, simple_near, value_of
-from symattn.prover.search import steps
-from symattn.prover.search.goals import Goal, Prover
+from symattn.prover.engine import steps
+from symattn.prover.engine.goals import Goal, Prover
 from symattn.prover.shapes import parts_named, transcendental_in, unknowns
 from symattn.prover.tactics.boxes import interval
 from symattn.prover.tactics.mean_value import by_mean_value

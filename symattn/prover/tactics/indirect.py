@@ -6,8 +6,8 @@ from symattn.kernel.claims import ANY, NEGATIVE, NONNEGATIVE, NONPOSITIVE, NONZE
 from symattn.kernel.normal import normal
 from symattn.kernel.rules import Theorem
 from symattn.kernel.terms import RuleError
-from symattn.prover.search import steps
-from symattn.prover.search.goals import Goal, Prover
+from symattn.prover.engine import steps
+from symattn.prover.engine.goals import Goal, Prover
 from symattn.prover.shapes import transcendental_in, unknowns
 from symattn.prover.tactics.moves import anchors
 from symattn.prover.tactics.structure import THREE_WAYS, observed_sign

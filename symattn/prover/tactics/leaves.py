@@ -11,9 +11,9 @@ from symattn.kernel.polynomials import ONE, SQUARES, Poly, raised
 from symattn.kernel.rules import Theorem, derive
 from symattn.kernel.terms import RuleError, Term, num, total
 from symattn.prover.numeric import rational_bounds
-from symattn.prover.search import steps
-from symattn.prover.search.context import Context
-from symattn.prover.search.goals import Goal, Prover
+from symattn.prover.engine import steps
+from symattn.prover.engine.context import Context
+from symattn.prover.engine.goals import Goal, Prover
 from symattn.prover.shapes import ordered, unknowns
 
 _MOST_EXPONENTS = 5

@@ -7,8 +7,8 @@ from symattn.kernel.definitions import exp, log
 from symattn.kernel.polynomials import Poly
 from symattn.kernel.rules import Theorem
 from symattn.kernel.terms import num
-from symattn.prover.search import steps
-from symattn.prover.search.goals import Goal
+from symattn.prover.engine import steps
+from symattn.prover.engine.goals import Goal
 from symattn.prover.shapes import grouped, parts_named, powers_of, unit_of_logs
 
 

@@ -8,9 +8,9 @@ from symattn.kernel.claims import ANY, NONNEGATIVE, POSITIVE, ZERO, Fact, Signs
 from symattn.kernel.polynomials import factors
 from symattn.kernel.rules import Theorem, derivative, derive
 from symattn.kernel.terms import RuleError, Term, replace
-from symattn.prover.search import steps
-from symattn.prover.search.context import Context
-from symattn.prover.search.goals import Goal, Prover
+from symattn.prover.engine import steps
+from symattn.prover.engine.context import Context
+from symattn.prover.engine.goals import Goal, Prover
 from symattn.prover.shapes import (
     transcendental_in,
     unknowns,

@@ -9,9 +9,9 @@ from symattn.kernel.claims import NEGATIVE, NONZERO
 from symattn.kernel.normal import normal
 from symattn.kernel.polynomials import ONE, Exponent, Poly, Ratio, factors, rational
 from symattn.kernel.terms import RuleError, Term, num, product, replace
-from symattn.prover.search.goals import Goal
-from symattn.prover.search.roots import landmarks, roots, slope_of
-from symattn.prover.search.samples import Sample
+from symattn.prover.engine.goals import Goal
+from symattn.prover.engine.roots import landmarks, roots, slope_of
+from symattn.prover.engine.samples import Sample
 from symattn.prover.shapes import (
     all_parts,
     grouped,

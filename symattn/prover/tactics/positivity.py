@@ -9,8 +9,8 @@ from symattn.kernel.polynomials import ONE, SQUARES, Poly, rational
 from symattn.kernel.rules import Theorem
 from symattn.kernel.signs import Evident
 from symattn.kernel.terms import Term, total
-from symattn.prover.search.goals import Goal, Prover
-from symattn.prover.search.quick import (
+from symattn.prover.engine.goals import Goal, Prover
+from symattn.prover.engine.quick import (
     Nonnegative,
     combination,
     monomial_signs,

@@ -9,8 +9,8 @@ from symattn.kernel.normal import normal
 from symattn.kernel.polynomials import Ratio
 from symattn.kernel.rules import Theorem
 from symattn.kernel.terms import RuleError, Term, num, replace
-from symattn.prover.search import steps
-from symattn.prover.search.goals import Goal
+from symattn.prover.engine import steps
+from symattn.prover.engine.goals import Goal
 from symattn.prover.shapes import (
     powers_of,
     transcendental_in,

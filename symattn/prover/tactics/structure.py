@@ -16,9 +16,9 @@ from symattn.kernel.polynomials import ONE, Poly, Ratio, factors, rational
 from symattn.kernel.rules import Theorem
 from symattn.kernel.signs import Evident, constant_signs
 from symattn.kernel.terms import Term, num, product, replace
-from symattn.prover.search import steps
-from symattn.prover.search.consequences import term_signs
-from symattn.prover.search.goals import Abandoned, Goal, Prover
+from symattn.prover.engine import steps
+from symattn.prover.engine.consequences import term_signs
+from symattn.prover.engine.goals import Abandoned, Goal, Prover
 from symattn.prover.shapes import all_parts, linear_in, parts_named, unknowns
 from symattn.prover.tactics.leaves import by_z3, contradiction
 

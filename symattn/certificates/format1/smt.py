@@ -1,0 +1,74 @@
+"""The one rule that rests on z3: these sign conditions on polynomials have no real solution.
+
+z3 sees only polynomials. Each atom is a real unknown, of which it is told that an exponential is
+positive and that a radical is the nonnegative root of its square.
+"""
+
+from collections.abc import Iterable
+from contextvars import ContextVar
+from typing import Any
+
+from flint import fmpq
+
+from symattn.certificates.format1.claims import COMPARISONS, NONNEGATIVE, ZERO, Fact, Signs
+from symattn.certificates.format1.normal import normal
+from symattn.certificates.format1.polynomials import SQUARES, Exponent, Poly, units
+from symattn.certificates.format1.terms import RuleError, Term
+
+time_limit: ContextVar[float] = ContextVar("seconds that z3 may take", default=60.0)
+MAX_DEGREE = 64
+_OPERATORS = {s: {"==": "=", "!=": "distinct"}.get(op, op) for op, s in COMPARISONS.items()}
+
+
+class Problem:
+    def __init__(self, facts: Iterable[Fact]) -> None:
+        self.names: dict[tuple[Term, Exponent], str] = {}
+        ratios = [(normal(fact.term), fact.signs) for fact in facts if fact.signs in _OPERATORS]
+        rows = [(ratio.top * ratio.bottom, signs) for ratio, signs in ratios]
+        radicals = set()
+        for poly, _ in rows:  # grows, as one radical's square can hold another
+            for atom in poly.atoms:
+                if atom in SQUARES and atom not in radicals:
+                    radicals.add(atom)
+                    rows.append((Poly.of({atom: 1}), NONNEGATIVE))
+                    rows.append((Poly([(frozenset({(atom, 2)}), fmpq(1))]) - SQUARES[atom], ZERO))
+        self._units = units(poly for poly, _ in rows)
+        lines = [self._assertion(poly, signs) for poly, signs in rows]
+        for (atom, _), name in sorted(self.names.items(), key=lambda item: item[1]):
+            positive = atom.op == "exp" or atom in SQUARES
+            bound = f"(assert ({'>' if atom.op == 'exp' else '>='} {name} 0))" if positive else ""
+            lines.insert(0, f"(declare-const {name} Real){bound}")
+        self.text = "\n".join(lines)
+
+    def _assertion(self, poly: Poly, signs: Signs) -> str:
+        # Multiplying by a positive monomial clears the negative exponents.
+        least = poly.content()[0].items()
+        if shift := {a: -e for a, e in least if e < 0 and self._units[a][1] <= MAX_DEGREE}:
+            poly *= Poly.of(shift)
+        summands = []
+        for monomial, c in poly.terms.items():
+            parts = [f"(/ {c.p} {c.q})" if c > 0 else f"(- (/ {-c.p} {c.q}))"]
+            for atom, e in monomial:
+                unit, degree = self._units[atom]
+                if degree > MAX_DEGREE:
+                    if atom.op != "exp":
+                        raise RuleError("a degree is too high for z3")
+                    unit = e  # forgets how this power relates to the others, which is safe
+                self.names[atom, unit] = f"|x{list(self._units).index(atom)} {unit}|"
+                parts += [self.names[atom, unit]] * (e // unit)
+            summands.append(f"(* 1 {' '.join(sorted(parts))})")
+        return f"(assert ({_OPERATORS[signs]} (+ 0 0 {' '.join(sorted(summands))}) 0))"
+
+    def solver(self, seconds: float) -> Any:
+        import z3
+
+        solver = z3.Tactic("qfnra-nlsat").solver()
+        solver.set("timeout", max(1, round(1000 * seconds)))
+        solver.from_string(self.text)
+        return solver
+
+
+def require_unsatisfiable(facts: Iterable[Fact]) -> None:
+    answer = str(Problem(facts).solver(time_limit.get()).check())
+    if answer != "unsat":
+        raise RuleError(f"z3 answers {answer}")

@@ -1,0 +1,82 @@
+"""What one search shares: its budget, its randomness, and its record of what it did."""
+
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from itertools import count
+from random import Random
+
+from symattn.kernel.rules import Theorem
+from symattn.kernel.terms import REAL, Term, variable
+
+_MOST_TRACED = 2000
+
+
+class OutOfSteps(Exception):
+    """The present stage has spent its steps. Every machine stops at the same place."""
+
+
+class OutOfTime(Exception):
+    """The last stop, which ends the whole search."""
+
+
+@dataclass(frozen=True)
+class Remark:
+    """A line for people. Each {} in the words stands for one of the terms or formulas."""
+
+    words: str
+    terms: tuple[Term, ...] = ()
+
+
+@dataclass
+class Search:
+    taken: set[str]  # names that a new variable must avoid
+    end: float = float("inf")
+    use_samples: bool = True
+    rng: Random = field(default_factory=lambda: Random(0))
+    spent: int = 0  # a step is meant to take about a tenth of a millisecond
+    limit: float = float("inf")
+    remarks: dict[Theorem, Remark] = field(default_factory=dict)  # a proof's outline
+    trace: list[Remark] | None = None  # what was tried, if that is wanted
+
+    def tick(self, steps: int = 1) -> None:
+        self.spent += steps
+        if self.spent > self.limit:
+            raise OutOfSteps
+        if time.monotonic() > self.end:
+            raise OutOfTime
+
+    @contextmanager
+    def allowing(self, steps: float) -> Iterator[None]:
+        """Run a block with at most so many more steps. If it spends them, it just ends."""
+        outer, self.limit = self.limit, min(self.limit, self.spent + steps)
+        try:
+            yield
+        except OutOfSteps:
+            if self.spent > outer:
+                raise
+        finally:
+            self.limit = outer
+
+    @contextmanager
+    def uninterrupted(self) -> Iterator[None]:
+        """For work that later stages need, and that must not be left half done."""
+        outer, self.limit = self.limit, float("inf")
+        try:
+            yield
+        finally:
+            self.limit = outer
+
+    def tried(self, words: str, *terms: Term) -> None:
+        if self.trace is not None and len(self.trace) < _MOST_TRACED:
+            self.trace.append(Remark(words, terms))
+
+    def remarked(self, theorem: Theorem, words: str, *terms: Term) -> Theorem:
+        self.remarks.setdefault(theorem, Remark(words, terms))
+        return theorem
+
+    def fresh(self, letter: str, op: str = REAL, *sizes: Term) -> Term:
+        name = next(name for n in count(1) if (name := f"{letter}{n}") not in self.taken)
+        self.taken.add(name)
+        return variable(name, op, *sizes)

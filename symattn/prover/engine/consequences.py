@@ -1,0 +1,200 @@
+"""What a context draws from a new fact without any search."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from symattn.kernel.claims import (
+    ANY,
+    NONNEGATIVE,
+    NONPOSITIVE,
+    NONZERO,
+    POSITIVE,
+    ZERO,
+    Fact,
+    Signs,
+)
+from symattn.kernel.definitions import exp, log
+from symattn.kernel.normal import normal
+from symattn.kernel.polynomials import ONE, SQUARES, Exponent, Poly, factors, rational
+from symattn.kernel.rules import Theorem
+from symattn.kernel.signs import Evident, constant_signs
+from symattn.kernel.terms import REAL, Term, num, product
+from symattn.prover.numeric import rational_bounds
+from symattn.prover.engine import steps
+from symattn.prover.shapes import (
+    grouped,
+    is_unknown,
+    linear_in,
+    monomial_poly,
+    unit_of_logs,
+    unknowns,
+)
+
+if TYPE_CHECKING:
+    from symattn.prover.engine.context import Context
+
+
+def polynomial_facts(context: Context, theorem: Theorem) -> list[tuple[Poly, Theorem]]:
+    """A fact about a normal form, as facts about primitive polynomials without signed factors."""
+    term, signs = theorem.fact.term, theorem.fact.signs
+    ratio = normal(term)
+    kept: dict[Poly, Exponent] = {}
+    multiplier, premises, positive = [], [theorem], True
+    for poly, way in ((ratio.top, 1), (ratio.bottom, -1)):
+        constant, parts = factors(poly)
+        multiplier.append(num(constant**-way))
+        positive ^= constant < 0
+        for part, k in parts.items():
+            known = context.signs(part)
+            power = way * rational(k)
+            if known.fact.signs in (POSITIVE, steps.flipped(POSITIVE)):
+                premises.append(known)
+                positive ^= -1 in known.fact.signs and k % 2 == 1
+                multiplier.append(part.term**-power)
+            elif way == -1:
+                kept[part] = kept.get(part, 0) + int(k) % 2
+                multiplier.append(part.term ** (int(k) % 2 - power))
+            else:
+                kept[part] = kept.get(part, 0) + k
+    witness = product([term, *multiplier])
+    rest = normal(product(part.term ** rational(k) for part, k in kept.items())).top
+    cleared = context.algebra(rest.term, steps.oriented(signs, positive), witness, *premises)
+    scale, primitive = rest.primitive()
+    found = [(primitive, context.scaled(cleared, 1 / scale, primitive) if scale else cleared)]
+    if list(kept.values()) != [1]:
+        found = _about_factors(context, kept, cleared) + found
+    return found
+
+
+def _about_factors(
+    context: Context, parts: dict[Poly, Exponent], whole: Theorem
+) -> list[tuple[Poly, Theorem]]:
+    """No factor of a nonzero product is zero, and a lone factor's sign shows in its power's."""
+    witness = product(part.term ** rational(k) for part, k in parts.items())
+    found = []
+    for part in parts:
+        for excluded in (ZERO, NONZERO, POSITIVE, steps.flipped(POSITIVE)):
+            premises = [steps.assume(part.term, excluded), *context.support(witness)]
+            if not Evident(p.fact for p in premises).signs(witness) & whole.fact.signs:
+                absurd = context.algebra(whole.fact.term, Signs(), witness, whole, *premises)
+                defined = context.defined(part.term)
+                found.append((part, steps.by_contradiction(defined, ANY - excluded, absurd)))
+    return found
+
+
+def solved_unknown(
+    context: Context, poly: Poly, zero: Theorem
+) -> tuple[Term, Term, Theorem] | None:
+    """(x, its value, the equation), if poly = 0 can be solved for an unknown."""
+    options = [
+        (linear[0].constant is None, x.op != REAL, -n, x, *linear)
+        for n, x in enumerate(poly.atoms)
+        if is_unknown(x) and (linear := linear_in(poly, x))
+    ]
+    for *_, x, slope, rest in sorted(options, key=lambda option: option[:3]):
+        nonzero = context.signs(slope)
+        if 0 not in nonzero.fact.signs:
+            value = rest.scaled(-1).term / slope.term
+            return x, value, context.algebra(x - value, ZERO, poly.term / slope.term, zero, nonzero)
+    return None
+
+
+def unfolded(context: Context, part: Term) -> tuple[Term, Theorem] | None:
+    """(value, equation) for an abs or a power, if the sign of its argument is quickly known."""
+    x = part.args[0]
+    known = term_signs(context, x)
+    if part.op == "abs":
+        if known.fact.signs <= NONNEGATIVE:
+            return x, steps.axiom("abs-above", [x], known)
+        return (-x, steps.axiom("abs-below", [x], known)) if 1 not in known.fact.signs else None
+    y = term_signs(context, part.args[1])
+    if known.fact.signs <= POSITIVE:
+        return exp(part.args[1] * log(x)), steps.axiom("power-above", part.args, known, y)
+    if known.fact.signs <= ZERO and y.fact.signs <= POSITIVE:
+        return num(0), steps.axiom("power-at-zero", part.args, known, y)
+    return None
+
+
+def term_signs(context: Context, term: Term) -> Theorem:
+    """The most that is quickly known of a term in normal form."""
+    ratio = normal(term)
+    if ratio.bottom is ONE and ratio.top.term is term:
+        return context.signs(ratio.top)
+    top, bottom = context.signs(ratio.top), context.signs(ratio.bottom)
+    if 0 in bottom.fact.signs:
+        return context.defined(term)
+    witness = ratio.top.term / ratio.bottom.term
+    signs = Evident([top.fact, bottom.fact]).signs(witness)
+    return context.algebra(term, signs, witness, top, bottom)
+
+
+def consequences(context: Context, poly: Poly, theorem: Theorem) -> list[Theorem]:
+    """Equivalent or weaker facts in forms that the linear steps and the sampler can use."""
+    found = [*_without_abs(context, poly, theorem), *_rational_bound(context, poly, theorem)]
+    if theorem.fact.signs == ZERO and poly.term in SQUARES:
+        square = SQUARES[poly.term].term
+        found.append(context.algebra(square, ZERO, poly.term**2, theorem))
+    return [*found, *_in_exponents(context, poly, theorem), *_in_arguments(context, poly, theorem)]
+
+
+def _without_abs(context: Context, poly: Poly, theorem: Theorem) -> Iterator[Theorem]:
+    """From b - a|x| >= 0 with a > 0: b - a x >= 0 and b + a x >= 0."""
+    for atom in poly.atoms:
+        if atom.op == "abs" and (linear := linear_in(poly, atom)):
+            slope = context.signs(linear[0])
+            signs = theorem.fact.signs | steps.flipped(slope.fact.signs)
+            if 0 not in slope.fact.signs and not signs >= NONZERO:
+                for x in (atom.args[0], -atom.args[0]):
+                    excess = _abs_excess(context, atom, x)
+                    witness = poly.term - linear[0].term * excess.fact.term
+                    term = linear[0].term * x + linear[1].term
+                    yield context.algebra(term, signs, witness, theorem, slope, excess)
+                return
+
+
+def _abs_excess(context: Context, atom: Term, x: Term) -> Theorem:
+    """|u| - x >= 0, where x is u or -u."""
+    (u,), branches = atom.args, []
+    for name, signs in (("abs-above", NONNEGATIVE), ("abs-below", NONPOSITIVE)):
+        case = steps.assume(u, signs)
+        equation = steps.axiom(name, [u], case)
+        multiple = (1 if signs == NONNEGATIVE else -1) - (1 if x is u else -1)
+        witness = equation.fact.term + u * multiple
+        branches.append((signs, steps.algebra(atom - x, NONNEGATIVE, witness, [case, equation])))
+    return steps.by_cases(Fact(atom - x, NONNEGATIVE), context.defined(u), branches)
+
+
+def _rational_bound(context: Context, poly: Poly, theorem: Theorem) -> Iterator[Theorem]:
+    """From a bound on one unknown by an irrational constant, one by a rational."""
+    signs, (x, *others) = theorem.fact.signs, unknowns(poly.term)
+    linear = linear_in(poly, x)
+    if others or linear is None or len(poly.atoms) == 1 or signs >= NONZERO:
+        return
+    slope, end = linear[0].term, -linear[1].term / linear[0].term
+    if 0 not in constant_signs(slope) and (near := rational_bounds(end, 40)):
+        above = (1 in signs) == (1 in constant_signs(slope))
+        bound = num(near[0 if above else 1])
+        witness = poly.term / slope + (end - bound)
+        yield context.algebra(x - bound, steps.oriented(POSITIVE, above), witness, theorem)
+
+
+def _in_exponents(context: Context, poly: Poly, theorem: Theorem) -> Iterator[Theorem]:
+    """From the sign of a e^u - b e^v with constants a, b > 0, that of u - v + log(a/b)."""
+    groups = grouped(poly, lambda atom: bool(atom.free))
+    if len(groups) == 2 and all(atom.op == "exp" for key in groups for atom, _ in key):
+        sides = {constant_signs(c.term): (c.term, monomial_poly(m).term) for m, c in groups.items()}
+        if sides.keys() == {POSITIVE, steps.flipped(POSITIVE)}:
+            (a, up), (b, down) = sides[POSITIVE], sides[steps.flipped(POSITIVE)]
+            ratio, signs = a * up / (-b * down), theorem.fact.signs
+            excess = context.algebra(ratio - 1, signs, poly.term / (-b * down), theorem)
+            yield context.algebra(log(ratio), signs, log(ratio), excess)
+
+
+def _in_arguments(context: Context, poly: Poly, theorem: Theorem) -> Iterator[Theorem]:
+    """From the sign of a sum u of logs and constants, that of e^u - 1."""
+    unit = unit_of_logs(poly)
+    if unit and all(atom.op == "log" for atom in poly.atoms if atom.free):
+        u, signs = poly.term / num(unit), theorem.fact.signs
+        yield steps.without_logarithm(context.algebra(log(exp(u)), signs, u, theorem))

@@ -1,0 +1,254 @@
+"""What is known at one place in a proof, with a theorem for each part of it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from copy import copy
+from typing import Any
+
+from flint import fmpq
+
+from symattn.kernel.claims import ANY, ZERO, Fact, Signs
+from symattn.kernel.polynomials import Poly
+from symattn.kernel.rules import Theorem
+from symattn.kernel.signs import constant_signs, domain
+from symattn.kernel.terms import Term, num, partial_parts, replace
+from symattn.prover.engine import steps
+from symattn.prover.engine.budget import Effort, Search
+from symattn.prover.engine.consequences import (
+    consequences,
+    polynomial_facts,
+    solved_unknown,
+    unfolded,
+)
+from symattn.prover.engine.quick import quick_signs
+from symattn.prover.engine.samples import Sample, Sampler
+from symattn.prover.shapes import all_parts, parts_named
+
+_SAMPLES = 24
+Back = Callable[[Theorem], Theorem]
+
+
+class Context:
+    def __init__(self, search: Search) -> None:
+        self.search = search
+        self.known: dict[Poly, Theorem] = {}  # the facts, on primitive polynomials
+        self.rewrites: dict[Term, tuple[Term, Theorem]] = {}  # old -> (new, the equation)
+        self.domains: dict[Term, Theorem] = {}  # divisors and arguments of logs and roots
+        self.proved: dict[Poly, Theorem] = {}
+        self.quick: dict[Poly, Theorem] = {}
+        self.absurd: Theorem | None = None
+        self.cases: tuple[Fact, ...] = ()
+        self._inherited: list[Sample] = []
+        self._reset()
+
+    def _reset(self) -> None:
+        # More facts can sharpen any sign but one that is settled.
+        self.quick = {poly: t for poly, t in self.quick.items() if len(t.fact.signs) == 1}
+        self.failed: dict[object, list[Effort]] = {}
+        self.notes: dict[object, Any] = {}  # work that a later, deeper round can use again
+        self._samples: list[Sample] | None = None
+
+    def branch(self, samples: list[Sample] | None = None) -> Context:
+        """A copy to add to. Its samples are those of these, or of ours, that meet its facts."""
+        child = copy(self)
+        child.known, child.rewrites = dict(self.known), dict(self.rewrites)
+        child.domains, child.proved = dict(self.domains), dict(self.proved)
+        child._inherited = self._samples or self._inherited if samples is None else samples
+        child._reset()
+        return child
+
+    def keeping(self, wanted: Callable[[Poly], bool], samples: list[Sample]) -> Context:
+        child = self.branch(samples)
+        child.known = {poly: theorem for poly, theorem in self.known.items() if wanted(poly)}
+        child.proved, child.quick = {}, {}
+        return child
+
+    def case(self, term: Term, signs: Signs) -> Context:
+        """This context, with one more assumption."""
+        fact = Fact(term, signs)
+        if fact not in self.notes:
+            child = self.branch()
+            child.cases += (fact,)
+            child.add(steps.assume(term, signs))
+            self.notes[fact] = child
+        found: Context = self.notes[fact]
+        return found
+
+    # Making theorems.
+
+    def support(self, *terms: Term) -> list[Theorem]:
+        """The known theorems that show these terms' partial parts to be defined."""
+        keys = (p if p.op == "power" else p.args[0] for t in terms for p in partial_parts(t))
+        return [self.domains[key] for key in keys if key in self.domains]
+
+    def algebra(self, term: Term, signs: Signs, witness: Term, *premises: Theorem) -> Theorem:
+        return steps.algebra(term, signs, witness, [*premises, *self.support(term, witness)])
+
+    def defined(self, term: Term) -> Theorem:
+        return self.algebra(term, ANY, term) if partial_parts(term) else steps.total_term(term)
+
+    def anything(self, term: Term, signs: Signs) -> Theorem:
+        if self.absurd is None:
+            raise LookupError("the context is not known to be contradictory")
+        return steps.from_falsity(self.absurd, Fact(term, signs))
+
+    def signs(self, poly: Poly) -> Theorem:
+        """The most that is quickly known of the polynomial's sign."""
+        if poly not in self.quick:
+            scale, primitive = poly.primitive()
+            if primitive is poly:
+                self.quick[poly] = self.defined(poly.term)  # ends any circular question
+                self.quick[poly] = quick_signs(self, poly)
+            else:
+                self.quick[poly] = self.scaled(self.signs(primitive), scale, poly)
+        return self.quick[poly]
+
+    def scaled(self, theorem: Theorem, scale: fmpq, poly: Poly) -> Theorem:
+        """The sign of a polynomial that is `scale` times the theorem's term."""
+        if scale == 1:
+            return theorem
+        signs = steps.oriented(theorem.fact.signs, scale > 0)
+        return self.algebra(poly.term, signs, theorem.fact.term * num(scale), theorem)
+
+    def remember(self, poly: Poly, theorem: Theorem) -> None:
+        scale, primitive = poly.primitive()
+        theorem = self.scaled(theorem, 1 / scale, primitive)
+        self.proved[primitive] = steps.both(theorem, self.proved.get(primitive, theorem))
+        for key in (poly, primitive, primitive.scaled(-1)):
+            self.quick.pop(key, None)
+
+    # Learning.
+
+    def add(self, theorem: Theorem) -> None:
+        self.search.tick(between_stages=False)
+        if not theorem.fact.signs:
+            self.absurd = self.absurd or theorem
+        if self.absurd:
+            return
+        theorem, _ = self.simplified(theorem)
+        term, signs = theorem.fact.term, theorem.fact.signs
+        if self.absurd is None and not term.free:
+            if not signs & constant_signs(term):
+                self.absurd = steps.evidently(term, Signs(), theorem)
+        elif self.absurd is None and signs != ANY:
+            for poly, fact in polynomial_facts(self, theorem):
+                self._store(poly, fact)
+
+    def _store(self, poly: Poly, theorem: Theorem) -> None:
+        if self.absurd:
+            return
+        if any(part in self.rewrites for part in all_parts(poly.term)):
+            return self.add(theorem)  # an earlier consequence has just made it simpler
+        self.proved.pop(poly, None)
+        before = self.signs(poly)
+        theorem = steps.both(before, theorem)
+        if not theorem.fact.signs:
+            self.absurd = theorem
+        if self.absurd or not poly.term.free:
+            return
+        stated = poly in self.known and self.known[poly].fact.signs == theorem.fact.signs
+        if stated or (theorem is before and theorem.fact.signs != ZERO):
+            return
+        self.known[poly] = theorem
+        self._inherited = self._samples or self._inherited
+        self._reset()
+        if theorem.fact.signs == ZERO and (solved := solved_unknown(self, poly, theorem)):
+            return self.substitute(*solved)
+        for consequence in consequences(self, poly, theorem):
+            self.add(consequence)
+        for other in list(self.known):
+            if other in self.known:
+                self._next_rewrite(other.term)
+
+    def substitute(self, old: Term, new: Term, equation: Theorem) -> None:
+        """From now on write `new` for `old`, also in what is known already."""
+        self.rewrites[old] = (new, equation)
+        stale = [self.known.pop(p) for p in list(self.known) if old in all_parts(p.term)]
+        self._inherited = self._samples or self._inherited
+        self._reset()
+        self.note_domains(equation)
+        for theorem in stale:
+            self.add(theorem)
+
+    def note_domains(self, theorem: Theorem) -> None:
+        """Record, and learn, what must hold for the theorem's term to be defined."""
+        for part in partial_parts(theorem.fact.term):
+            if part.op == "power":
+                self.domains.setdefault(part, theorem)
+                continue
+            needed = domain(part)
+            noted = self.domains.get(needed.term)
+            if noted is None or not noted.fact.signs <= needed.signs:
+                found = steps.evidently(needed.term, needed.signs, theorem)
+                self.domains[needed.term] = steps.both(found, noted or found)
+                if needed.term.op != "num" or needed.term.data <= 0:
+                    self.add(found)
+
+    def simplified(self, theorem: Theorem) -> tuple[Theorem, Back]:
+        """The theorem on its term's simplest form, and the way back from any fact about that."""
+        trail: list[tuple[Theorem, Term | None]] = []
+        while True:
+            self.note_domains(theorem)
+            if self.absurd:
+                break
+            trail.append((theorem, None))
+            theorem = steps.normalised(theorem)
+            self.note_domains(theorem)
+            old = None if self.absurd else self._next_rewrite(theorem.fact.term)
+            if self.absurd or old is None:
+                break
+            trail.append((theorem, old))
+            new, equation = self.rewrites[old]
+            term = replace(theorem.fact.term, {old: new})
+            theorem = steps.rewritten(theorem, term, equation, old, new)
+
+        def back(result: Theorem) -> Theorem:
+            for earlier, old in reversed(trail):
+                term, found = earlier.fact.term, result.fact
+                if old is not None:
+                    new, equation = self.rewrites[old]
+                    result = steps.rewritten(result, term, equation, old, new)
+                elif term is not found.term:
+                    result = steps.algebra(term, found.signs, found.term, [result, earlier])
+            return result
+
+        return theorem, back
+
+    def _next_rewrite(self, term: Term) -> Term | None:
+        """A part of a normal form to rewrite, which may be an abs or a power that now resolves."""
+        for part in all_parts(term) if self.rewrites else ():
+            if part in self.rewrites:
+                return part
+        for part in parts_named(term, "abs", "power"):
+            if resolved := unfolded(self, part):
+                self.substitute(part, *resolved)
+                return part
+        return None
+
+    # Sampling.
+
+    @property
+    def sampler(self) -> Sampler:
+        facts = [(poly, theorem.fact.signs) for poly, theorem in self.known.items()]
+        return Sampler(self.search.rng, facts)
+
+    @property
+    def samples(self) -> list[Sample]:
+        if self._samples is None:
+            self._samples = []
+            if self.search.use_samples and self.absurd is None:
+                sampler = self.sampler
+                self._samples = [s for s in self._inherited if s.meets(sampler.constraints)]
+                sampler.more(self._samples, _SAMPLES, tries=2 * _SAMPLES)
+        return self._samples
+
+    def observed(self, term: Term) -> Signs:
+        """The signs that the term certainly has at some sample."""
+        seen: set[int] = set()
+        for sample in self.samples:
+            if len(signs := sample.signs(term)) == 1:
+                seen |= signs
+                if seen >= {1, -1}:
+                    break
+        return Signs(seen)

@@ -1,0 +1,177 @@
+"""Goals, and the loop that hands each one to the tactics."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
+from typing import Any
+
+from symattn.kernel.claims import ANY, NONNEGATIVE, POSITIVE, Fact, Signs
+from symattn.kernel.normal import normal
+from symattn.kernel.polynomials import ONE, Poly, Ratio
+from symattn.kernel.rules import Theorem
+from symattn.kernel.signs import Evident, domain
+from symattn.kernel.terms import RuleError, Term, partial_parts
+from symattn.prover.engine import steps
+from symattn.prover.engine.budget import Effort
+from symattn.prover.engine.consequences import term_signs
+from symattn.prover.engine.context import Context
+
+
+@dataclass(frozen=True)
+class Prover:
+    """Proves facts in one context with one effort. Every method gives None when it cannot."""
+
+    context: Context
+    effort: Effort
+    tactics: tuple[Tactic, ...]
+
+    def using(self, **changes: Any) -> Prover:
+        return Prover(self.context, replace(self.effort, **changes), self.tactics)
+
+    def inside(self, context: Context) -> Prover:
+        return Prover(context, self.effort, self.tactics)
+
+    def prove(self, term: Term, signs: Signs) -> Theorem | None:
+        """That the term is defined and has one of the signs."""
+        defined = self.defined(term)
+        if self.context.absurd:
+            return self.context.anything(term, signs)
+        return defined and (defined if signs == ANY else self.prove_defined(defined, signs))
+
+    def defined(self, term: Term) -> Theorem | None:
+        context = self.context
+        for part in partial_parts(term):
+            if part.op == "power":
+                found = context.domains.get(part) or self._power_defined(part)
+            else:
+                needed, found = domain(part), context.domains.get(part.args[0])
+                if found is not None and found.fact.signs <= needed.signs:
+                    continue
+                found = self._condition(needed)
+            if context.absurd:
+                return context.anything(term, ANY)
+            if found is None:
+                return None
+            key = found.fact.term
+            context.domains[key] = steps.both(found, context.domains.get(key, found))
+        return context.defined(term)
+
+    def _condition(self, needed: Fact) -> Theorem | None:
+        support = self.context.support(needed.term)
+        if Evident(t.fact for t in support).signs(needed.term) <= needed.signs:
+            return steps.evidently(needed.term, needed.signs, *support)
+        return self.prove_defined(self.context.defined(needed.term), needed.signs)
+
+    def _power_defined(self, part: Term) -> Theorem | None:
+        x, y = part.args
+        if positive := self.prove(x, POSITIVE):
+            return self.context.algebra(part, ANY, part, positive)
+        base, exponent = self.prove(x, NONNEGATIVE), self.prove(y, POSITIVE)
+        return base and exponent and self.context.algebra(part, ANY, part, base, exponent)
+
+    def prove_defined(self, defined: Theorem, signs: Signs) -> Theorem | None:
+        simplest, back = self.context.simplified(defined)
+        found = None if self.context.absurd else self.ratio(normal(simplest.fact.term), signs)
+        if self.context.absurd:
+            return self.context.anything(defined.fact.term, signs)
+        if found and found.fact.term is not simplest.fact.term:
+            found = self.context.algebra(simplest.fact.term, signs, found.fact.term, found)
+        return found and back(found)
+
+    def poly(self, poly: Poly, signs: Signs) -> Theorem | None:
+        return self.ratio(Ratio(poly), signs)
+
+    def ratio(self, ratio: Ratio, signs: Signs) -> Theorem | None:
+        """The sign of a normal form whose atoms and divisors are defined here."""
+        context, term = self.context, ratio.term
+        context.search.tick()
+        known = context.signs(ratio.top) if ratio.bottom is ONE else term_signs(context, term)
+        if context.absurd:
+            return context.anything(term, signs)
+        if known.fact.signs <= signs:
+            return steps.weakened(known, signs)
+        if -1 in signs and 1 not in signs:
+            mirror = self.ratio(ratio.scaled(-1), steps.flipped(signs))
+            return mirror and context.algebra(term, signs, -mirror.fact.term, mirror)
+        if any(self.effort.within(tried) for tried in context.failed.get((term, signs), ())):
+            return None
+        search, earlier = context.search, context.search.left_open
+        if self.effort is search.round:
+            search.left_open = (Fact(term, signs), context.cases)
+        found = self._by_tactics(Goal(self, ratio, signs))
+        search.left_open = earlier if found else search.left_open
+        if found is None:
+            context.failed.setdefault((term, signs), []).append(self.effort)
+        elif ratio.bottom is ONE and ratio.top.terms:
+            context.remember(ratio.top, found)
+        return found
+
+    def _by_tactics(self, goal: Goal) -> Theorem | None:
+        for tactic in self.tactics:
+            try:
+                found = tactic(goal)
+            except Abandoned:
+                return None
+            except RuleError:  # the kernel declined a step, or a term grew too large
+                found = None
+            if self.context.absurd:
+                return self.context.anything(goal.term, goal.signs)
+            if found:
+                return steps.weakened(found, goal.signs)
+        return None
+
+    def split(
+        self, on: Theorem, cases: Iterable[Signs], goal: Theorem, signs: Signs
+    ) -> Theorem | None:
+        """The sign of a defined term, by cases on the sign of another."""
+        branches = []
+        for case in (case & on.fact.signs for case in cases if case & on.fact.signs):
+            prover = self.inside(self.context.case(on.fact.term, case))
+            if (branch := prover.prove_defined(goal, signs)) is None:
+                return None
+            branches.append((case, branch))
+        return steps.by_cases(Fact(goal.fact.term, signs), on, branches)
+
+
+@dataclass(frozen=True)
+class Goal:
+    """That a normal form is > 0, >= 0, == 0 or != 0."""
+
+    prover: Prover
+    ratio: Ratio
+    signs: Signs
+
+    @property
+    def context(self) -> Context:
+        return self.prover.context
+
+    @property
+    def effort(self) -> Effort:
+        return self.prover.effort
+
+    @property
+    def poly(self) -> Poly:
+        return self.ratio.top
+
+    @property
+    def term(self) -> Term:
+        return self.ratio.term
+
+    @property
+    def is_inequality(self) -> bool:
+        return self.signs in (POSITIVE, NONNEGATIVE)
+
+    def since(self, witness: Term, *premises: Theorem) -> Theorem:
+        return self.context.algebra(self.term, self.signs, witness, *premises)
+
+    def split(self, on: Theorem, cases: Iterable[Signs], **changes: Any) -> Theorem | None:
+        prover = self.prover.using(**changes)
+        return prover.split(on, cases, self.context.defined(self.term), self.signs)
+
+
+class Abandoned(Exception):
+    """A tactic's word that no later tactic should try this goal."""
+
+
+Tactic = Callable[[Goal], Theorem | None]
