@@ -4,7 +4,8 @@ z3 sees only polynomials. Each atom is a real unknown, of which it is told that 
 positive and that a radical is the nonnegative root of its square.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import Any
 
@@ -17,8 +18,23 @@ from symattn.kernel.polynomials import SQUARES, Exponent, Poly, units
 from symattn.kernel.terms import Formula, Signs, Term
 
 time_limit: ContextVar[float] = ContextVar("seconds that z3 may take", default=60.0)
+work_limit: ContextVar[int] = ContextVar("z3's own count of its steps; 0 for no limit", default=0)
 MAX_DEGREE = 64
 _OPERATORS = {s: {"==": "=", "!=": "distinct"}.get(op, op) for op, s in COMPARISONS.items()}
+
+
+class Satisfiable(Unable):
+    """The polynomials have a solution, though the atoms that they are in may have none."""
+
+
+@contextmanager
+def limited(work: int, seconds: float) -> Iterator[None]:
+    tokens = work_limit.set(work), time_limit.set(seconds)
+    try:
+        yield
+    finally:
+        work_limit.reset(tokens[0])
+        time_limit.reset(tokens[1])
 
 
 class Problem:
@@ -60,16 +76,17 @@ class Problem:
             summands.append(f"(* 1 {' '.join(sorted(parts))})")
         return f"(assert ({_OPERATORS[signs]} (+ 0 0 {' '.join(sorted(summands))}) 0))"
 
-    def solver(self, seconds: float) -> Any:
+    def solver(self, seconds: float, work: int = 0) -> Any:
         import z3
 
         solver = z3.Tactic("qfnra-nlsat").solver()
         solver.set("timeout", max(1, round(1000 * seconds)))
+        solver.set("rlimit", work)
         solver.from_string(self.text)
         return solver
 
 
 def require_unsatisfiable(facts: Iterable[Formula]) -> None:
-    answer = str(Problem(facts).solver(time_limit.get()).check())
+    answer = str(Problem(facts).solver(time_limit.get(), work_limit.get()).check())
     if answer != "unsat":
-        raise Unable(f"z3 answers {answer}")
+        raise (Satisfiable if answer == "sat" else Unable)(f"z3 answers {answer}")

@@ -1,12 +1,14 @@
 """Numerical values, which guide the search and decide nothing."""
 
 from collections.abc import Iterator
+from typing import cast
 
 from flint import arb, fmpq, fmpz
 
-from symattn.kernel.balls import ball, signs_of
-from symattn.kernel.claims import ANY, Signs
-from symattn.kernel.terms import RuleError, Term
+from symattn.kernel.balls import Balls, ball, signs_of
+from symattn.kernel.errors import Unable
+from symattn.kernel.operators import ANY
+from symattn.kernel.terms import Signs, Term
 
 BITS = 400
 Values = dict[Term, arb]
@@ -16,10 +18,9 @@ _HUGE, _TINY = arb(2) ** 700, arb(2) ** -700
 def value_of(term: Term, values: Values) -> arb | None:
     """The term's value, or None where it is undefined or out of range."""
     try:
-        result: arb = ball(term, values)
-    except RuleError:
+        return cast(arb, ball(term, cast(Balls, values)))
+    except Unable:
         return None
-    return result
 
 
 def seen_signs(value: arb | None) -> Signs:

@@ -5,10 +5,12 @@ from functools import cache, reduce
 
 from flint import fmpq
 
+from symattn.kernel.operators import FUNCTIONS
 from symattn.kernel.polynomials import Exponent, Monomial, Poly
-from symattn.kernel.terms import REAL, Term
+from symattn.kernel.terms import INDEX, INTEGER, REAL, SIZE, Term, remembered
 
-_OPAQUE = ("real", "matmul", "frobenius", "sum")
+SMOOTH = tuple(name for name, function in FUNCTIONS.items() if function.has_series)
+BY_CASES = ("abs", "power", "if")  # what a case on the sign of its first argument removes
 
 
 def ordered(terms: Iterable[Term]) -> tuple[Term, ...]:
@@ -17,36 +19,34 @@ def ordered(terms: Iterable[Term]) -> tuple[Term, ...]:
 
 
 def is_unknown(term: Term) -> bool:
-    """A real variable, or a product or sum of vectors, which the search treats like one."""
-    return term.op in _OPAQUE and term.sort == REAL
+    return term.op in (REAL, INTEGER, SIZE, INDEX)
 
 
-@cache
-def real_parts(term: Term) -> tuple[Term, ...]:
-    """The term's subterms down to its unknowns, inner ones first."""
-    if is_unknown(term):
-        return (term,)
-    return (*dict.fromkeys(part for arg in term.args for part in real_parts(arg)), term)
+@remembered
+def reached_parts(term: Term) -> tuple[Term, ...]:
+    """The subterms that are defined wherever the term is, inner ones first."""
+    reached = term.args[:1] if term.op == "if" else term.args
+    return (*dict.fromkeys(part for arg in reached for part in reached_parts(arg)), term)
 
 
-@cache
+@remembered
 def all_parts(term: Term) -> tuple[Term, ...]:
     return (*dict.fromkeys(part for arg in term.args for part in all_parts(arg)), term)
 
 
-@cache
+@remembered
 def unknowns(term: Term) -> tuple[Term, ...]:
-    return ordered(filter(is_unknown, real_parts(term)))
+    return ordered(filter(is_unknown, all_parts(term)))
 
 
-@cache
 def parts_named(term: Term, *ops: str) -> tuple[Term, ...]:
-    return tuple(part for part in real_parts(term) if part.op in ops)
+    return tuple(part for part in reached_parts(term) if part.op in ops)
 
 
+@remembered
 def transcendental_in(term: Term) -> tuple[Term, ...]:
-    """The unknowns that stand inside an exp or a log."""
-    return ordered(x for part in parts_named(term, "exp", "log") for x in unknowns(part))
+    """The unknowns that stand inside a smooth function."""
+    return ordered(x for part in parts_named(term, *SMOOTH) for x in unknowns(part))
 
 
 def grouped(poly: Poly, outer: Callable[[Term], bool]) -> dict[Monomial, Poly]:

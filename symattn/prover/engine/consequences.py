@@ -5,24 +5,29 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from symattn.kernel.claims import (
+from flint import fmpq
+
+from symattn.kernel.evidence import Evident, constant_signs
+from symattn.kernel.normal import normal
+from symattn.kernel.operators import (
     ANY,
+    NEGATIVE,
     NONNEGATIVE,
     NONPOSITIVE,
     NONZERO,
+    PI,
     POSITIVE,
     ZERO,
-    Fact,
-    Signs,
+    exp,
+    has_sign,
+    is_integer,
+    log,
 )
-from symattn.kernel.definitions import exp, log
-from symattn.kernel.normal import normal
-from symattn.kernel.polynomials import ONE, SQUARES, Exponent, Poly, factors, rational
+from symattn.kernel.polynomials import ONE, SQUARES, UNIT, Exponent, Poly, factors, rational
 from symattn.kernel.rules import Theorem
-from symattn.kernel.signs import Evident, constant_signs
-from symattn.kernel.terms import REAL, Term, num, product
-from symattn.prover.numeric import rational_bounds
+from symattn.kernel.terms import REAL, Signs, Term, make, num, product
 from symattn.prover.engine import steps
+from symattn.prover.numeric import rational_bounds
 from symattn.prover.shapes import (
     grouped,
     is_unknown,
@@ -91,7 +96,7 @@ def solved_unknown(
     options = [
         (linear[0].constant is None, x.op != REAL, -n, x, *linear)
         for n, x in enumerate(poly.atoms)
-        if is_unknown(x) and (linear := linear_in(poly, x))
+        if is_unknown(x) and (linear := linear_in(poly, x)) and _keeps_its_kind(x, *linear)
     ]
     for *_, x, slope, rest in sorted(options, key=lambda option: option[:3]):
         nonzero = context.signs(slope)
@@ -101,15 +106,28 @@ def solved_unknown(
     return None
 
 
+def _keeps_its_kind(x: Term, slope: Poly, rest: Poly) -> bool:
+    return x.op == REAL or (slope.constant in (1, -1) and is_integer(rest.term))
+
+
 def unfolded(context: Context, part: Term) -> tuple[Term, Theorem] | None:
-    """(value, equation) for an abs or a power, if the sign of its argument is quickly known."""
+    """(value, equation) for a part by cases, if the sign of its argument is quickly known."""
     x = part.args[0]
     known = term_signs(context, x)
     if part.op == "abs":
         if known.fact.signs <= NONNEGATIVE:
             return x, steps.axiom("abs-above", [x], known)
         return (-x, steps.axiom("abs-below", [x], known)) if 1 not in known.fact.signs else None
+    if part.op == "if":
+        sides = (("if-then", part.signs), ("if-else", ANY - part.signs))
+        for (name, signs), branch in zip(sides, part.args[1:], strict=True):
+            if known.fact.signs <= signs:
+                return branch, steps.axiom(name, [part], known, *context.support(part))
+        return None
     y = term_signs(context, part.args[1])
+    if known.fact.signs <= NEGATIVE and is_integer(part.args[1]):
+        equation = steps.axiom("power-below", part.args, known, y)
+        return make("cos", PI * part.args[1]) * exp(part.args[1] * log(-x)), equation
     if known.fact.signs <= POSITIVE:
         return exp(part.args[1] * log(x)), steps.axiom("power-above", part.args, known, y)
     if known.fact.signs <= ZERO and y.fact.signs <= POSITIVE:
@@ -133,10 +151,26 @@ def term_signs(context: Context, term: Term) -> Theorem:
 def consequences(context: Context, poly: Poly, theorem: Theorem) -> list[Theorem]:
     """Equivalent or weaker facts in forms that the linear steps and the sampler can use."""
     found = [*_without_abs(context, poly, theorem), *_rational_bound(context, poly, theorem)]
+    found += _past_the_gap(context, poly, theorem)
     if theorem.fact.signs == ZERO and poly.term in SQUARES:
         square = SQUARES[poly.term].term
         found.append(context.algebra(square, ZERO, poly.term**2, theorem))
     return [*found, *_in_exponents(context, poly, theorem), *_in_arguments(context, poly, theorem)]
+
+
+def _past_the_gap(context: Context, poly: Poly, theorem: Theorem) -> Iterator[Theorem]:
+    """From a bound on an integer, the closed bound by the next integer."""
+    if not is_integer(poly.term):
+        return
+    scale, whole = Poly(item for item in poly.terms.items() if item[0]).primitive()
+    end, signs = -poly.terms.get(UNIT, fmpq(0)) / scale, theorem.fact.signs
+    for side in (1, -1):
+        if -side not in signs and (0 not in signs or end.q != 1):
+            below = num(fmpq((end * side).floor()))
+            gap = whole.term * side - below
+            witness = poly.term * num(side / scale) + (num(end * side) - below)
+            positive = context.algebra(gap, POSITIVE, witness, theorem)
+            yield steps.axiom("integer-gap", [gap], positive)
 
 
 def _without_abs(context: Context, poly: Poly, theorem: Theorem) -> Iterator[Theorem]:
@@ -163,7 +197,7 @@ def _abs_excess(context: Context, atom: Term, x: Term) -> Theorem:
         multiple = (1 if signs == NONNEGATIVE else -1) - (1 if x is u else -1)
         witness = equation.fact.term + u * multiple
         branches.append((signs, steps.algebra(atom - x, NONNEGATIVE, witness, [case, equation])))
-    return steps.by_cases(Fact(atom - x, NONNEGATIVE), context.defined(u), branches)
+    return steps.by_cases(has_sign(atom - x, NONNEGATIVE), context.defined(u), branches)
 
 
 def _rational_bound(context: Context, poly: Poly, theorem: Theorem) -> Iterator[Theorem]:

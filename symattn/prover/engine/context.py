@@ -8,37 +8,45 @@ from typing import Any
 
 from flint import fmpq
 
-from symattn.kernel.claims import ANY, ZERO, Fact, Signs
+from symattn.kernel.evidence import constant_signs
+from symattn.kernel.operators import ANY, NONNEGATIVE, ZERO, domain, has_sign, partial_parts
 from symattn.kernel.polynomials import Poly
 from symattn.kernel.rules import Theorem
-from symattn.kernel.signs import constant_signs, domain
-from symattn.kernel.terms import Term, num, partial_parts, replace
+from symattn.kernel.terms import INDEX, SIZE, Formula, Signs, Term, num, replace
+from symattn.prover.budget import Search
 from symattn.prover.engine import steps
-from symattn.prover.engine.budget import Effort, Search
 from symattn.prover.engine.consequences import (
     consequences,
     polynomial_facts,
     solved_unknown,
     unfolded,
 )
+from symattn.prover.engine.effort import Effort, Shared
 from symattn.prover.engine.quick import quick_signs
 from symattn.prover.engine.samples import Sample, Sampler
-from symattn.prover.shapes import all_parts, parts_named
+from symattn.prover.shapes import BY_CASES, all_parts, ordered, parts_named
 
 _SAMPLES = 24
 Back = Callable[[Theorem], Theorem]
 
 
+def domain_key(part: Term) -> Term:
+    """The term of the fact that shows a partial part to be defined."""
+    needed = domain(part)
+    return needed.term if needed else part
+
+
 class Context:
-    def __init__(self, search: Search) -> None:
-        self.search = search
+    def __init__(self, search: Search, shared: Shared | None = None) -> None:
+        self.search, self.shared = search, shared or Shared()
+        self.introduced: frozenset[Term] = frozenset()
         self.known: dict[Poly, Theorem] = {}  # the facts, on primitive polynomials
         self.rewrites: dict[Term, tuple[Term, Theorem]] = {}  # old -> (new, the equation)
         self.domains: dict[Term, Theorem] = {}  # divisors and arguments of logs and roots
         self.proved: dict[Poly, Theorem] = {}
         self.quick: dict[Poly, Theorem] = {}
         self.absurd: Theorem | None = None
-        self.cases: tuple[Fact, ...] = ()
+        self.cases: tuple[Formula, ...] = ()
         self._inherited: list[Sample] = []
         self._reset()
 
@@ -66,7 +74,7 @@ class Context:
 
     def case(self, term: Term, signs: Signs) -> Context:
         """This context, with one more assumption."""
-        fact = Fact(term, signs)
+        fact = has_sign(term, signs)
         if fact not in self.notes:
             child = self.branch()
             child.cases += (fact,)
@@ -79,7 +87,7 @@ class Context:
 
     def support(self, *terms: Term) -> list[Theorem]:
         """The known theorems that show these terms' partial parts to be defined."""
-        keys = (p if p.op == "power" else p.args[0] for t in terms for p in partial_parts(t))
+        keys = (domain_key(p) for t in terms for p in partial_parts(t))
         return [self.domains[key] for key in keys if key in self.domains]
 
     def algebra(self, term: Term, signs: Signs, witness: Term, *premises: Theorem) -> Theorem:
@@ -91,7 +99,7 @@ class Context:
     def anything(self, term: Term, signs: Signs) -> Theorem:
         if self.absurd is None:
             raise LookupError("the context is not known to be contradictory")
-        return steps.from_falsity(self.absurd, Fact(term, signs))
+        return steps.from_falsity(self.absurd, has_sign(term, signs))
 
     def signs(self, poly: Poly) -> Theorem:
         """The most that is quickly known of the polynomial's sign."""
@@ -99,7 +107,8 @@ class Context:
             scale, primitive = poly.primitive()
             if primitive is poly:
                 self.quick[poly] = self.defined(poly.term)  # ends any circular question
-                self.quick[poly] = quick_signs(self, poly)
+                with self.search.uninterrupted():
+                    self.quick[poly] = quick_signs(self, poly)
             else:
                 self.quick[poly] = self.scaled(self.signs(primitive), scale, poly)
         return self.quick[poly]
@@ -120,8 +129,19 @@ class Context:
 
     # Learning.
 
+    def introduce(self, term: Term) -> None:
+        """Learn the ranges of the term's sizes and indices."""
+        for x in ordered(term.free - self.introduced):
+            self.introduced |= {x}
+            if x.op == SIZE:
+                self.add(steps.axiom("integer-gap", [x]))
+            elif x.op == INDEX:
+                self.introduce(x.sizes[0])
+                self.add(steps.evidently(x, NONNEGATIVE))
+                self.add(steps.axiom("index-range", [x]))
+
     def add(self, theorem: Theorem) -> None:
-        self.search.tick(between_stages=False)
+        self.search.tick(2)
         if not theorem.fact.signs:
             self.absurd = self.absurd or theorem
         if self.absurd:
@@ -148,7 +168,8 @@ class Context:
         if self.absurd or not poly.term.free:
             return
         stated = poly in self.known and self.known[poly].fact.signs == theorem.fact.signs
-        if stated or (theorem is before and theorem.fact.signs != ZERO):
+        ranged = poly.term.op == INDEX  # evident, but the linear steps and the samples need it
+        if stated or (theorem is before and theorem.fact.signs != ZERO and not ranged):
             return
         self.known[poly] = theorem
         self._inherited = self._samples or self._inherited
@@ -167,23 +188,24 @@ class Context:
         stale = [self.known.pop(p) for p in list(self.known) if old in all_parts(p.term)]
         self._inherited = self._samples or self._inherited
         self._reset()
-        self.note_domains(equation)
-        for theorem in stale:
-            self.add(theorem)
+        with self.search.uninterrupted():
+            self.note_domains(equation)
+            for theorem in stale:
+                self.add(theorem)
 
     def note_domains(self, theorem: Theorem) -> None:
         """Record, and learn, what must hold for the theorem's term to be defined."""
         for part in partial_parts(theorem.fact.term):
-            if part.op == "power":
+            if (needed := domain(part)) is None:
                 self.domains.setdefault(part, theorem)
                 continue
-            needed = domain(part)
             noted = self.domains.get(needed.term)
             if noted is None or not noted.fact.signs <= needed.signs:
                 found = steps.evidently(needed.term, needed.signs, theorem)
                 self.domains[needed.term] = steps.both(found, noted or found)
-                if needed.term.op != "num" or needed.term.data <= 0:
-                    self.add(found)
+                if needed.term.op != "num" or needed.term.number <= 0:
+                    with self.search.uninterrupted():
+                        self.add(found)
 
     def simplified(self, theorem: Theorem) -> tuple[Theorem, Back]:
         """The theorem on its term's simplest form, and the way back from any fact about that."""
@@ -216,11 +238,11 @@ class Context:
         return theorem, back
 
     def _next_rewrite(self, term: Term) -> Term | None:
-        """A part of a normal form to rewrite, which may be an abs or a power that now resolves."""
+        """A part of a normal form to rewrite, which may be one by cases that now resolves."""
         for part in all_parts(term) if self.rewrites else ():
             if part in self.rewrites:
                 return part
-        for part in parts_named(term, "abs", "power"):
+        for part in parts_named(term, *BY_CASES):
             if resolved := unfolded(self, part):
                 self.substitute(part, *resolved)
                 return part
@@ -241,6 +263,7 @@ class Context:
                 sampler = self.sampler
                 self._samples = [s for s in self._inherited if s.meets(sampler.constraints)]
                 sampler.more(self._samples, _SAMPLES, tries=2 * _SAMPLES)
+                self.search.tick(20)
         return self._samples
 
     def observed(self, term: Term) -> Signs:

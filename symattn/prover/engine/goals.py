@@ -6,16 +6,26 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from typing import Any
 
-from symattn.kernel.claims import ANY, NONNEGATIVE, POSITIVE, Fact, Signs
+from symattn.kernel.errors import Unable
+from symattn.kernel.evidence import Evident
 from symattn.kernel.normal import normal
+from symattn.kernel.operators import (
+    ANY,
+    NONNEGATIVE,
+    NONZERO,
+    POSITIVE,
+    domain,
+    has_sign,
+    is_integer,
+    partial_parts,
+)
 from symattn.kernel.polynomials import ONE, Poly, Ratio
 from symattn.kernel.rules import Theorem
-from symattn.kernel.signs import Evident, domain
-from symattn.kernel.terms import RuleError, Term, partial_parts
+from symattn.kernel.terms import Formula, Signs, Term
 from symattn.prover.engine import steps
-from symattn.prover.engine.budget import Effort
 from symattn.prover.engine.consequences import term_signs
-from symattn.prover.engine.context import Context
+from symattn.prover.engine.context import Context, domain_key
+from symattn.prover.engine.effort import Effort
 
 
 @dataclass(frozen=True)
@@ -42,22 +52,22 @@ class Prover:
     def defined(self, term: Term) -> Theorem | None:
         context = self.context
         for part in partial_parts(term):
-            if part.op == "power":
-                found = context.domains.get(part) or self._power_defined(part)
-            else:
-                needed, found = domain(part), context.domains.get(part.args[0])
-                if found is not None and found.fact.signs <= needed.signs:
-                    continue
+            needed, found = domain(part), context.domains.get(domain_key(part))
+            if found and (needed is None or found.fact.signs <= needed.signs):
+                continue
+            if needed:
                 found = self._condition(needed)
+            else:
+                found = self._power_defined(part) if part.op == "power" else self._reached(part)
             if context.absurd:
                 return context.anything(term, ANY)
             if found is None:
                 return None
-            key = found.fact.term
+            key = domain_key(part)
             context.domains[key] = steps.both(found, context.domains.get(key, found))
         return context.defined(term)
 
-    def _condition(self, needed: Fact) -> Theorem | None:
+    def _condition(self, needed: Formula) -> Theorem | None:
         support = self.context.support(needed.term)
         if Evident(t.fact for t in support).signs(needed.term) <= needed.signs:
             return steps.evidently(needed.term, needed.signs, *support)
@@ -67,8 +77,22 @@ class Prover:
         x, y = part.args
         if positive := self.prove(x, POSITIVE):
             return self.context.algebra(part, ANY, part, positive)
-        base, exponent = self.prove(x, NONNEGATIVE), self.prove(y, POSITIVE)
+        if is_integer(y) and (shown := self.prove(y, NONNEGATIVE) or self.prove(x, NONZERO)):
+            return self.context.algebra(part, ANY, part, shown)
+        base = self.prove(x, NONNEGATIVE)
+        exponent = base and self.prove(y, NONNEGATIVE)
         return base and exponent and self.context.algebra(part, ANY, part, base, exponent)
+
+    def _reached(self, part: Term) -> Theorem | None:
+        """That each branch of a conditional is defined where it is taken."""
+        test, branches = self.context.defined(part.args[0]), []
+        for signs, branch in zip((part.signs, ANY - part.signs), part.args[1:], strict=True):
+            inner = self.context.case(part.args[0], signs)
+            if (found := self.inside(inner).defined(branch)) is None:
+                return None
+            case = steps.assume(part.args[0], signs)
+            branches.append((signs, inner.absurd or steps.evidently(part, ANY, case, found)))
+        return steps.by_cases(has_sign(part, ANY), test, branches)
 
     def prove_defined(self, defined: Theorem, signs: Signs) -> Theorem | None:
         simplest, back = self.context.simplified(defined)
@@ -85,7 +109,7 @@ class Prover:
     def ratio(self, ratio: Ratio, signs: Signs) -> Theorem | None:
         """The sign of a normal form whose atoms and divisors are defined here."""
         context, term = self.context, ratio.term
-        context.search.tick()
+        context.search.tick(3)
         known = context.signs(ratio.top) if ratio.bottom is ONE else term_signs(context, term)
         if context.absurd:
             return context.anything(term, signs)
@@ -96,11 +120,12 @@ class Prover:
             return mirror and context.algebra(term, signs, -mirror.fact.term, mirror)
         if any(self.effort.within(tried) for tried in context.failed.get((term, signs), ())):
             return None
-        search, earlier = context.search, context.search.left_open
-        if self.effort is search.round:
-            search.left_open = (Fact(term, signs), context.cases)
+        shared, earlier = context.shared, context.shared.left_open
+        if self.effort is shared.effort:
+            context.search.tried("the subgoal {}", has_sign(term, signs))
+            shared.left_open = (has_sign(term, signs), context.cases)
         found = self._by_tactics(Goal(self, ratio, signs))
-        search.left_open = earlier if found else search.left_open
+        shared.left_open = earlier if found else shared.left_open
         if found is None:
             context.failed.setdefault((term, signs), []).append(self.effort)
         elif ratio.bottom is ONE and ratio.top.terms:
@@ -113,8 +138,10 @@ class Prover:
                 found = tactic(goal)
             except Abandoned:
                 return None
-            except RuleError:  # the kernel declined a step, or a term grew too large
+            except Unable:  # a term grew too large
                 found = None
+            if found and not found.fact.signs:
+                self.context.absurd = found
             if self.context.absurd:
                 return self.context.anything(goal.term, goal.signs)
             if found:
@@ -131,7 +158,7 @@ class Prover:
             if (branch := prover.prove_defined(goal, signs)) is None:
                 return None
             branches.append((case, branch))
-        return steps.by_cases(Fact(goal.fact.term, signs), on, branches)
+        return steps.by_cases(has_sign(goal.fact.term, signs), on, branches)
 
 
 @dataclass(frozen=True)

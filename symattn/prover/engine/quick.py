@@ -7,12 +7,13 @@ from dataclasses import dataclass
 from functools import reduce
 from typing import TYPE_CHECKING
 
-from symattn.kernel.claims import ANY, NONNEGATIVE, POSITIVE, Signs
+from symattn.kernel.evidence import Evident, constant_signs
 from symattn.kernel.normal import normal
+from symattn.kernel.operators import ANY, NONNEGATIVE, POSITIVE
 from symattn.kernel.polynomials import ONE, SQUARES, Monomial, Poly
 from symattn.kernel.rules import Theorem
-from symattn.kernel.signs import Evident, constant_signs, plus, times
-from symattn.kernel.terms import Term, num, total
+from symattn.kernel.signs import plus, times
+from symattn.kernel.terms import Signs, Term, num, total
 from symattn.prover.engine.simplex import vanishing_combination
 from symattn.prover.engine.steps import both, oriented
 from symattn.prover.shapes import grouped, monomial_poly

@@ -6,12 +6,13 @@ from functools import cache
 
 from flint import fmpq
 
-from symattn.kernel.definitions import exp, log
+from symattn.kernel.derivatives import derivative
+from symattn.kernel.errors import Unable
 from symattn.kernel.normal import normal
+from symattn.kernel.operators import PI, exp, log
 from symattn.kernel.polynomials import Poly, Ratio, factors, rational
-from symattn.kernel.rules import derivative
-from symattn.kernel.terms import RuleError, Term, num, replace, variable
-from symattn.prover.shapes import parts_named, powers_of, unknowns
+from symattn.kernel.terms import Term, make, num, replace, variable
+from symattn.prover.shapes import SMOOTH, parts_named, powers_of, unknowns
 
 _LARGEST = 200
 _MOVING = variable("(moving)")
@@ -31,11 +32,13 @@ def roots(poly: Poly, x: Term) -> tuple[Term, ...]:
 
 def solutions(term: Term, value: Term, x: Term) -> list[Term]:
     """Values of x that may give an atom or an unknown this value."""
-    with suppress(RuleError):
+    with suppress(Unable):
         if term is x:
             return [normal(value).term]
         undone = {"exp": [log(value)], "log": [exp(value)], "pow": [value**2]}
         undone["abs"] = [value, -value]
+        undone |= {"sin": [make("asin", value)], "cos": [PI / 2 - make("asin", value)]}
+        undone |= {"asin": [make("sin", value)], "atan": [make("sin", value) / make("cos", value)]}
         inside = undone.get(term.op, [])
         return [root for v in inside for root in roots(normal(term.args[0] - v).top, x)]
     return []
@@ -61,11 +64,11 @@ def _solved(poly: Poly, atom: Term) -> list[Term]:
 
 
 def landmarks(term: Term, x: Term) -> list[Term]:
-    """Values of x at which an exp or a log inside the term takes its simplest value."""
+    """Values of x at which a function inside the term takes its simplest value."""
     found: list[Term] = []
-    for part in parts_named(term, "exp", "log", "abs", "pow"):
-        if x in unknowns(part) and (part.op != "pow" or part.data.q != 1):
-            with suppress(RuleError):
+    for part in parts_named(term, *SMOOTH, "abs", "pow"):
+        if x in unknowns(part) and (part.op != "pow" or part.number.q != 1):
+            with suppress(Unable):
                 found += roots(normal(part.args[0]).top, x)
                 if part.op in ("log", "pow"):
                     found += roots(normal(part.args[0] - 1).top, x)

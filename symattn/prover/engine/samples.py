@@ -1,41 +1,17 @@
 """Random points that satisfy some facts. They show which subgoals are worth trying."""
 
 from collections.abc import Callable, Iterable, Sequence
-from functools import cache
 from random import Random
-from typing import Any
 
 from flint import arb
 
-from symattn.kernel.claims import Signs
-from symattn.kernel.points import entries
 from symattn.kernel.polynomials import Poly
-from symattn.kernel.terms import MATRIX, REAL, VECTOR, Term, variable
+from symattn.kernel.terms import INDEX, REAL, SIZE, Signs, Term
 from symattn.prover.numeric import Values, seen_signs, tame, value_of
 from symattn.prover.shapes import linear_in, unknowns
 
 Constraint = tuple[Poly, Signs]
 Style = Callable[[Random, arb | None, arb | None, Sequence[arb]], arb]
-
-
-def generic_point(variables: Iterable[Term], dim: int, length: int) -> dict[Term, Any]:
-    """A point whose entries are new real variables."""
-
-    def row(name: str) -> tuple[Term, ...]:
-        return tuple(variable(f"{name}[{i}]") for i in range(dim))
-
-    def value(x: Term) -> Any:
-        if x.sort in (REAL, VECTOR):
-            return x if x.sort == REAL else row(x.data)
-        return tuple(row(f"{x.data}[{i}]") for i in range(dim if x.sort == MATRIX else length))
-
-    return {x: value(x) for x in variables}
-
-
-@cache
-def _written_out(unknown: Term) -> Term:
-    written: Term = entries(unknown, generic_point(unknown.free, 3, 3))
-    return written
 
 
 class Sample:
@@ -53,26 +29,28 @@ class Sample:
         self.chosen[x] = self._values[x] = value
 
     def value(self, term: Term) -> arb | None:
+        if term in self._values:
+            return self._values[term]
         for x in unknowns(term):
             if x not in self.chosen:
-                self.choose(x, self._free_value(x))
+                low = {SIZE: arb(1), INDEX: arb(0)}.get(x.op)
+                drawn = draw(self._rng, low, None, list(self.chosen.values()))
+                self.choose(x, drawn if x.op == REAL else whole(drawn, low, None))
         return value_of(term, self._values)
-
-    def _free_value(self, x: Term) -> arb:
-        if x.op == REAL:
-            return draw(self._rng, None, None, list(self.chosen.values()))
-        written = _written_out(x)  # true vectors satisfy every inequality between their products
-        for entry in unknowns(written):
-            if entry not in self.chosen:
-                self.choose(entry, arb(self._rng.gauss(0, 1) * self._rng.choice((0.1, 0.5, 1))))
-        value = value_of(written, self._values)
-        return arb(0) if value is None else value.mid()
 
     def signs(self, term: Term) -> Signs:
         return seen_signs(self.value(term))
 
     def meets(self, constraints: Iterable[Constraint]) -> bool:
         return all(self.signs(poly.term) <= signs for poly, signs in constraints)
+
+
+def whole(value: arb, low: arb | None, high: arb | None) -> arb:
+    """An integer near the value, and in the interval if that has one."""
+    nearest = (value + 0.5).mid().floor()
+    if low is not None and nearest < low:
+        nearest += 1
+    return nearest - 1 if high is not None and nearest > high else nearest
 
 
 def far_out(rng: Random, low: arb | None, high: arb | None, others: Sequence[arb]) -> arb:
@@ -138,24 +116,25 @@ class Sampler:
                     high = end if high is None else high.min(end)
         return low, high
 
+    def _drawn(self, sample: Sample, x: Term, style: Style) -> arb:
+        low, high = self.interval(sample, x)
+        value = style(self._rng, low, high, list(sample.chosen.values()))
+        return value if x.op == REAL else whole(value, low, high)
+
     def fresh(self, style: Style = draw) -> Sample | None:
         sample, order = Sample(self._rng), self.unknowns
         if self._rng.random() < 0.4:
             order = self._rng.sample(order, len(order))
         for x in sorted(order, key=lambda x: x.op == REAL):
-            if x.op != REAL:
-                sample.value(x)
-            elif x not in sample.chosen:
-                others = list(sample.chosen.values())
-                sample.choose(x, style(self._rng, *self.interval(sample, x), others))
+            if x not in sample.chosen:
+                sample.choose(x, self._drawn(sample, x, style))
         return sample if sample.meets(self.constraints) else None
 
     def beside(self, start: Sample, style: Style = draw) -> Sample | None:
         """Another point, with one or two unknowns of a good one drawn again."""
         sample = start
         for x in self._rng.sample(self.unknowns, min(len(self.unknowns), 2)):
-            others = [sample.chosen[y] for y in self.unknowns if y in sample.chosen]
-            value = style(self._rng, *self.interval(sample, x), others)
+            value = self._drawn(sample, x, style)
             if (moved := sample.moved({x: value})).meets(self.constraints):
                 sample = moved
         return None if sample is start else sample

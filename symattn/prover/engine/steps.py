@@ -1,12 +1,12 @@
 """Short forms of the kernel's rules."""
 
 from collections.abc import Iterable
-from functools import cache
 
-from symattn.kernel.claims import ANY, FALSE, Fact, Signs
+from symattn.kernel.axioms import AXIOMS
 from symattn.kernel.normal import normal
-from symattn.kernel.rules import AXIOMS, Theorem, derive
-from symattn.kernel.terms import Term
+from symattn.kernel.operators import ANY, FALSE, has_sign
+from symattn.kernel.rules import Theorem, derive
+from symattn.kernel.terms import Formula, Signs, Term, remembered
 
 
 def flipped(signs: Signs) -> Signs:
@@ -18,18 +18,18 @@ def oriented(signs: Signs, positive: bool) -> Signs:
 
 
 def assume(term: Term, signs: Signs) -> Theorem:
-    return derive("assume", Fact(term, signs))
+    return derive("assume", has_sign(term, signs))
 
 
 def algebra(term: Term, signs: Signs, witness: Term, premises: Iterable[Theorem]) -> Theorem:
-    return derive("algebra", Fact(term, signs), dict.fromkeys(premises), witness)
+    return derive("algebra", has_sign(term, signs), dict.fromkeys(premises), witness)
 
 
 def evidently(term: Term, signs: Signs, *premises: Theorem) -> Theorem:
     return algebra(term, signs, term, premises)
 
 
-@cache
+@remembered
 def total_term(term: Term) -> Theorem:
     """That a term with no partial part is defined."""
     return evidently(term, ANY)
@@ -50,26 +50,26 @@ def normalised(theorem: Theorem) -> Theorem:
     term = normal(theorem.fact.term).term
     if term is theorem.fact.term:
         return theorem
-    return derive("normalise", Fact(term, theorem.fact.signs), [theorem])
+    return derive("normalise", has_sign(term, theorem.fact.signs), [theorem])
 
 
 def rewritten(source: Theorem, term: Term, equation: Theorem, old: Term, new: Term) -> Theorem:
-    return derive("rewrite", Fact(term, source.fact.signs), [equation, source], old, new)
+    return derive("rewrite", has_sign(term, source.fact.signs), [equation, source], old, new)
 
 
 def axiom(name: str, terms: Iterable[Term], *premises: Theorem) -> Theorem:
     arguments = tuple(terms)
-    return derive(name, Fact(*AXIOMS[name](*arguments)[-1]), premises, *arguments)
+    return derive(name, AXIOMS[name](*arguments)[-1], premises, *arguments)
 
 
-def by_cases(fact: Fact, split: Theorem, branches: Iterable[tuple[Signs, Theorem]]) -> Theorem:
+def by_cases(fact: Formula, split: Theorem, branches: Iterable[tuple[Signs, Theorem]]) -> Theorem:
     pairs = [t for signs, branch in branches for t in (assume(split.fact.term, signs), branch)]
     return derive("cases", fact, [split, *pairs])
 
 
-def from_falsity(absurd: Theorem, fact: Fact) -> Theorem:
+def from_falsity(absurd: Theorem, fact: Formula) -> Theorem:
     """Any fact, from a theorem that leaves its term no sign: there are no cases to consider."""
-    return absurd if absurd.fact == fact else by_cases(fact, absurd, [])
+    return absurd if absurd.fact is fact else by_cases(fact, absurd, [])
 
 
 def falsity(absurd: Theorem) -> Theorem:
@@ -80,7 +80,7 @@ def by_contradiction(defined: Theorem, signs: Signs, absurd: Theorem) -> Theorem
     """A defined term has these signs, if assuming the others led to `absurd`."""
     term = defined.fact.term
     branches = [(signs, assume(term, signs)), (ANY - signs, absurd)]
-    return by_cases(Fact(term, signs), defined, branches)
+    return by_cases(has_sign(term, signs), defined, branches)
 
 
 def without_logarithm(logarithm: Theorem) -> Theorem:

@@ -9,7 +9,6 @@ from symattn.prover.tactics.logarithms import by_exponentials, by_exponents, by_
 from symattn.prover.tactics.mean_value import by_mean_value
 from symattn.prover.tactics.positivity import (
     by_bounds,
-    by_bounds_on_norms,
     by_bounds_on_parameters,
     by_groups,
     by_products,
@@ -29,7 +28,6 @@ TACTICS: tuple[Tactic, ...] = (
     by_exponents,
     by_exponentials,
     by_sides,
-    by_bounds_on_norms,
     by_products,
     by_z3,
     by_intervals,

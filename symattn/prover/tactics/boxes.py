@@ -9,15 +9,16 @@ from itertools import product
 from flint import arb, fmpq
 
 from symattn.kernel.balls import signs_on_box
-from symattn.kernel.claims import ANY, NONNEGATIVE, NONPOSITIVE, POSITIVE, Fact, Signs
+from symattn.kernel.errors import Unable
+from symattn.kernel.operators import ANY, NONNEGATIVE, NONPOSITIVE, POSITIVE, has_sign
 from symattn.kernel.polynomials import Poly
 from symattn.kernel.rules import Theorem, derive
-from symattn.kernel.terms import RuleError, Term, num
-from symattn.prover.numeric import rational_bounds, seen_signs, simple_near, value_of
+from symattn.kernel.terms import Signs, Term, num
 from symattn.prover.engine import steps
 from symattn.prover.engine.context import Context
 from symattn.prover.engine.goals import Goal
 from symattn.prover.engine.roots import roots
+from symattn.prover.numeric import rational_bounds, seen_signs, simple_near, value_of
 from symattn.prover.shapes import linear_in, unknowns
 
 Box = dict[Term, tuple[fmpq, fmpq]]
@@ -44,7 +45,7 @@ def _bound(goal: Goal, x: Term, signs: Signs) -> tuple[fmpq, Theorem] | None:
         for root in roots(poly, x):
             near = None if root.free else rational_bounds(root)
             if near:
-                guesses.append(root.data if root.op == "num" else near[0 if below else 1])
+                guesses.append(root.number if root.op == "num" else near[0 if below else 1])
     if stated is None:
         guesses = sorted(guesses, reverse=below) + [fmpq(-c if below else c) for c in (0, 1, 2, 8)]
     light = goal.prover.using(depth=0, boxes=0, cuts=0)
@@ -85,7 +86,7 @@ class _Planner:
         wanted += [(t.fact.term, ANY - t.fact.signs, t) for t in self._facts]
         for term, signs, against in wanted:
             for order in (0, 7 if len(box) == 1 else 2):
-                with suppress(RuleError):
+                with suppress(Unable):
                     if signs_on_box(term, box, order) <= signs:
                         return Leaf(term, signs, order, against)
         x = max(
@@ -144,10 +145,12 @@ def _carried_out(
         sides = [(x, ends[x, NONNEGATIVE][0], ends[x, NONPOSITIVE][0]) for x in xs]
         bounds = [term for x, low, high in sides for term in (x, num(low), num(high))]
         premises = [theorem for _, theorem in ends.values()]
-        found = derive("enclose", Fact(plan.term, plan.signs), premises, num(plan.order), *bounds)
+        found = derive(
+            "enclose", has_sign(plan.term, plan.signs), premises, num(plan.order), *bounds
+        )
         return steps.both(found, plan.against) if plan.against else found
     offset, branches = plan.x - num(plan.at), []
     for signs, part in ((NONPOSITIVE, plan.below), (NONNEGATIVE, plan.above)):
         narrowed = ends | {(plan.x, signs): (plan.at, steps.assume(offset, signs))}
         branches.append((signs, _carried_out(goal, part, narrowed)))
-    return steps.by_cases(Fact(goal.term, POSITIVE), goal.context.defined(offset), branches)
+    return steps.by_cases(has_sign(goal.term, POSITIVE), goal.context.defined(offset), branches)

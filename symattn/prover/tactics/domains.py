@@ -5,22 +5,24 @@ from contextlib import suppress
 
 from flint import arb, fmpq
 
-from symattn.kernel.claims import (
+from symattn.kernel.errors import Unable
+from symattn.kernel.normal import normal
+from symattn.kernel.operators import (
     ANY,
     NEGATIVE,
     NONNEGATIVE,
     NONPOSITIVE,
     POSITIVE,
     ZERO,
+    exp,
+    log,
 )
-from symattn.kernel.definitions import exp, log
-from symattn.kernel.normal import normal
 from symattn.kernel.polynomials import Poly
 from symattn.kernel.rules import Theorem, derive
-from symattn.kernel.terms import RuleError, Term, num, replace
-from symattn.prover.numeric import seen_signs, simple_near, value_of
+from symattn.kernel.terms import Term, num, replace
 from symattn.prover.engine import steps
 from symattn.prover.engine.goals import Goal, Prover
+from symattn.prover.numeric import seen_signs, simple_near, value_of
 from symattn.prover.shapes import parts_named, transcendental_in, unknowns
 from symattn.prover.tactics.boxes import interval
 from symattn.prover.tactics.mean_value import by_mean_value
@@ -108,7 +110,7 @@ def by_pieces(goal: Goal) -> Theorem | None:
     for point in dict.fromkeys(anchors(goal, x)):
         value = None if point.free else value_of(point, {})
         if value is not None and _is_tight(goal, x, value):
-            with suppress(RuleError):
+            with suppress(Unable):
                 offset = normal(x - point).top
                 if context.signs(offset).fact.signs >= POSITIVE | NEGATIVE:
                     return goal.split(context.signs(offset), THREE_WAYS, cuts=fewer)

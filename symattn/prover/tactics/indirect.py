@@ -2,10 +2,18 @@
 
 from contextlib import suppress
 
-from symattn.kernel.claims import ANY, NEGATIVE, NONNEGATIVE, NONPOSITIVE, NONZERO, POSITIVE, ZERO
+from symattn.kernel.errors import Unable
 from symattn.kernel.normal import normal
+from symattn.kernel.operators import (
+    ANY,
+    NEGATIVE,
+    NONNEGATIVE,
+    NONPOSITIVE,
+    NONZERO,
+    POSITIVE,
+    ZERO,
+)
 from symattn.kernel.rules import Theorem
-from symattn.kernel.terms import RuleError
 from symattn.prover.engine import steps
 from symattn.prover.engine.goals import Goal, Prover
 from symattn.prover.shapes import transcendental_in, unknowns
@@ -28,7 +36,7 @@ def by_sides(goal: Goal) -> Theorem | None:
         return found
     for x in transcendental_in(goal.term) if goal.effort.depth else ():
         for anchor in anchors(goal, x):
-            with suppress(RuleError):
+            with suppress(Unable):
                 offset = normal(x - anchor).top
                 if context.observed(offset.term) >= NONZERO and context.observed(
                     offset.term * goal.term

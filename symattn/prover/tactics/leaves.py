@@ -1,22 +1,25 @@
 """Closing a goal with z3, which is told about exp and log only through facts proved of them."""
 
+import time
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import permutations
 
 from symattn.kernel import smt
-from symattn.kernel.claims import ANY, FALSE, NEGATIVE, POSITIVE
+from symattn.kernel.errors import Unable
 from symattn.kernel.normal import normal
+from symattn.kernel.operators import ANY, FALSE, NEGATIVE, POSITIVE
 from symattn.kernel.polynomials import ONE, SQUARES, Poly, raised
 from symattn.kernel.rules import Theorem, derive
-from symattn.kernel.terms import RuleError, Term, num, total
-from symattn.prover.numeric import rational_bounds
+from symattn.kernel.terms import Term, num, total
 from symattn.prover.engine import steps
 from symattn.prover.engine.context import Context
 from symattn.prover.engine.goals import Goal, Prover
+from symattn.prover.engine.lemmas import tangent_at
+from symattn.prover.numeric import rational_bounds
 from symattn.prover.shapes import ordered, unknowns
 
-_MOST_EXPONENTS = 5
+_MOST_EXPONENTS, _Z3_WORK_A_STEP = 5, 300
 
 
 def related_facts(context: Context, term: Term) -> list[Theorem]:
@@ -25,9 +28,7 @@ def related_facts(context: Context, term: Term) -> list[Theorem]:
     while linked := [poly for poly in rest if reached.intersection(unknowns(poly.term))]:
         found += [rest.pop(poly) for poly in linked]
         reached.update(x for poly in linked for x in unknowns(poly.term))
-    # Such as u.u >= 0, which is evident and so is not among the known facts.
-    shaped = (context.signs(Poly.of({x: 1})) for x in ordered(reached) if x.args)
-    return found + [theorem for theorem in shaped if theorem.fact.signs != ANY]
+    return found
 
 
 def _polys(facts: list[Theorem]) -> list[Poly]:
@@ -52,17 +53,20 @@ def constant_bounds(context: Context, facts: list[Theorem]) -> Iterator[Theorem]
 
 def _refuted(prover: Prover, facts: list[Theorem]) -> Theorem | None:
     context = prover.context
-    key, seconds = tuple(t.fact for t in facts), min(prover.effort.z3, context.search.seconds_left)
-    if seconds <= 0 or context.search.z3_tried.get(key, 0) >= seconds:
+    key, allowed = tuple(t.fact for t in facts), prover.effort.z3
+    if context.shared.z3_tried.get(key, 0) >= allowed:
         return None
-    token = smt.time_limit.set(seconds)
+    seconds = min(context.search.end - time.monotonic(), smt.time_limit.get())
     try:
-        return derive("z3", FALSE, [*facts, *constant_bounds(context, facts)])
-    except RuleError as error:
-        context.search.z3_tried[key] = seconds if str(error).endswith("unknown") else float("inf")
-        return None
-    finally:
-        smt.time_limit.reset(token)
+        with smt.limited(allowed * _Z3_WORK_A_STEP, seconds):
+            return derive("z3", FALSE, [*facts, *constant_bounds(context, facts)])
+    except smt.Satisfiable:
+        context.shared.z3_tried[key] = float("inf")
+        context.search.tick(50)
+    except Unable:
+        context.shared.z3_tried[key] = allowed
+        context.search.tick(allowed)
+    return None
 
 
 def _closed(goal: Goal, facts: list[Theorem]) -> Theorem | None:
@@ -115,12 +119,12 @@ def _tangents(context: Context, facts: list[Theorem]) -> Iterator[list[Theorem]]
 
 
 def _tangent(context: Context, u: Term) -> list[Theorem]:
-    with suppress(RuleError):
+    with suppress(Unable):
         exponent = normal(u)
         known = context.signs(exponent.top) if exponent.bottom is ONE else None
         if known is not None and 0 not in known.fact.signs:
-            tangent = steps.axiom("strict-tangent", [known.fact.term], known)
+            tangent = tangent_at(known)
         else:
-            tangent = steps.axiom("tangent", [u], context.defined(u))
+            tangent = tangent_at(context.defined(u))
         return [context.simplified(tangent)[0]]
     return []

@@ -2,8 +2,7 @@
 
 from collections.abc import Iterator
 
-from symattn.kernel.claims import ANY, POSITIVE
-from symattn.kernel.definitions import exp, log
+from symattn.kernel.operators import ANY, POSITIVE, exp, log
 from symattn.kernel.polynomials import Poly
 from symattn.kernel.rules import Theorem
 from symattn.kernel.terms import num

@@ -4,10 +4,12 @@ from contextlib import suppress
 
 from flint import arb
 
-from symattn.kernel.claims import ANY, NONNEGATIVE, POSITIVE, ZERO, Fact, Signs
+from symattn.kernel.derivatives import derivative
+from symattn.kernel.errors import Unable
+from symattn.kernel.operators import ANY, NONNEGATIVE, POSITIVE, ZERO, has_sign
 from symattn.kernel.polynomials import factors
-from symattn.kernel.rules import Theorem, derivative, derive
-from symattn.kernel.terms import RuleError, Term, replace
+from symattn.kernel.rules import Theorem, derive
+from symattn.kernel.terms import Signs, Term, replace
 from symattn.prover.engine import steps
 from symattn.prover.engine.context import Context
 from symattn.prover.engine.goals import Goal, Prover
@@ -29,7 +31,7 @@ def by_mean_value(goal: Goal) -> Theorem | None:
     if (goal.term, "moves") not in context.notes:
         context.notes[goal.term, "moves"] = moves(goal)
     for move in context.notes[goal.term, "moves"][: _MOVES_TRIED if context.samples else None]:
-        with suppress(RuleError):
+        with suppress(Unable):
             if found := _follow(goal, move):
                 return found
     return _by_signs_of_divisors(goal)
@@ -78,7 +80,7 @@ def _follow(goal: Goal, move: Move) -> Theorem | None:
                 return None
             branch = found
         branches.append((side, branch))
-    quotient = steps.by_cases(Fact(move.quotient, goal.signs), distance, branches)
+    quotient = steps.by_cases(has_sign(move.quotient, goal.signs), distance, branches)
     return goal.since(move.quotient * move.divisor.term, quotient, positive)
 
 
@@ -131,7 +133,7 @@ def change_along(
         return None
     change = replace(path, {t: high}) - replace(path, {t: low})
     premises = [ordered, steps.evidently(change, ANY, *ends), defined, slope]
-    return derive("mean-value", Fact(change, signs), premises, path, t, low, high)
+    return derive("mean-value", has_sign(change, signs), premises, path, t, low, high)
 
 
 def open_segment(context: Context, t: Term, low: Term, high: Term) -> Context:

@@ -5,10 +5,11 @@ from dataclasses import dataclass
 
 from flint import arb, fmpq
 
-from symattn.kernel.claims import NEGATIVE, NONZERO
+from symattn.kernel.errors import Unable
 from symattn.kernel.normal import normal
+from symattn.kernel.operators import NEGATIVE, NONZERO
 from symattn.kernel.polynomials import ONE, Exponent, Poly, Ratio, factors, rational
-from symattn.kernel.terms import RuleError, Term, num, product, replace
+from symattn.kernel.terms import Term, num, product, replace
 from symattn.prover.engine.goals import Goal
 from symattn.prover.engine.roots import landmarks, roots, slope_of
 from symattn.prover.engine.samples import Sample
@@ -64,7 +65,7 @@ def anchors(goal: Goal, x: Term) -> list[Term]:
 def moves(goal: Goal) -> list[Move]:
     """The moves that no sample speaks against, the most promising first."""
     context, found = goal.context, []
-    hinted = context.search.anchors
+    hinted = context.shared.anchors
     for x in transcendental_in(goal.term):
         usual = [hinted.get(x, num(0)), *anchors(goal, x)]
         for divisor in divisors(goal.poly, x):
@@ -72,14 +73,14 @@ def moves(goal: Goal) -> list[Move]:
             if 0 in seen or seen >= NONZERO:
                 continue
             divisor = divisor.scaled(-1) if -1 in seen else divisor
-            with suppress(RuleError):
+            with suppress(Unable):
                 quotient = Ratio.of(goal.poly, divisor).term
                 slope = slope_of(quotient, x)
                 for anchor in dict.fromkeys([*usual, *roots(slope.top, x)]):
                     context.search.tick()
                     if x in all_parts(anchor) or not _suits(goal, quotient, slope.term, x, anchor):
                         continue
-                    with suppress(RuleError):
+                    with suppress(Unable):
                         start = normal(replace(quotient, {x: anchor})).top
                         hard = _hardness(slope.top) + _hardness(start)
                         size = slope.top.term.size + start.term.size + anchor.size

@@ -4,10 +4,10 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from itertools import combinations_with_replacement, islice
 
-from symattn.kernel.claims import NEGATIVE, NONNEGATIVE, POSITIVE
-from symattn.kernel.polynomials import ONE, SQUARES, Poly, rational
+from symattn.kernel.evidence import Evident
+from symattn.kernel.operators import NEGATIVE, NONNEGATIVE, POSITIVE
+from symattn.kernel.polynomials import ONE, Poly, rational
 from symattn.kernel.rules import Theorem
-from symattn.kernel.signs import Evident
 from symattn.kernel.terms import Term, total
 from symattn.prover.engine.goals import Goal, Prover
 from symattn.prover.engine.quick import (
@@ -28,7 +28,9 @@ def _smaller(goal: Goal) -> Prover | None:
     """The prover for what is left after one algebraic step."""
     if not (goal.is_inequality and goal.effort.fuel) or len(goal.poly.terms) > _LARGEST:
         return None
-    return goal.prover.using(fuel=goal.effort.fuel - 1, z3=0, depth=0, boxes=0, cuts=0, logs=False)
+    return goal.prover.using(
+        fuel=goal.effort.fuel - 1, witnesses=0, z3=0, depth=0, boxes=0, cuts=0, logs=False
+    )
 
 
 def _plausible(goal: Goal, polys: list[Poly]) -> bool:
@@ -143,15 +145,6 @@ def by_bounds_on_parameters(goal: Goal) -> Theorem | None:
     return _by_reductions(goal, prover, lambda fact: not outside.isdisjoint(unknowns(fact.term)))
 
 
-def by_bounds_on_norms(goal: Goal) -> Theorem | None:
-    """Norms are tied by many facts, which calculus would have to carry along, so they go first."""
-    norms = [atom for atom in goal.poly.atoms if any(x.args for x in unknowns(atom))]
-    if not (goal.effort.depth and any(atom in SQUARES for atom in norms)):
-        return None
-    prover = goal.prover.using(cuts=goal.effort.cuts + 1)
-    return by_bounds_on_parameters(Goal(prover, goal.ratio, goal.signs))
-
-
 def by_squares(goal: Goal) -> Theorem | None:
     """Complete the square: 4a(a x^2 + b x + c) = (2a x + b)^2 + (4ac - b^2)."""
     prover = _smaller(goal)
@@ -171,7 +164,7 @@ def by_squares(goal: Goal) -> Theorem | None:
 def by_products(goal: Goal) -> Theorem | None:
     """A combination of known inequalities, their pairwise products, and simple squares."""
     context = goal.context
-    if not (goal.is_inequality and goal.effort.z3) or len(goal.poly.terms) > 40:
+    if not (goal.is_inequality and goal.effort.witnesses) or len(goal.poly.terms) > 40:
         return None
     if ("products", goal.term, goal.signs) in context.failed:
         return None

@@ -4,11 +4,12 @@ from collections.abc import Iterator
 from contextlib import suppress
 from itertools import combinations, islice, permutations
 
-from symattn.kernel.claims import NONNEGATIVE, POSITIVE, ZERO
+from symattn.kernel.errors import Unable
 from symattn.kernel.normal import normal
+from symattn.kernel.operators import NONNEGATIVE, POSITIVE, ZERO
 from symattn.kernel.polynomials import Ratio
 from symattn.kernel.rules import Theorem
-from symattn.kernel.terms import RuleError, Term, num, replace
+from symattn.kernel.terms import Term, num, replace
 from symattn.prover.engine import steps
 from symattn.prover.engine.goals import Goal
 from symattn.prover.shapes import (
@@ -27,7 +28,7 @@ def _pairings(goal: Goal) -> Iterator[dict[Term, Term]]:
             others = [y for y in moving if y not in movers]
             for targets in [*permutations(others, size), (num(0),) * size]:
                 pairing = dict(zip(movers, targets, strict=True))
-                with suppress(RuleError):
+                with suppress(Unable):
                     if not normal(replace(goal.term, pairing)).top.terms:
                         yield pairing
 

@@ -1,6 +1,8 @@
 """Taking a goal apart: case splits on abs, and factors."""
 
-from symattn.kernel.claims import (
+from symattn.kernel.evidence import Evident, constant_signs
+from symattn.kernel.normal import normal
+from symattn.kernel.operators import (
     ANY,
     NEGATIVE,
     NONNEGATIVE,
@@ -8,18 +10,15 @@ from symattn.kernel.claims import (
     NONZERO,
     POSITIVE,
     ZERO,
-    Fact,
-    Signs,
+    has_sign,
 )
-from symattn.kernel.normal import normal
 from symattn.kernel.polynomials import ONE, Poly, Ratio, factors, rational
 from symattn.kernel.rules import Theorem
-from symattn.kernel.signs import Evident, constant_signs
-from symattn.kernel.terms import Term, num, product, replace
+from symattn.kernel.terms import Signs, Term, num, product, replace
 from symattn.prover.engine import steps
 from symattn.prover.engine.consequences import term_signs
 from symattn.prover.engine.goals import Abandoned, Goal, Prover
-from symattn.prover.shapes import all_parts, linear_in, parts_named, unknowns
+from symattn.prover.shapes import BY_CASES, all_parts, linear_in, parts_named, unknowns
 from symattn.prover.tactics.leaves import by_z3, contradiction
 
 THREE_WAYS = (POSITIVE, NEGATIVE, ZERO)
@@ -47,16 +46,16 @@ def observed_sign(prover: Prover, poly: Poly, strict: bool) -> Theorem | None:
 
 
 def by_unfolding(goal: Goal) -> Theorem | None:
-    """Remove an innermost abs or power, by proving its argument's sign or by cases on it."""
+    """Remove an innermost abs, power or conditional, by its argument's sign or by cases on it."""
     context = goal.context
-    parts = parts_named(goal.term, "abs", "power")
+    parts = parts_named(goal.term, *BY_CASES)
     if not parts:
         return None
-    innermost = [p for p in parts if not parts_named(p.args[0], "abs", "power")]
+    innermost = [p for p in parts if not parts_named(p.args[0], *BY_CASES)]
     part = min(innermost, key=lambda part: (_only_hurts(goal, part), part.size))
     inside = normal(part.args[0])
     worthwhile = len(unknowns(part)) <= 2 or not _only_hurts(goal, part)
-    if worthwhile and part not in context.rewrites and inside.bottom is ONE:
+    if worthwhile and part not in context.rewrites and inside.bottom is ONE and part.op != "if":
         observed_sign(goal.prover, inside.top, strict=part.op == "power")
     defined = context.defined(goal.term)
     if context.simplified(defined)[0].fact.term is not goal.term:
@@ -66,6 +65,10 @@ def by_unfolding(goal: Goal) -> Theorem | None:
     else:
         split = term_signs(context, part.args[0])
         cases = (NONNEGATIVE, NEGATIVE) if part.op == "abs" else THREE_WAYS
+        if part.op == "if":
+            cases = (part.signs, ANY - part.signs)
+        elif part.op == "power" and split.fact.signs == ZERO:
+            split = term_signs(context, part.args[1])
         found = goal.split(split, cases) if len(split.fact.signs) > 1 else None
     found = found or by_z3(goal)
     if found is None:
@@ -91,7 +94,7 @@ def _both_ways(goal: Goal, part: Term) -> Theorem | None:
             return None
         equation = steps.axiom(name, [u], steps.assume(u, signs))
         branches.append((signs, steps.rewritten(found, goal.term, equation, part, value)))
-    return steps.by_cases(Fact(goal.term, goal.signs), goal.context.defined(u), branches)
+    return steps.by_cases(has_sign(goal.term, goal.signs), goal.context.defined(u), branches)
 
 
 def by_factors(goal: Goal) -> Theorem | None:
