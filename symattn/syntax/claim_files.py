@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from symattn.syntax.parser import declare
+from symattn.syntax.scopes import KEYS, declare
 from symattn.syntax.statements import make_claim
 from symattn.errors import InputError
 from symattn.files.documents import blaming, require_format
@@ -13,7 +13,6 @@ from symattn.files.toml import read_toml
 from symattn.kernel.claims import Claim
 
 FORMAT = 1
-_SHAPES = ("vectors", "matrices", "sequences")
 _NOTES = ("expect", "witness", "source", "family", "note")
 
 
@@ -43,12 +42,12 @@ def read_claims(path: str | Path) -> list[Entry]:
 
 def _entry(written: dict[str, Any], number: int, path: str | Path) -> Entry:
     place = f"{path}: claim {number}"
-    table = match_keys(written.items(), ("name", "assume", "show", *_SHAPES, *_NOTES), place)
+    table = match_keys(written.items(), ("name", "assume", "show", *KEYS, *_NOTES), place)
     name = table.get("name", f"claim-{number}")
     if not isinstance(name, str) or not name.strip():
         raise InputError(f"{place}: name must be text in quotes")
     place += f" ({name.strip()!r})" if "name" in table else ""
-    if not isinstance(table.get("show"), str):
+    if not (table.get("show") and isinstance(table["show"], str | list)):
         raise InputError(f'{place}: it needs a line such as show = "exp(x) >= 1 + x"')
 
     def texts(key: str) -> list[str]:
@@ -58,8 +57,8 @@ def _entry(written: dict[str, Any], number: int, path: str | Path) -> Entry:
             raise InputError(f"{place}: {key} must be a list of texts in quotes")
         return items
 
-    shapes = [texts(key) for key in _SHAPES]
+    declared: dict[str, Any] = {key: texts(key) for key in KEYS}
     with blaming(place):
-        scope = declare(*shapes)
-    claim = make_claim(table["show"], texts("assume"), scope, place)
+        scope = declare(**declared)
+    claim = make_claim(texts("show"), texts("assume"), scope, place)
     return Entry(name.strip(), claim, {key: table[key] for key in _NOTES if key in table})

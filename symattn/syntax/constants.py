@@ -5,7 +5,8 @@ from operator import add, mul
 
 from flint import fmpq, fmpz
 
-from symattn.kernel.terms import RuleError, Term, build, make, num
+from symattn.kernel.errors import TermError
+from symattn.kernel.terms import Term, make, num, rebuilt
 
 MAX_DIGITS = 100_000
 MAX_EXPONENT = 10_000
@@ -21,10 +22,10 @@ class Constants:
 
     def _spend(self, bits: fmpz | int) -> None:
         if bits > _MAX_BITS:
-            raise RuleError(f"this number has more than {MAX_DIGITS:,} digits")
+            raise TermError(f"this number has more than {MAX_DIGITS:,} digits")
         self._bits_left -= int(bits)
         if self._bits_left < 0:
-            raise RuleError(f"a claim's numbers may have {6 * MAX_DIGITS:,} digits in all")
+            raise TermError(f"a claim's numbers may have {6 * MAX_DIGITS:,} digits in all")
 
     def decimal(self, text: str) -> Term:
         """The exact value of a literal such as 12, 0.1 or 1e-9."""
@@ -47,11 +48,11 @@ class Constants:
         if len(values) < len(term.args):
             return None
         if term.op == "num":
-            return fmpq(term.data)
+            return term.number
         if term.op != "pow":
             self._spend(sum(value.height_bits() for value in values) // 2)
             return reduce(add if term.op == "add" else mul, values)
-        base, exponent = values[0], term.data
+        base, exponent = values[0], term.number
         self._spend(((max(1, base.height_bits()) - 1) * abs(exponent)).floor())
         if exponent.q != 1 or (base == 0 and exponent < 0):
             return None
@@ -60,12 +61,12 @@ class Constants:
         return base ** int(exponent.p)
 
     def power(self, base: Term, exponent: Term) -> Term:
-        """base**exponent for reals, with a rational exponent worked out."""
+        """base**exponent, entry by entry, with a rational exponent worked out."""
         value = self.value(exponent)
         if value is None:
             return make("power", base, exponent)
         if self.value(base**value) is None and abs(value) > MAX_EXPONENT:
-            raise RuleError(f"an exponent may be at most {MAX_EXPONENT:,} in size")
+            raise TermError(f"an exponent may be at most {MAX_EXPONENT:,} in size")
         return base**value
 
     def with_value(self, term: Term, name: Term, value: Term) -> Term:
@@ -73,4 +74,4 @@ class Constants:
         if name not in term.free or term is name:
             return value if term is name else term
         args = tuple(self.with_value(arg, name, value) for arg in term.args)
-        return self.power(*args) if term.op == "power" else build(term.op, args, term.data)
+        return self.power(*args) if term.op == "power" else rebuilt(term, args)

@@ -1,28 +1,43 @@
-"""Building a claim from its parts, each given as text or as a SymPy relation."""
+"""Building a claim from its parts, each given as text, as LaTeX or as a SymPy relation."""
 
 from collections.abc import Iterable
 from typing import Any
 
-from symattn.syntax.parser import Scope, parse_relations
-from symattn.syntax.tokens import ClaimError
 from symattn.errors import InputError
-from symattn.kernel.claims import Claim, Relation
-from symattn.kernel.terms import RuleError
+from symattn.kernel.claims import Claim, Statement
+from symattn.kernel.errors import TermError, Unable
+from symattn.syntax.limits import Allowance
+from symattn.syntax.parser import parse_statements
+from symattn.syntax.scopes import Scope, with_size
+from symattn.syntax.shapes import UndeclaredSize
+from symattn.syntax.tokens import ClaimError
 
 MAX_ASSUMPTIONS = 200
 
 
-def relations_of(source: Any, scope: Scope, place: str, pictured: bool = True) -> list[Relation]:
-    """The relations in one string or SymPy relation. An error names `place`."""
-    try:
-        if isinstance(source, str):
-            return parse_relations(source, scope)
-        from symattn.syntax.from_sympy import sympy_relations
+def is_latex(text: str) -> bool:
+    return any(mark in text for mark in "\\{}$")
 
-        return sympy_relations(source, scope)
+
+def statements_of(source: Any, scope: Scope, place: str, pictured: bool = True) -> list[Statement]:
+    """The statements in one string or SymPy relation. An error names `place`."""
+    try:
+        if not isinstance(source, str):
+            from symattn.syntax.from_sympy import sympy_statements
+
+            return sympy_statements(source, scope)
+        if is_latex(source):
+            from symattn.syntax.tex.formulas import plain_text
+
+            source = plain_text(source, scope)
+            place += f", read as {source if len(source) <= 200 else source[:200] + '...'}"
+        return parse_statements(source, scope, Allowance())
+    except UndeclaredSize:
+        raise
     except ClaimError as error:
-        raise InputError(f"{place}, {error}" + f"\n{error.picture}" * pictured) from None
-    except RuleError as error:
+        picture = f"\n{error.picture}" if pictured else ""
+        raise InputError(f"{place}, {error}{picture}") from None
+    except (TermError, Unable, InputError) as error:
         raise InputError(f"{place}: {error}") from None
     except RecursionError:
         raise InputError(f"{place}: it is nested too deeply") from None
@@ -36,16 +51,25 @@ def as_list(assume: Any) -> list[Any]:
 
 def make_claim(show: Any, assume: Any, scope: Scope, place: str = "") -> Claim:
     """The claim. With a `place`, such as a file, an error is one line that starts with it."""
-    prefix, sources = f"{place}, " if place else "", as_list(assume)
-    if len(sources) > MAX_ASSUMPTIONS:
-        raise InputError(f"{prefix}a claim may have at most {MAX_ASSUMPTIONS} assumptions")
-    assumed = [
-        relation
-        for n, source in enumerate(sources, 1)
-        for relation in relations_of(source, scope, f"{prefix}assumption {n}", not place)
-    ]
-    shown = relations_of(show, scope, f"{prefix}show" if place else "claim", not place)
+    prefix, sources, goals = f"{place}, " if place else "", as_list(assume), as_list(show)
+    if max(len(sources), len(goals)) > MAX_ASSUMPTIONS:
+        raise InputError(f"{prefix}a claim may have at most {MAX_ASSUMPTIONS} assumptions or parts")
+    word = f"{prefix}show" if place else "claim"
+    places = [f"{prefix}assumption {n + 1}" for n in range(len(sources))]
+    places += [f"{word} {n + 1}" for n in range(len(goals))] if goals[1:] else [word] * len(goals)
+    while True:
+        try:
+            read = [
+                statements_of(source, scope, where, not place)
+                for source, where in zip(sources + goals, places, strict=True)
+            ]
+            break
+        except UndeclaredSize as needed:
+            scope = with_size(scope, needed.name)
+    assumed, shown = read[: len(sources)], read[len(sources) :]
     try:
-        return Claim(tuple(assumed), tuple(shown))
-    except RuleError as error:
+        return Claim(*(tuple(s for part in parts for s in part) for parts in (assumed, shown)))
+    except (TermError, Unable) as error:
         raise InputError(f"{prefix}{error}") from None
+    except RecursionError:
+        raise InputError(f"{prefix}the claim is nested too deeply") from None

@@ -12,22 +12,28 @@ _SPELLINGS = {
     **dict.fromkeys("≥⩾≧", ">="),
     **dict.fromkeys("−–‐‑", "-"),
     **dict.fromkeys("·⋅∙", "·"),
-    **dict.fromkeys("×∗", "*"),
+    **dict.fromkeys("×∗", "×"),
+    **dict.fromkeys("⟨\u2329\u3008", "⟨"),
+    **dict.fromkeys("⟩\u232a\u3009", "⟩"),
     **dict.fromkeys("÷⁄∕", "/"),
     **dict.fromkeys("‖∥", "‖"),
-    **{"≠": "!=", "^": "**", "∣": "|", "ᵀ": ".T", "⊤": "T"},
+    **{"≠": "!=", "^": "**", "∣": "|", "ᵀ": ".T", "⊤": "T", "⊙": "*"},
 }
-_SYMBOLS = "-+*/@()[],<>=|√" + "".join(_SPELLINGS)
+_SYMBOLS = "-+*/%@()[],:<>=|√" + "".join(_SPELLINGS)
 _RAISED = "⁰¹²³⁴⁵⁶⁷⁸⁹⁻"
 _LOWERED = str.maketrans(_RAISED, "0123456789-")
 _WORD = rf"(?![{_RAISED}ᵀ])[^\W\d](?:(?![{_RAISED}ᵀ])\w|['′])*"
 _INVISIBLE = "\u115f\u1160\u3164\uffa0"
 _TOKEN = re.compile(
     r"(?P<number>(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][-+−]?[0-9]+)?)"
+    r"|(?P<infinity>(?<=[‖∥|])_?∞)"
     rf"|(?P<name>{_WORD})"
+    r"""|(?P<quoted>'[a-z]+'|"[a-z]+")"""
     rf"|(?P<raised>⁻?[{_RAISED[:-1]}]+)"
-    rf"|(?P<symbol>\*\*|[<>=!]=|=[<>]|\.T\b|[{re.escape(_SYMBOLS)}])"
+    rf"|(?P<symbol>\*\*|//|[<>=!]=|=[<>]|\.T\b|\.shape\b|[{re.escape(_SYMBOLS)}])"
 )
+# Without its subscript, ||x|| is the absolute value of |x|.
+_TYPED_NORM = re.compile(r"\|\|([^|]*[\w)\]'′])\|\|(?=[_₀-₉∞])")
 
 
 class ClaimError(InputError):
@@ -39,10 +45,14 @@ class ClaimError(InputError):
         shown = "".join(c if c.isprintable() else " " for c in text[start : index + 30])
         self.picture = f"  {shown}\n  {' ' * (index - start)}^"
 
+    def within(self, function: str) -> str:
+        """As the cause of a fault at a call of the `let` function whose text this is."""
+        return f"in {function}, {self}"
+
 
 @dataclass(frozen=True)
 class Token:
-    kind: str  # number, name, raised, symbol or end
+    kind: str  # number, name, quoted, raised, infinity, symbol or end
     text: str
     index: int
 
@@ -68,14 +78,14 @@ def is_name(name: str) -> bool:
 def tokenize(text: str) -> list[Token]:
     if len(text) > MAX_LENGTH:
         raise ClaimError(f"a claim may have at most {MAX_LENGTH:,} characters", text, MAX_LENGTH)
-    tokens, index = [], 0
+    tokens, index, spelt = [], 0, _TYPED_NORM.sub(r"‖ \1 ‖", text)
     while index < len(text):
-        if text[index].isspace():
+        if spelt[index].isspace():
             index += 1
             continue
-        found = _TOKEN.match(text, index)
+        found = _TOKEN.match(spelt, index)
         if found is None:
-            raise ClaimError(_stray(text[index]), text, index)
+            raise ClaimError(_stray(text, index), text, index)
         kind, word = found.lastgroup or "", found.group()
         if kind == "name":
             word = standard_name(word)
@@ -91,11 +101,25 @@ def tokenize(text: str) -> list[Token]:
     return [*tokens, Token("end", "", len(text))]
 
 
-def _stray(char: str) -> str:
+def _stray(text: str, index: int) -> str:
+    char = text[index]
     advice = {
-        "\\": "; LaTeX is not read, so write sqrt(x), <= and a/b",
-        "{": "; group with round brackets",
-        "&": "; join comparisons with 'and'",
-        "∞": "; leave a bound out instead",
-    }
-    return f"unexpected character {char!r}{advice.get(char, '')}"
+        **dict.fromkeys("\\{}", "; LaTeX is not read here, so write sqrt(x), <= and a/b"),
+        **dict.fromkeys("&∧;", "; join comparisons with 'and'"),
+        **dict.fromkeys("~¬", "; write 'not'"),
+        **dict.fromkeys("⇒⟹→", "; an implication's premise is an assumption"),
+        **dict.fromkeys("⌊⌈", "; write floor(x) or ceil(x)"),
+        **dict.fromkeys("⪰⪯≽≼", "; write psd(A - B)"),
+        "∨": "; write 'or'",
+        "∞": "; leave a bound out instead, and write a norm as norm(x, inf)",
+        "∀": "; write all(... for j in range(n)), or ... for all j",
+        "∑": "; write sum(... for j in range(n))",
+        "∏": "; write prod(... for j in range(n))",
+        "!": "; write a factorial as prod(k for k in range(1, n + 1))",
+    }.get(char, "")
+    if dotted := re.match(r"\.((?:linalg\.)?)([A-Za-z]\w{0,30})", text[index:]):
+        module = re.search(r"\b(np|numpy|math|torch|sympy)$", text[max(0, index - 8) : index])
+        advice = f"; there are no modules or methods, so write {dotted[2]}(...)"
+        if module and dotted[2] in ("e", "inf"):
+            advice = "; write exp(1) for e, and norm(x, inf) for the largest absolute entry"
+    return f"unexpected character {char!r}{advice}"
