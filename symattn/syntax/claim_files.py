@@ -4,13 +4,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from symattn.syntax.scopes import KEYS, declare
-from symattn.syntax.statements import make_claim
 from symattn.errors import InputError
 from symattn.files.documents import blaming, require_format
 from symattn.files.keys import match_keys
 from symattn.files.toml import read_toml
 from symattn.kernel.claims import Claim
+from symattn.syntax.scopes import KEYS, declare
+from symattn.syntax.statements import make_claim
 
 FORMAT = 1
 _NOTES = ("expect", "witness", "source", "family", "note")
