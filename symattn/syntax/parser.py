@@ -529,10 +529,11 @@ class Parser(Cursor):
         if len(args) != len(definition.parameters):
             usage = f"{token.text}({', '.join(definition.parameters)})"
             self.fail(f"{token.text} is defined as {usage}, but is given {len(args)}", token)
-        self.allowance.read_again(len(definition.body.tokens))
         local = dict(zip(definition.parameters, args, strict=True))
-        inner = Parser(definition.body, definition.scope, self.allowance, local)
         try:
+            body = Text(definition.translate(args)) if definition.translate else definition.body
+            self.allowance.read_again(len(body.tokens))
+            inner = Parser(body, definition.scope, self.allowance, local)
             term = inner.group()
             if inner.next.kind != "end":
                 inner.unexpected("expected an operator or the end")

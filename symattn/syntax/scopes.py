@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
@@ -15,7 +15,7 @@ from symattn.syntax.cursor import Text
 from symattn.syntax.limits import Allowance
 from symattn.syntax.parser import Parser
 from symattn.syntax.shapes import SHARED, UndeclaredSize, described, is_sequence, sequence
-from symattn.syntax.tokens import ClaimError, is_name, standard_name
+from symattn.syntax.tokens import ClaimError, is_latex, is_name, standard_name
 
 Names = str | Iterable[str]
 KEYS = ("vectors", "matrices", "sequences", "indices", "integers", "let", "sizes")
@@ -38,6 +38,7 @@ class Definition:
     parameters: tuple[str, ...]
     body: Text
     scope: Scope
+    translate: Callable[[Sequence[Term]], str] | None = None  # from LaTeX, for these arguments
 
 
 @dataclass(frozen=True)
@@ -82,7 +83,7 @@ def declare(
     scope = _with_variables(scope, _indices(indices, scope))
     scope = _with_variables(scope, _arrays("integers", integers))
     for written in _texts("let", let):
-        for definition in filter(str.strip, written.split(";")):
+        for definition in filter(str.strip, re.split(r"(?<!\\);", written)):
             scope = _with_definition(scope, definition.strip(), as_name=False)
     return scope
 
@@ -113,6 +114,10 @@ def _texts(key: str, names: Names | None) -> list[str]:
 
 def _matches(key: str, pattern: re.Pattern[str], names: Names) -> Iterator[re.Match[str]]:
     for written in _texts(key, names):
+        if is_latex(written) or "^" in written:
+            from symattn.syntax.tex.declarations import plain_declarations
+
+            written = plain_declarations(key, written)
         at = 0
         while at < len(written.rstrip(", \t\n")):
             if not (found := pattern.match(written, at)):
@@ -200,6 +205,8 @@ def _with_definition(scope: Scope, written: str, as_name: bool) -> Scope:
         raise InputError(f"a claim may have at most {MAX_DEFINITIONS} definitions with let")
     name = re.match(r"\w{0,40}", written)
     try:
+        if is_latex(written):
+            return _defined_in_latex(scope, written, as_name)
         return _defined(scope, written, as_name)
     except UndeclaredSize as needed:
         return _with_definition(with_size(scope, needed.name), written, as_name)
@@ -228,6 +235,17 @@ def _defined(scope: Scope, written: str, as_name: bool) -> Scope:
     term = parser.finished(parser.group())
     terms = {**scope.terms, name: _stand_in(name, term) if as_name else term}
     return replace(scope, terms=terms, used=used, lets=lets)
+
+
+def _defined_in_latex(scope: Scope, written: str, as_name: bool) -> Scope:
+    from symattn.syntax.tex.declarations import Let
+
+    let = Let(written)
+    wider = _defined(scope, let.plain(scope), as_name)
+    functions = dict(wider.functions)
+    if let.name in functions:
+        functions[let.name] = replace(functions[let.name], translate=let.translator(scope))
+    return replace(wider, functions=functions, lets=(*scope.lets, (written, as_name)))
 
 
 def _parameters(parser: Parser) -> tuple[str, ...] | None:

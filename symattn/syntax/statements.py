@@ -1,7 +1,7 @@
 """Building a claim from its parts, each given as text, as LaTeX or as a SymPy relation."""
 
-from collections.abc import Iterable
-from typing import Any
+from collections.abc import Callable, Iterable
+from typing import TYPE_CHECKING, Any
 
 from symattn.errors import InputError
 from symattn.kernel.claims import Claim, Statement
@@ -10,16 +10,21 @@ from symattn.syntax.limits import Allowance
 from symattn.syntax.parser import parse_statements
 from symattn.syntax.scopes import Scope, with_size
 from symattn.syntax.shapes import UndeclaredSize
-from symattn.syntax.tokens import ClaimError
+from symattn.syntax.tokens import ClaimError, is_latex
+
+if TYPE_CHECKING:
+    from symattn.syntax.tex.formulas import Translator
 
 MAX_ASSUMPTIONS = 200
 
 
-def is_latex(text: str) -> bool:
-    return any(mark in text for mark in "\\{}$")
-
-
-def statements_of(source: Any, scope: Scope, place: str, pictured: bool = True) -> list[Statement]:
+def statements_of(
+    source: Any,
+    scope: Scope,
+    place: str,
+    pictured: bool = True,
+    translate: Callable[[str, Scope], str] | None = None,
+) -> list[Statement]:
     """The statements in one string or SymPy relation. An error names `place`."""
     try:
         if not isinstance(source, str):
@@ -29,8 +34,7 @@ def statements_of(source: Any, scope: Scope, place: str, pictured: bool = True) 
         if is_latex(source):
             from symattn.syntax.tex.formulas import plain_text
 
-            source = plain_text(source, scope)
-            place += f", read as {source if len(source) <= 200 else source[:200] + '...'}"
+            source = (translate or plain_text)(source, scope)
         return parse_statements(source, scope, Allowance())
     except UndeclaredSize:
         raise
@@ -49,6 +53,15 @@ def as_list(assume: Any) -> list[Any]:
     return list(assume) if several else [] if assume is None else [assume]
 
 
+def _translator(sources: list[Any], goals: list[Any]) -> "Translator | None":
+    texts = [[part for part in parts if isinstance(part, str)] for parts in (sources, goals)]
+    if not any(map(is_latex, texts[0] + texts[1])):
+        return None
+    from symattn.syntax.tex.formulas import Translator
+
+    return Translator(*texts)
+
+
 def make_claim(show: Any, assume: Any, scope: Scope, place: str = "") -> Claim:
     """The claim. With a `place`, such as a file, an error is one line that starts with it."""
     prefix, sources, goals = f"{place}, " if place else "", as_list(assume), as_list(show)
@@ -57,16 +70,19 @@ def make_claim(show: Any, assume: Any, scope: Scope, place: str = "") -> Claim:
     word = f"{prefix}show" if place else "claim"
     places = [f"{prefix}assumption {n + 1}" for n in range(len(sources))]
     places += [f"{word} {n + 1}" for n in range(len(goals))] if goals[1:] else [word] * len(goals)
+    latex = _translator(sources, goals)
+    ways = [latex and latex.assumption] * len(sources) + [latex and latex.goal] * len(goals)
     while True:
         try:
             read = [
-                statements_of(source, scope, where, not place)
-                for source, where in zip(sources + goals, places, strict=True)
+                statements_of(source, scope, where, not place, way)
+                for source, where, way in zip(sources + goals, places, ways, strict=True)
             ]
             break
         except UndeclaredSize as needed:
             scope = with_size(scope, needed.name)
     assumed, shown = read[: len(sources)], read[len(sources) :]
+    assumed += [statements_of(text, scope, word) for text in (latex.premises if latex else ())]
     try:
         return Claim(*(tuple(s for part in parts for s in part) for parts in (assumed, shown)))
     except (TermError, Unable) as error:

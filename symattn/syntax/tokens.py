@@ -41,6 +41,7 @@ class ClaimError(InputError):
 
     def __init__(self, cause: str, text: str, index: int) -> None:
         super().__init__(f"column {index + 1}: {cause}")
+        self.cause = cause
         start = max(0, index - 60)
         shown = "".join(c if c.isprintable() else " " for c in text[start : index + 30])
         self.picture = f"  {shown}\n  {' ' * (index - start)}^"
@@ -55,6 +56,10 @@ class Token:
     kind: str  # number, name, quoted, raised, infinity, symbol or end
     text: str
     index: int
+
+
+def is_latex(text: str) -> bool:
+    return any(mark in text for mark in "\\{}$")
 
 
 def standard_name(name: str) -> str:

@@ -1,0 +1,378 @@
+"""Sums, products and their factors, with the precedence that readers give them."""
+
+from dataclasses import replace
+
+from symattn.syntax.tex import calls, letters
+from symattn.syntax.tex.calls import BIG_OPERATORS, starts_factor
+from symattn.syntax.tex.context import Context, Index
+from symattn.syntax.tex.entries import scripted
+from symattn.syntax.tex.names import single_name
+from symattn.syntax.tex.ranges import Range
+from symattn.syntax.tex.tokens import TexError, Token, two_ways
+from symattn.syntax.tex.trees import (
+    DIGIT,
+    GROUP,
+    LETTER,
+    OPERATOR,
+    WORD,
+    Cursor,
+    Node,
+    flat,
+    split,
+    unwrapped,
+)
+from symattn.syntax.tex.values import (
+    SUM,
+    Value,
+    call,
+    entrywise,
+    negated,
+    of_linear,
+    raised,
+)
+
+MAX_DIGITS = 1000
+_TIMES = (r"\cdot", r"\times", "*")
+_BY_ENTRIES = {r"\odot": "*", r"\circ": "*", r"\oslash": "/"}
+_ADVICE = {
+    r"\dots": r"write a \sum or a \prod",
+    r"\pm": "state each sign by itself",
+    r"\infty": "leave the bound out",
+    ":=": "give a definition with let",
+    "!": r"write a factorial with \prod",
+    ",": "write a number without commas",
+    **dict.fromkeys((r"\approx", r"\sim", r"\lesssim", r"\gtrsim", r"\ll"), "it is not exact"),
+    **dict.fromkeys((r"\nabla", r"\partial"), r"write \frac{d}{dt} before a term"),
+}
+
+
+def unexpected(node: Node) -> TexError:
+    if not node.text:
+        return TexError("a term is missing after this", node.token)
+    advice = f"; {_ADVICE[node.text]}" if node.text in _ADVICE else ""
+    return TexError(f"{node.text} is not read here{advice}", node.token)
+
+
+def term(context: Context, nodes: list[Node], around: Token) -> Value:
+    nodes = unwrapped(nodes)
+    if len(halves := split(nodes, r"\over")) == 2:
+        top, bottom = (term(context, half, around) for half in halves)
+        return context.sizes.divide(top, bottom, around)
+    cursor, outer = Cursor(nodes, around), context.dangling
+    context.dangling = set()
+    sign = cursor.take("+", "-")
+    value = _summand(context, cursor, sign)
+    value = negated(value) if sign and sign.text == "-" else value
+    while sign := cursor.take("+", "-"):
+        dangling, start = set(context.dangling), len(context.mentions)
+        part = _summand(context, cursor, sign)
+        for name in dangling.intersection(context.mentions[start:]):
+            raise two_ways(
+                f"{name} after the end of its operator's term",
+                "brackets around all that it governs",
+                "brackets around the operator and its term",
+                sign.token,
+            )
+        value = context.sizes.add(value, sign.token, part)
+    if cursor.next.text:
+        raise unexpected(cursor.next)
+    context.dangling = outer
+    return value
+
+
+def _summand(context: Context, cursor: Cursor, sign: Node | None) -> Value:
+    is_alone = cursor.ahead(1).text in ("", "+", "-") and not (sign and sign.text == "-")
+    if cursor.next.text == "{" and is_alone:
+        return term(context, [cursor.pop()], cursor.next.token)
+    return _product(context, cursor, [])[0]
+
+
+def _product(
+    context: Context, cursor: Cursor, indices: list[Index]
+) -> tuple[Value, list[tuple[Value, Token]]]:
+    """A product under these indices, and its factors after the last one that holds an index."""
+    sizes, names = context.sizes, {index.name for index in indices}
+    trailing: list[tuple[Value, Token]] = []
+
+    def governed() -> Value:
+        start, at = len(context.mentions), cursor.next.token
+        value = factor(context, cursor)
+        if names.intersection(context.mentions[start:]):
+            trailing.clear()
+        else:
+            trailing.append((value, at))
+        return value
+
+    def run() -> tuple[Value, int]:
+        """Factors side by side, and how many of them are vectors or matrices."""
+        sign = cursor.take("-")
+        value = governed()
+        arrays = int(value.rank > 0)
+        while starts_factor(cursor.next) and not _rebinds(context, cursor, 0, indices):
+            at = cursor.next.token
+            _refuse_touching_numbers(cursor)
+            following = governed()
+            value, arrays = sizes.multiply(value, following, at), arrays + (following.rank > 0)
+        return negated(value) if sign else value, arrays
+
+    value, arrays = run()
+    while cursor.next.text in (*_TIMES, *_BY_ENTRIES, "/"):
+        if _rebinds(context, cursor, 1, indices):
+            break
+        sign = cursor.pop()
+        at = sign.token
+        if sign.text == "/":
+            context.is_enclosed = cursor.next.text in BIG_OPERATORS
+            value = sizes.divide(value, governed(), at)
+            if starts_factor(cursor.next):
+                raise two_ways("a/b c", r"\frac{a}{b} c", r"\frac{a}{b c}", cursor.next.token)
+            continue
+        right, more = run()
+        are_vectors = value.kind == right.kind == "a vector"
+        if sign.text in _BY_ENTRIES:
+            if max(arrays, more) > 1 or not (value.rank and right.rank):
+                raise two_ways(f"{sign.text} here", r"(A B) \odot C", r"A (B \odot C)", at)
+            value, more = sizes.spread(value, _BY_ENTRIES[sign.text], right, at), 0
+        elif are_vectors and sign.text == r"\cdot" and cursor.next.text != r"\cdot":
+            value = sizes.inner(value, right, at)
+        elif sign.text == "*" and value.rank == right.rank == 2:
+            raise two_ways("* between matrices", "A B", r"A \odot B", at)
+        else:
+            value = sizes.multiply(value, right, at)
+        arrays += more
+    return value, trailing
+
+
+def _rebinds(context: Context, cursor: Cursor, skip: int, indices: list[Index]) -> bool:
+    r"""Whether a big operator over the same letter follows, as in \sum_j x_j \sum_j y_j."""
+    if not indices or cursor.ahead(skip).text not in BIG_OPERATORS:
+        return False
+    below = Cursor(cursor.nodes[cursor.at + skip + 1 :][:4], cursor.next.token).scripts().below
+    index = context.running.get(below[0].text) if below else None
+    return any(index is own for own in indices)
+
+
+def _refuse_touching_numbers(cursor: Cursor) -> None:
+    node, before = cursor.next, cursor.nodes[cursor.at - 1]
+    if node.kind == DIGIT and not node.font and (before.kind == DIGIT or not node.is_set_off):
+        if before.kind in (DIGIT, LETTER):
+            raise two_ways("this number", r"\cdot before it", "braces around all of it", node.token)
+    is_script = cursor.at > 1 and cursor.nodes[cursor.at - 2].text in ("^", "_")
+    if before.kind != DIGIT or is_script:
+        return
+    if node.text == r"\frac" and all(flat(unwrapped([cursor.ahead(n)])).isdigit() for n in (1, 2)):
+        raise two_ways("a number before a fraction", "+ between them", r"\cdot", node.token)
+    sign = cursor.ahead(1)
+    if node.text in "eE" and sign.text in ("-", "+") and cursor.ahead(2).kind == DIGIT:
+        if not sign.token.spaced:
+            raise two_ways("1e-5", "10^{-5}", r"1 \cdot e - 5", node.token)
+
+
+def factor(context: Context, cursor: Cursor) -> Value:
+    node, is_enclosed = cursor.next, context.is_enclosed
+    context.is_enclosed = False
+    if node.kind == DIGIT or (node.text == "." and cursor.ahead(1).kind == DIGIT):
+        return _number(context, cursor)
+    if node.kind in (LETTER, WORD):
+        return letters.letter(context, cursor)
+    cursor.pop()
+    if node.text in BIG_OPERATORS and (node.kind != OPERATOR or cursor.next.text in ("_", "^")):
+        return _big_operator(context, node, cursor, is_enclosed)
+    if node.kind == OPERATOR:
+        return calls.function(context, node, cursor)
+    if node.kind == GROUP:
+        return _group(context, node, cursor)
+    if node.text == r"\frac":
+        return _fraction(context, node, cursor)
+    if node.text == r"\sqrt":
+        degree = cursor.pop().inner if cursor.next.text == "[" else None
+        inside = term(context, cursor.argument(node), node.token)
+        root = calls.real_function("sqrt", inside, node.token)
+        if degree is not None:
+            order = term(context, degree, node.token)
+            root = raised(inside, context.sizes.divide(Value("1"), order, node.token))
+            if (order.constant or 0) % 2 and not inside.is_nonnegative:
+                size = raised(entrywise("abs", inside), Value(f"(1/{order.text})"))
+                root = context.sizes.spread(entrywise("sign", inside), "*", size, node.token)
+        return scripted(context, root, cursor.scripts())
+    if node.text == r"\norm":
+        cursor.take("*")
+        bars = Node(GROUP, r"\|", node.token, cursor.argument(node))
+        return calls.barred(context, bars, cursor)
+    raise unexpected(node)
+
+
+def _number(context: Context, cursor: Cursor) -> Value:
+    first, digits = cursor.next, ""
+    if first.font in ("bold", "blackboard") and cursor.ahead(1).kind != DIGIT:
+        if first.text == "1":
+            return letters.one(context, cursor.pop(), cursor)
+    while (node := cursor.next).kind == DIGIT or (
+        node.text == "." and "." not in digits and cursor.ahead(1).kind == DIGIT
+    ):
+        if digits and (node.token.spaced or node.is_set_off):
+            break
+        digits += cursor.pop().text
+    if len(digits) > MAX_DIGITS:
+        raise TexError(f"a number may have at most {MAX_DIGITS:,} digits", first.token)
+    value = Value(digits) if "." in digits else of_linear({"": int(digits)})
+    scripts = cursor.scripts()
+    if first.font == "bold" and digits == "0":
+        scripts = replace(scripts, below=[])
+    return scripted(context, replace(value, is_nonnegative=True), scripts)
+
+
+def _fraction(context: Context, node: Node, cursor: Cursor) -> Value:
+    top, bottom, at = cursor.argument(node), cursor.argument(node), node.token
+    marks = {flat(top[:1]), flat(bottom[:1])}
+    if marks in ({"d"}, {r"\partial"}) and any(n.kind in (LETTER, WORD) for n in bottom[1:2]):
+        name = single_name(bottom[1:])
+        is_variable = top[0].text == "d" and not top[0].font and context.lookup("d")
+        if len(top) > 1 or name is None or is_variable:
+            advice = r"\frac{\partial}{\partial t} before a term for a derivative"
+            raise two_ways("this fraction", advice, r"d \cdot t for a product", at)
+        variable = term(context, bottom[1:], at)
+        if variable.text not in context.reals:
+            raise TexError("a derivative is read only with respect to a real variable", at)
+        body = factor(context, cursor)
+        if starts_factor(cursor.next) or cursor.next.text in (*_TIMES, "/"):
+            raise two_ways("this derivative", "brackets around its term", "around itself", at)
+        return entrywise("diff", body, variable)
+    value = context.sizes.divide(term(context, top, at), term(context, bottom, at), at)
+    scripts = cursor.scripts()
+    if scripts:
+        raise two_ways(r"\frac{a}{b}^2", r"\left(\frac{a}{b}\right)^2", r"\frac{a^2}{b}", at)
+    return value
+
+
+def _big_operator(context: Context, node: Node, cursor: Cursor, is_enclosed: bool) -> Value:
+    name, at, scripts = node.text.lstrip("\\"), node.token, cursor.scripts()
+    if not scripts.below:
+        raise TexError(rf"this needs an index, as in {at.text}_{{j=1}}^n", at)
+    start = len(context.mentions)
+    indices = Range(context, scripts.below, scripts.above, at)
+    with indices.entered():
+        inside_from = len(context.mentions)
+        body, trailing = _product(context, cursor, indices.indices)
+    own = {index.name for index in indices.indices}
+    # One reader takes such a factor to be under the operator, and another does not.
+    for value, place in trailing if own.intersection(context.mentions[inside_from:]) else ():
+        may_move = name == "sum" or (name != "prod" and value.is_nonnegative)
+        if is_enclosed or not may_move:
+            inside, outside = f"{at.text}_j (x_j y)", f"({at.text}_j x_j) y"
+            raise two_ways(f"a factor with no index after {at.text}", inside, outside, place)
+    context.mentions[start:] = [n for n in context.mentions[start:] if n not in own]
+    outer = context.running
+    context.dangling |= {outer[name].name if name in outer else name for name in indices.names}
+    if body.rank and name != "sum":
+        raise TexError(f"only a sum runs over {body.kind}", at)
+    result = call(name, f"{body.text} {indices.clauses()}", shape=body.shape)
+    return replace(result, is_row=body.is_row, is_nonnegative=body.is_nonnegative)
+
+
+def _group(context: Context, group: Node, cursor: Cursor) -> Value:
+    at, opener = group.token, group.text
+    if opener in ("|", r"\|"):
+        return calls.barred(context, group, cursor)
+    scripts, parts = cursor.scripts(), split(group.inner, ",")
+    if opener + group.closer in ("(]", "[)"):
+        raise TexError("these brackets do not match", at)
+    if opener.startswith(r"\begin"):
+        value = _environment(context, group)
+    elif any(node.text in ("=", r"\in") for node in scripts.below):
+        return _built(context, group, Range(context, scripts.below, scripts.above, at))
+    elif opener == r"\langle":
+        parts = split(group.inner, ",", ":")
+        if len(parts) != 2:
+            raise TexError("an inner product has two parts, with a comma between", at)
+        left, right = (term(context, part, at) for part in parts)
+        value = context.sizes.inner(left, right, at)
+        scripts = replace(scripts, below=[]) if flat(scripts.below) == "F" else scripts
+    elif len(parts) > 1 and opener in ("(", "["):
+        value = calls.listed(context, [term(context, part, at) for part in parts], at)
+        if flat(scripts.above) in ("T", r"\top") and value.rank == 1:  # a column, set in a line
+            scripts = replace(scripts, above=[])
+        elif value.rank == 2:
+            raise two_ways(
+                "a list of vectors",
+                r"\begin{pmatrix} a^\top \\ b^\top \end{pmatrix}",
+                "its transpose",
+                at,
+            )
+    else:
+        value = term(context, group.inner, at)
+    if opener in (r"\lfloor", r"\lceil"):
+        value = entrywise(opener[2:], value)
+    if opener == "{" and _shows_apart(group, value, bool(scripts)):
+        raise two_ways("a group in braces, which are not printed,", "round brackets", "none", at)
+    return scripted(context, value, scripts)
+
+
+def _shows_apart(group: Node, value: Value, has_scripts: bool) -> bool:
+    """Whether the page shows something else than the source groups, as with {a + b}^2."""
+    if len(split(group.inner, "+", "-")) > 1 and value.binding == SUM:
+        return True
+    cursor = Cursor(group.inner, group.token)
+    first = cursor.pop()
+    while first.kind == cursor.next.kind == DIGIT:
+        cursor.pop()
+    cursor.scripts()
+    if first.kind == OPERATOR:
+        cursor.pop()
+        cursor.scripts()
+    return has_scripts and bool(cursor.next.text)
+
+
+def _built(context: Context, group: Node, indices: Range) -> Value:
+    r"""The vector (x_j)_{j=1}^n."""
+    with indices.entered():
+        body = term(context, group.inner, group.token)
+    clauses, (index, *others) = indices.clauses(), indices.indices
+    if others or " if " in clauses or index.low != 1 or index.end is None or body.rank == 2:
+        raise TexError("a vector is built over one index, from 1 to a size", group.token)
+    if body.rank and not body.is_row:
+        raise two_ways("a list of vectors", "its rows transposed", "its transpose", group.token)
+    return Value(f"[{body.text} {clauses}]", shape=(index.end, *body.shape))
+
+
+def _environment(context: Context, group: Node) -> Value:
+    at, name = group.token, group.text.removeprefix(r"\begin{").removesuffix("}")
+    rows = [split(row, "&") for row in split(group.inner, r"\\") if row]
+    if name in ("cases", "dcases") and rows:
+        return _cases(context, rows, at)
+    if name not in ("pmatrix", "bmatrix") or not rows:
+        raise TexError(f"the environment {name} is not read", at)
+    cells = [[term(context, cell, at) for cell in row] for row in rows]
+    if all(len(row) == 1 and (row[0].is_row or not row[0].rank) for row in cells):
+        return calls.listed(context, [row[0] for row in cells], at)
+    if any(cell.rank for row in cells for cell in row):
+        raise TexError("a matrix of blocks is not read", at)
+    lists = [calls.listed(context, row, at) for row in cells]
+    return calls.listed(context, lists, at) if lists[1:] else replace(lists[0], is_row=True)
+
+
+def _cases(context: Context, rows: list[list[list[Node]]], at: Token) -> Value:
+    texts, values = [], []
+    otherwise = "1/0"  # where no case applies, it is undefined
+    for row in rows:
+        if len(row) != 2:
+            raise TexError("a case is a value, then &, then a condition", at)
+        body, test = (_trimmed(cell) for cell in row)
+        with context.guarded():
+            values.append(value := term(context, body, at))
+            if flat(test) == r"\otherwise" and row is rows[-1]:
+                otherwise = value.text
+            else:
+                texts.append(f"{value.text} if {context.condition(test, at)} else ")
+        if value.kind != values[0].kind:
+            raise TexError(f"one case is {values[0].kind} and another is {value.kind}", at)
+        context.sizes.match(value.shape, values[0].shape, at)
+    return Value(f"({''.join(texts)}{otherwise})", shape=value.shape, is_row=value.is_row)
+
+
+def _trimmed(cell: list[Node]) -> list[Node]:
+    while cell and cell[-1].text in (",", ".", ";"):
+        cell = cell[:-1]
+    while cell and cell[0].text in (",", r"\if"):
+        cell = cell[1:]
+    return cell
