@@ -57,7 +57,11 @@ class Poly:
         return Poly([*self.terms.items(), *other.terms.items()])
 
     def __sub__(self, other: Poly) -> Poly:
-        return self + other.scaled(-1)
+        return self + other.negated
+
+    @cached_property
+    def negated(self) -> Poly:
+        return self.scaled(-1)
 
     def scaled(self, factor: fmpq | int) -> Poly:
         return Poly((monomial, value * factor) for monomial, value in self.terms.items())

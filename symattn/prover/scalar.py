@@ -26,12 +26,12 @@ from symattn.prover.tactics.structure import THREE_WAYS
 
 ROUNDS = (
     Round(Effort(fuel=4, logs=True), 1500),
-    Round(Effort(fuel=4, logs=True, depth=2, boxes=40), 4000),
+    Round(Effort(fuel=4, logs=True, depth=2, boxes=40), 5000),
     Round(Effort(fuel=6, logs=True, witnesses=1, depth=1, boxes=200), 5000),
-    Round(Effort(fuel=6, logs=True, witnesses=1, depth=3, boxes=200), 7000),
-    Round(Effort(fuel=6, logs=True, witnesses=2, depth=4, boxes=600, cuts=3, renames=True), 15_000),
-    Round(Effort(8, 3, z3=2000, depth=8, boxes=4000, cuts=4, renames=True, logs=True), 17_000),
-    Round(Effort(10, 4, z3=10_000, depth=12, boxes=10**5, cuts=6, renames=True, logs=True), 20_000),
+    Round(Effort(fuel=6, logs=True, witnesses=1, depth=3, boxes=200), 8000),
+    Round(Effort(6, 2, depth=4, boxes=600, cuts=3, renames=True, logs=True), 18_000),
+    Round(Effort(8, 4, depth=8, boxes=4000, cuts=5, renames=True, logs=True), 30_000),
+    Round(Effort(8, 2, z3=4000, depth=4, boxes=600, cuts=3, renames=True, logs=True), 12_000),
 )
 _OPERATORS = {"num", "pi", "add", "mul", "pow", "power", "if", "given", *FUNCTIONS}
 

@@ -77,6 +77,10 @@ def linear_in(poly: Poly, atom: Term) -> tuple[Poly, Poly] | None:
     return powers[1], powers.get(0, Poly())
 
 
+def varying_atoms(poly: Poly) -> tuple[Term, ...]:
+    return tuple(atom for atom in poly.atoms if atom.free)
+
+
 def monomial_poly(monomial: Monomial) -> Poly:
     return Poly.of(dict(monomial))
 

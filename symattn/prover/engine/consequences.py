@@ -23,10 +23,11 @@ from symattn.kernel.operators import (
     is_integer,
     log,
 )
-from symattn.kernel.polynomials import ONE, SQUARES, UNIT, Exponent, Poly, factors, rational
+from symattn.kernel.polynomials import SQUARES, UNIT, Exponent, Poly, factors, rational
 from symattn.kernel.rules import Theorem
 from symattn.kernel.terms import REAL, Signs, Term, make, num, product
 from symattn.prover.engine import steps
+from symattn.prover.engine.quick import term_signs
 from symattn.prover.numeric import rational_bounds
 from symattn.prover.shapes import (
     grouped,
@@ -133,19 +134,6 @@ def unfolded(context: Context, part: Term) -> tuple[Term, Theorem] | None:
     if known.fact.signs <= ZERO and y.fact.signs <= POSITIVE:
         return num(0), steps.axiom("power-at-zero", part.args, known, y)
     return None
-
-
-def term_signs(context: Context, term: Term) -> Theorem:
-    """The most that is quickly known of a term in normal form."""
-    ratio = normal(term)
-    if ratio.bottom is ONE and ratio.top.term is term:
-        return context.signs(ratio.top)
-    top, bottom = context.signs(ratio.top), context.signs(ratio.bottom)
-    if 0 in bottom.fact.signs:
-        return context.defined(term)
-    witness = ratio.top.term / ratio.bottom.term
-    signs = Evident([top.fact, bottom.fact]).signs(witness)
-    return context.algebra(term, signs, witness, top, bottom)
 
 
 def consequences(context: Context, poly: Poly, theorem: Theorem) -> list[Theorem]:

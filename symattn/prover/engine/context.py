@@ -22,6 +22,7 @@ from symattn.prover.engine.consequences import (
     unfolded,
 )
 from symattn.prover.engine.effort import Effort, Shared
+from symattn.prover.engine.inequalities import Nonnegative
 from symattn.prover.engine.quick import quick_signs
 from symattn.prover.engine.samples import Sample, Sampler
 from symattn.prover.shapes import BY_CASES, all_parts, ordered, parts_named
@@ -53,6 +54,7 @@ class Context:
     def _reset(self) -> None:
         # More facts can sharpen any sign but one that is settled.
         self.quick = {poly: t for poly, t in self.quick.items() if len(t.fact.signs) == 1}
+        self.ranges: dict[Term, list[Nonnegative]] = {}
         self.failed: dict[object, list[Effort]] = {}
         self.notes: dict[object, Any] = {}  # work that a later, deeper round can use again
         self._samples: list[Sample] | None = None
@@ -91,6 +93,7 @@ class Context:
         return [self.domains[key] for key in keys if key in self.domains]
 
     def algebra(self, term: Term, signs: Signs, witness: Term, *premises: Theorem) -> Theorem:
+        self.search.spent += 1 + witness.size // 25  # a step that is found is never given up
         return steps.algebra(term, signs, witness, [*premises, *self.support(term, witness)])
 
     def defined(self, term: Term) -> Theorem:

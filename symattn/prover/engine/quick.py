@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from dataclasses import dataclass
 from functools import reduce
 from typing import TYPE_CHECKING
 
@@ -14,35 +13,13 @@ from symattn.kernel.polynomials import ONE, SQUARES, Monomial, Poly
 from symattn.kernel.rules import Theorem
 from symattn.kernel.signs import plus, times
 from symattn.kernel.terms import Signs, Term, num, total
-from symattn.prover.engine.simplex import vanishing_combination
+from symattn.prover.engine.inequalities import Nonnegative, combination, one_sided
+from symattn.prover.engine.ranges import ranges
 from symattn.prover.engine.steps import both, oriented
 from symattn.prover.shapes import grouped, monomial_poly
 
 if TYPE_CHECKING:
     from symattn.prover.engine.context import Context
-
-
-@dataclass(frozen=True)
-class Nonnegative:
-    """A polynomial, and an equal term that the premises make evidently >= 0 or > 0."""
-
-    poly: Poly
-    witness: Term
-    strict: bool
-    premises: tuple[Theorem, ...] = ()
-
-    def __mul__(self, other: Nonnegative) -> Nonnegative:
-        strict, premises = self.strict and other.strict, self.premises + other.premises
-        return Nonnegative(self.poly * other.poly, self.witness * other.witness, strict, premises)
-
-
-def one_sided(poly: Poly, signs: Signs, *premises: Theorem) -> list[Nonnegative]:
-    """What a sign condition says as inequalities: none, one, or two for an equation."""
-    return [
-        Nonnegative(poly.scaled(side), poly.term * side, 0 not in signs, premises)
-        for side in (1, -1)
-        if -side not in signs
-    ]
 
 
 def quick_signs(context: Context, poly: Poly) -> Theorem:
@@ -94,6 +71,8 @@ def _by_shape(context: Context, poly: Poly) -> Theorem:
             excess = context.signs(normal(term.args[0]).top - ONE)
             signs = excess.fact.signs
             premises.append(context.algebra(term.args[0] - 1, signs, excess.fact.term, excess))
+        elif term.op in ("atan", "asin", "erf", "floor") and term.free:
+            premises.append(term_signs(context, term.args[0]))
         elif term in SQUARES:
             premises += _atom_signs(context, term)[1]
         signs = Evident(premise.fact for premise in premises).signs(term)
@@ -112,12 +91,15 @@ def _by_shape(context: Context, poly: Poly) -> Theorem:
 def linear_facts(context: Context, poly: Poly) -> list[Nonnegative]:
     """The inequalities that are linked to the polynomial through shared monomials."""
     monomials, rest = dict.fromkeys(poly.terms), dict(context.known)
-    facts: list[Nonnegative] = []
+    facts = [fact for atom in poly.atoms for fact in ranges(context, atom)]
+    monomials |= dict.fromkeys(m for fact in facts for m in fact.poly.terms)
     while linked := [p for p in rest if any(m and m in monomials for m in p.terms)]:
         for other in linked:
             theorem = rest.pop(other)
-            facts += one_sided(other, theorem.fact.signs, theorem)
-            monomials |= dict.fromkeys(other.terms)
+            new = one_sided(other, theorem.fact.signs, theorem)
+            new += [fact for atom in other.atoms for fact in ranges(context, atom)]
+            monomials |= dict.fromkeys(m for fact in new for m in fact.poly.terms)
+            facts += new
     return facts and facts + signed_monomials(context, monomials)
 
 
@@ -131,20 +113,14 @@ def signed_monomials(context: Context, monomials: Iterable[Monomial]) -> list[No
     return facts
 
 
-def combination(
-    context: Context, poly: Poly, signs: Signs, facts: list[Nonnegative]
-) -> Theorem | None:
-    """The polynomial's sign, if it is a combination of the facts with weights of that sign."""
-    side = 1 if 1 in signs else -1
-    columns = [poly.scaled(-side).terms, *(fact.poly.terms for fact in facts)]
-    weights = vanishing_combination(columns, [0 in signs, *(fact.strict for fact in facts)])
-    if weights is None:
-        return None
-    own = weights.pop(0, None)
-    scale = 1 if own is None else side / own
-    witness = total(facts[j - 1].witness * num(w * scale) for j, w in weights.items())
-    premises = [premise for j in weights for premise in facts[j - 1].premises]
-    if own is None:  # the facts contradict one another
-        context.absurd = context.algebra(num(0), Signs(), witness, *premises)
-        return context.anything(poly.term, signs)
-    return context.algebra(poly.term, signs, witness, *premises)
+def term_signs(context: Context, term: Term) -> Theorem:
+    """The most that is quickly known of a term in normal form."""
+    ratio = normal(term)
+    if ratio.bottom is ONE and ratio.top.term is term:
+        return context.signs(ratio.top)
+    top, bottom = context.signs(ratio.top), context.signs(ratio.bottom)
+    if 0 in bottom.fact.signs:
+        return context.defined(term)
+    witness = ratio.top.term / ratio.bottom.term
+    signs = Evident([top.fact, bottom.fact]).signs(witness)
+    return context.algebra(term, signs, witness, top, bottom)

@@ -1,20 +1,23 @@
 """Exact linear programming, just enough to find a vanishing nonnegative combination."""
 
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from typing import TypeVar
 
 from flint import fmpq
 
 Key = TypeVar("Key", bound=Hashable)
 _RIGHT = -1  # the column of right-hand sides
-_MAX_PIVOTS = 400
+_MAX_PIVOTS, _MOST_EXACT = 400, 70
 
 
 def vanishing_combination(
-    columns: Sequence[Mapping[Key, fmpq]], marked: Sequence[bool]
+    columns: Sequence[Mapping[Key, fmpq]], marked: Sequence[bool], tick: Callable[[int], None]
 ) -> dict[int, fmpq] | None:
     """Weights >= 0 under which the columns add up to zero and the marked weights add up to one."""
     usable = _usable(columns)
+    tick(1 + len(columns) // 12)
+    if len(usable) > _MOST_EXACT and any(marked[j] for j in usable):
+        usable = _suggested(columns, marked, usable, tick)
     table: dict[Key, dict[int, fmpq]] = {}
     for j in usable:
         for key, value in columns[j].items():
@@ -39,6 +42,7 @@ def vanishing_combination(
             for i, row in enumerate(rows)
             if row.get(entering, 0) > 0
         )
+        tick(1 + len(rows) * len(rows[leaving]) // 150)
         scale = rows[leaving][entering]
         pivot = rows[leaving] = {j: value / scale for j, value in rows[leaving].items()}
         basis[leaving] = entering
@@ -46,6 +50,41 @@ def vanishing_combination(
             if row is not pivot and entering in row:
                 _add_multiple(row, pivot, -row[entering])
     return None
+
+
+def _suggested(
+    columns: Sequence[Mapping[Key, fmpq]],
+    marked: Sequence[bool],
+    usable: list[int],
+    tick: Callable[[int], None],
+) -> list[int]:
+    """The few columns that the same method ends with in floating point, if it succeeds."""
+    import numpy as np
+
+    keys = {key: i for i, key in enumerate(dict.fromkeys(k for j in usable for k in columns[j]))}
+    table = np.zeros((len(keys) + 2, len(usable) + 1))
+    for n, j in enumerate(usable):
+        largest = max(map(abs, columns[j].values()), default=1)
+        for key, value in columns[j].items():
+            table[keys[key], n] = float(value / largest)
+        table[-2, n] = marked[j]
+    # A slightly uneven right-hand side keeps the method from stalling.
+    table[:-1, -1] = [*(1e-9 * (1 + i * 0.618 % 1) for i in range(len(keys))), 1]
+    table[-1], basis = table[:-1].sum(axis=0), {}
+    for _ in range(_MAX_PIVOTS):
+        tick(1 + table.size // 20_000)
+        entering = int(np.argmax(table[-1, :-1]))
+        candidates = np.flatnonzero(table[:-1, entering] > 1e-9)
+        if table[-1, entering] < 1e-9 or not len(candidates):
+            break
+        leaving = candidates[np.argmin(table[candidates, -1] / table[candidates, entering])]
+        pivot, touched = (
+            table[leaving] / table[leaving, entering],
+            np.flatnonzero(table[:, entering]),
+        )
+        table[touched] -= np.outer(table[touched, entering], pivot)
+        table[leaving], basis[leaving] = pivot, usable[entering]
+    return sorted(basis.values()) if table[-1, -1] < 1e-4 else []
 
 
 def _usable(columns: Sequence[Mapping[Key, fmpq]]) -> list[int]:

@@ -1,8 +1,8 @@
-"""Polynomial inequalities, by steps that the kernel checks without z3."""
+"""Reducing a polynomial inequality to smaller ones."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from itertools import combinations_with_replacement, islice
+from itertools import islice
 
 from symattn.kernel.evidence import Evident
 from symattn.kernel.operators import NEGATIVE, NONNEGATIVE, POSITIVE
@@ -10,18 +10,16 @@ from symattn.kernel.polynomials import ONE, Poly, rational
 from symattn.kernel.rules import Theorem
 from symattn.kernel.terms import Term, total
 from symattn.prover.engine.goals import Goal, Prover
+from symattn.prover.engine.inequalities import Nonnegative
 from symattn.prover.engine.quick import (
-    Nonnegative,
-    combination,
     monomial_signs,
-    one_sided,
-    signed_monomials,
 )
+from symattn.prover.engine.ranges import ranges
 from symattn.prover.shapes import grouped, monomial_poly, powers_of, transcendental_in, unknowns
+from symattn.prover.tactics.witnesses.facts import stated_facts
 
 _LARGEST = 150  # terms of a polynomial
 _BRANCHES = 3
-_MOST_PRODUCTS = 250
 
 
 def _smaller(goal: Goal) -> Prover | None:
@@ -117,8 +115,8 @@ def _reductions(goal: Goal, fact: Nonnegative) -> Iterator[_Reduction]:
 
 
 def _by_reductions(goal: Goal, prover: Prover, wanted: Callable[[Poly], bool]) -> Theorem | None:
-    known = [(p, t) for p, t in goal.context.known.items() if len(p.terms) < 12]
-    facts = [fact for poly, t in known for fact in one_sided(poly, t.fact.signs, t)]
+    facts = [fact for fact in stated_facts(goal.context) if len(fact.poly.terms) < 12]
+    facts += [fact for atom in goal.poly.atoms for fact in ranges(goal.context, atom)]
     options = [r for fact in facts if wanted(fact.poly) for r in _reductions(goal, fact)]
     options.sort(key=lambda option: sum(piece.term.size for piece in option.pieces))
     for option in islice((o for o in options if _plausible(goal, o.pieces)), _BRANCHES):
@@ -159,35 +157,3 @@ def by_squares(goal: Goal) -> Theorem | None:
                 parts = [(square, ONE), (ONE.term, rest)]
                 return _sum_of(goal, prover, parts, a.term * 4, positive)
     return None
-
-
-def by_products(goal: Goal) -> Theorem | None:
-    """A combination of known inequalities, their pairwise products, and simple squares."""
-    context = goal.context
-    if not (goal.is_inequality and goal.effort.witnesses) or len(goal.poly.terms) > 40:
-        return None
-    if ("products", goal.term, goal.signs) in context.failed:
-        return None
-    context.failed["products", goal.term, goal.signs] = []
-    mentioned = set(unknowns(goal.term))
-    facts = [
-        fact
-        for poly, theorem in context.known.items()
-        if mentioned & set(unknowns(poly.term)) and len(poly.terms) < 8
-        for fact in one_sided(poly, theorem.fact.signs, theorem)
-    ]
-    atoms = [Poly.of({atom: 1}) for atom in goal.poly.atoms if atom.free]
-    signed = [f for p in atoms for f in one_sided(p, context.signs(p).fact.signs, context.signs(p))]
-    products = [a * b for a, b in combinations_with_replacement(facts + signed, 2)]
-    bases = [
-        a + b.scaled(s) for a, b in combinations_with_replacement([ONE, *atoms], 2) for s in (1, -1)
-    ]
-    squares = [Nonnegative(p * p, p.term**2, False) for p in bases if p.terms]
-    if len(products) + len(squares) > _MOST_PRODUCTS:
-        return None
-    pool = facts + squares + products
-    monomials = dict.fromkeys(
-        m for poly in (goal.poly, *(f.poly for f in pool)) for m in poly.terms
-    )
-    pool += signed + signed_monomials(context, monomials)
-    return combination(context, goal.poly, goal.signs, pool)

@@ -16,10 +16,10 @@ from symattn.kernel.polynomials import ONE, Poly, Ratio, factors, rational
 from symattn.kernel.rules import Theorem
 from symattn.kernel.terms import Signs, Term, num, product, replace
 from symattn.prover.engine import steps
-from symattn.prover.engine.consequences import term_signs
 from symattn.prover.engine.goals import Abandoned, Goal, Prover
+from symattn.prover.engine.quick import term_signs
 from symattn.prover.shapes import BY_CASES, all_parts, linear_in, parts_named, unknowns
-from symattn.prover.tactics.leaves import by_z3, contradiction
+from symattn.prover.tactics.leaves import contradiction
 
 THREE_WAYS = (POSITIVE, NEGATIVE, ZERO)
 
@@ -70,7 +70,6 @@ def by_unfolding(goal: Goal) -> Theorem | None:
         elif part.op == "power" and split.fact.signs == ZERO:
             split = term_signs(context, part.args[1])
         found = goal.split(split, cases) if len(split.fact.signs) > 1 else None
-    found = found or by_z3(goal)
     if found is None:
         raise Abandoned
     return found
@@ -145,9 +144,8 @@ def by_factors(goal: Goal) -> Theorem | None:
                 factor = next((f for f in vanishing if f != factor), factor)
         if settled is None:
             if goal.is_inequality and (n < len(unsettled) - 1 or factor != unsettled[-1][0]):
-                found = by_z3(goal) or goal.split(context.signs(factor), THREE_WAYS)
+                found = goal.split(context.signs(factor), THREE_WAYS)
             break
-    found = found or finished() or by_z3(goal)
-    if found is None:
+    if (found := found or finished()) is None:
         raise Abandoned
     return found

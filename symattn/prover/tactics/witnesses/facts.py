@@ -1,0 +1,118 @@
+"""The inequalities between polynomials from which a witness may be built."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
+from itertools import permutations
+
+from symattn.kernel.errors import Unable
+from symattn.kernel.normal import normal
+from symattn.kernel.operators import NEGATIVE, POSITIVE
+from symattn.kernel.polynomials import SQUARES, Exponent, Monomial, Poly, raised
+from symattn.kernel.rules import Theorem
+from symattn.kernel.terms import Term, num, total
+from symattn.prover.engine import steps
+from symattn.prover.engine.consequences import polynomial_facts
+from symattn.prover.engine.context import Context
+from symattn.prover.engine.inequalities import Nonnegative, one_sided
+from symattn.prover.engine.lemmas import tangent_at
+from symattn.prover.engine.quick import monomial_signs, term_signs
+from symattn.prover.engine.ranges import ranges
+from symattn.prover.numeric import rational_bounds
+from symattn.prover.shapes import ordered
+
+_MOST_EXPONENTS = 5
+
+
+def as_facts(theorems: Iterable[Theorem]) -> list[Nonnegative]:
+    """Those of these facts about normal forms that have no divisor."""
+    pairs = ((normal(theorem.fact.term), theorem) for theorem in theorems)
+    return [
+        fact
+        for ratio, theorem in pairs
+        if ratio.top.term is theorem.fact.term
+        for fact in one_sided(ratio.top, theorem.fact.signs, theorem)
+    ]
+
+
+def stated_facts(context: Context) -> list[Nonnegative]:
+    return [f for poly, t in context.known.items() for f in one_sided(poly, t.fact.signs, t)]
+
+
+def linked_theorems(context: Context, term: Term) -> list[Theorem]:
+    """The known facts that are linked to the term through shared unknowns."""
+    reached, rest, found = set(term.free), dict(context.known), []
+    while linked := [poly for poly in rest if not reached.isdisjoint(poly.term.free)]:
+        found += [rest.pop(poly) for poly in linked]
+        reached.update(x for poly in linked for x in poly.term.free)
+    return found
+
+
+def linked_facts(context: Context, poly: Poly, term: Term | None = None) -> list[Nonnegative]:
+    """The facts linked to the polynomial or the term, and the ranges of all their atoms."""
+    facts = as_facts(linked_theorems(context, term or poly.term))
+    polys = with_radicands([poly, *(fact.poly for fact in facts)])
+    for atom in ordered(atom for poly in polys for atom in poly.atoms):
+        facts += ranges(context, atom)
+    return facts + as_facts(constant_bounds(context, polys, 24))
+
+
+def signed_atoms(context: Context, exponents: Mapping[Term, Exponent]) -> list[Nonnegative]:
+    facts = []
+    for atom, e in exponents.items():
+        if atom.free or atom in SQUARES:
+            signs, premises = monomial_signs(context, Monomial({(atom, e)}))
+            facts += one_sided(Poly.of({atom: e}), signs, *premises)
+    return facts
+
+
+def with_radicands(polys: Iterable[Poly]) -> list[Poly]:
+    found = list(polys)
+    for poly in found:  # grows
+        found += [SQUARES[a] for a in poly.atoms if a in SQUARES and SQUARES[a] not in found]
+    return found
+
+
+def constant_bounds(context: Context, polys: Iterable[Poly], bits: int = 60) -> Iterator[Theorem]:
+    """Rational bounds on each transcendental constant."""
+    powers = (item for poly in with_radicands(polys) for m in poly.terms for item in m)
+    for constant in ordered(
+        raised(atom, e if atom.op == "exp" else 1)
+        for atom, e in powers
+        if not atom.free and atom not in SQUARES
+    ):
+        bounds = rational_bounds(constant, bits) or ()
+        for bound, signs in zip(bounds, (POSITIVE, NEGATIVE), strict=False):
+            gap = constant - num(bound)
+            yield steps.normalised(context.algebra(gap, signs, gap))
+
+
+def tangents(context: Context, polys: list[Poly]) -> Iterator[list[Theorem]]:
+    """Growing sets of facts e^u >= 1 + u: u is an exponent or a log, then a difference of two."""
+    logs, exponents = [], []
+    for poly in with_radicands(polys):
+        logs += [atom for atom in poly.atoms if atom.op == "log" and atom.free]
+        for monomial in poly.terms:
+            if powers := {a: e for a, e in monomial if a.op == "exp" and a.free}:
+                exponents.append(
+                    normal(total(raised(a, e).args[0] for a, e in powers.items())).term
+                )
+    points = ordered(logs + exponents)
+    if not points or len(points) > 2 * _MOST_EXPONENTS:
+        return
+    found = [t for u in points for v in (u, -u) for t in _tangent(context, v)]
+    yield found
+    if 1 < len(points) <= _MOST_EXPONENTS:
+        yield found + [t for u, v in permutations(points, 2) for t in _tangent(context, u - v)]
+
+
+def _tangent(context: Context, u: Term) -> list[Theorem]:
+    if (u, "tangent") not in context.notes:
+        context.notes[u, "tangent"] = []
+        with suppress(Unable):
+            known = context.simplified(context.defined(u))[0]
+            if 0 not in (signed := term_signs(context, known.fact.term)).fact.signs:
+                known = signed
+            tangent = context.simplified(tangent_at(known))[0]
+            cleared = polynomial_facts(context, tangent)[-1][1]
+            context.notes[u, "tangent"] = [cleared] if cleared.fact.free else []
+    return list(context.notes[u, "tangent"])
