@@ -7,84 +7,111 @@ through its `Verdict`, so a fault in this file can reject a certificate but cann
 import hashlib
 import json
 import re
+from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any
 
-from flint import fmpq, fmpz
-
-from symattn.syntax.constants import MAX_DIGITS
+from symattn.certificates.tables import (
+    Document,
+    TermTable,
+    earlier,
+    in_order,
+    listed,
+    read_steps,
+    read_terms,
+    read_theorems,
+    rejecting_malformed,
+    write_theorems,
+)
+from symattn.kernel.balls import PRECISIONS, sign_by_balls
+from symattn.kernel.claims import MAX_CLAIM_SIZE, Claim, formula
+from symattn.kernel.errors import RuleError, Unable, require
+from symattn.kernel.evidence import constant_signs
+from symattn.kernel.normal import normal
+from symattn.kernel.operators import ANY
+from symattn.kernel.points import Value, constant, holds, written_out
+from symattn.kernel.terms import SIZE, Term
+from symattn.kernel.verdicts import Verdict
 from symattn.syntax.printing import claim_lines
 from symattn.syntax.tokens import is_name
-from symattn.kernel.claims import Claim, Fact, Relation, Signs
-from symattn.kernel.rules import Theorem, derive
-from symattn.kernel.terms import SORTS, RuleError, Term, build
-from symattn.kernel.verdicts import Verdict
 
-FORMAT = 1
-Document = dict[str, Any]
-_MARKS = {-1: "-", 0: "0", 1: "+"}
-_RATIONAL = re.compile(rf"(-?[0-9]{{1,{5 * MAX_DIGITS}}})(?:/([0-9]{{1,{5 * MAX_DIGITS}}}))?")
-_MALFORMED = (TypeError, ValueError, LookupError, AttributeError, ArithmeticError, RecursionError)
+__all__ = [
+    "FORMAT",
+    "Document",
+    "certificate_text",
+    "checksum",
+    "failing_part",
+    "in_order",
+    "read_certificate",
+    "read_theorems",
+    "write_certificate",
+    "write_theorems",
+]
 
-
-def in_order(conclusions: tuple[Theorem, ...]) -> list[Theorem]:
-    """The theorems and all that they rest on, each once, premises first."""
-    done: dict[Theorem, None] = {}
-    pending = list(conclusions[::-1])
-    while pending:
-        if missing := [premise for premise in pending[-1].premises if premise not in done]:
-            pending += missing[::-1]
-        else:
-            done[pending.pop()] = None
-    return list(done)
+FORMAT = 2
 
 
 def write_certificate(verdict: Verdict, name: str) -> Document:
-    places: dict[Term, int] = {}
-    terms: list[list[Any]] = []
+    table, claim = TermTable(), verdict.claim
 
-    def place(term: Term) -> int:
-        if term not in places:
-            data = str(term.data) if isinstance(term.data, fmpq) else term.data
-            row = [term.op, data, *map(place, term.args)]
-            places[term] = len(terms)
-            terms.append(row)
-        return places[term]
+    def written(value: Value) -> Any:
+        return table.number(value) if isinstance(value, Term) else list(map(written, value))
 
-    def value(entry: Any) -> Any:
-        return place(entry) if isinstance(entry, Term) else list(map(value, entry))
-
-    def relations(group: tuple[Relation, ...]) -> list[list[Any]]:
-        return [[place(r.left), r.comparison, place(r.right)] for r in group]
-
-    claim = {"assume": relations(verdict.claim.assume), "show": relations(verdict.claim.show)}
-    numbers = {theorem: n for n, theorem in enumerate(in_order(verdict.theorems))}
-    steps = [
-        {
-            "rule": theorem.rule,
-            "term": place(theorem.fact.term),
-            "signs": "".join(_MARKS[sign] for sign in sorted(theorem.fact.signs)),
-            "premises": [numbers[premise] for premise in theorem.premises],
-            "with": [place(term) for term in theorem.terms],
-        }
-        for theorem in numbers
-    ]
     document = {
         "format": FORMAT,
         "kind": "certificate",
         "name": name,
         "verdict": verdict.kind,
-        "statement": claim_lines(verdict.claim),
-        "claim": claim,
-        "point": {x.data: value(verdict.point[x]) for x in sorted(verdict.point, key=_name)},
-        "conclusions": [numbers[theorem] for theorem in verdict.theorems],
-        "terms": terms,
-        "steps": steps,
+        "statement": claim_lines(claim),
+        "claim": {"assume": written(claim.assume), "show": written(claim.show)},
+        "point": {x.name: written(verdict.point[x]) for x in claim.variables if x in verdict.point},
+        "fails": failing_part(verdict),
+        "precision": None,
+        **write_theorems(verdict.theorems, table),
     }
+    document["precision"] = max(map(_bits_for, _constants(verdict, table)), default=0)
     return {**document, "sha256": checksum(document)}
 
 
-def _name(variable: Term) -> str:
-    return str(variable.data)
+def failing_part(verdict: Verdict) -> int | None:
+    """The number of the first statement to show that a counterexample is seen to break."""
+    if verdict.kind != "refuted":
+        return None
+    *earlier_ones, _ = verdict.claim.show
+    for number, statement in enumerate(earlier_ones):
+        with suppress(Unable):
+            if not holds(formula(statement), verdict.point):
+                return number
+    return len(earlier_ones)
+
+
+def _constants(verdict: Verdict, table: TermTable) -> Iterator[Term]:
+    """The constants that a step or the point states a fact about, and those inside a step."""
+    facts = [part for part in table.numbers if part.op == "fact"]
+    inside = [part for part in table.numbers if part.free and part.is_core]
+    yield from (arg for part in facts + inside for arg in part.args if not arg.free)
+    claim = verdict.claim
+    checked = {"proved": claim.assume, "refuted": claim.assume + claim.show}.get(verdict.kind, ())
+    pending = [written_out(formula(statement), verdict.point) for statement in checked]
+    while pending:
+        part = pending.pop()
+        if part.op == "fact":
+            yield part.term
+        else:
+            pending += dict.fromkeys(part.args)
+
+
+def _bits_for(term: Term) -> int:
+    """The least of the kernel's precisions that shows a constant's sign, or 0 if none is needed."""
+    if term.op == "num" or term.kind != "r" or term.loose:
+        return 0
+    with suppress(Unable):
+        if (value := constant(written_out(term, {}))) and 0 not in constant_signs(value):
+            with suppress(Unable):
+                value = normal(value).term
+            if value.op != "num":
+                return next((b for b in PRECISIONS if sign_by_balls(value, (b,)) != ANY), 0)
+    return 0
 
 
 def checksum(document: Document) -> str:
@@ -106,64 +133,50 @@ def certificate_text(document: Document) -> str:
 
 def read_certificate(document: Document) -> Verdict:
     """The verdict that the certificate earns, or a RuleError that says where it fails."""
-    try:
-        verdict = _read(document)
+    with rejecting_malformed():
+        try:
+            verdict = _read(document)
+        except Unable as error:
+            raise RuleError(f"the kernel cannot confirm its point: {error}") from None
         if document["statement"] != claim_lines(verdict.claim):
             raise RuleError("the statement is not the claim that the steps are about")
         if document["sha256"] != checksum(document):
             raise RuleError("it was altered after it was written: the checksum differs")
-    except KeyError as error:
-        raise RuleError(f"the entry {error} is missing or unknown") from None
-    except _MALFORMED as error:
-        raise RuleError(f"it is malformed ({type(error).__name__})") from None
     return verdict
 
 
-def _earlier(items: list[Any], number: Any) -> Any:
-    if type(number) is not int or not 0 <= number < len(items):
-        raise RuleError(f"{str(number)[:20]} is not the number of an earlier entry")
-    return items[number]
-
-
-def _data(op: str, written: Any) -> Any:
-    if len(op) > 20:
-        raise RuleError(f"{op[:20]!r}... is not an operator")
-    if op in SORTS and not is_name(written):
-        raise RuleError(f"{written[:20]!r} is not a name")
-    if op not in ("num", "pow"):
-        return written
-    if (found := _RATIONAL.fullmatch(written)) is None:
-        raise RuleError(f"{written[:20]!r} is not a rational number within the limits")
-    return fmpq(fmpz(found[1]), fmpz(found[2] or 1))
-
-
 def _read(document: Document) -> Verdict:
-    terms: list[Term] = []
-    for op, data, *args in document["terms"]:
-        terms.append(build(op, tuple(_earlier(terms, n) for n in args), _data(op, data)))
+    require(document["format"] == FORMAT, f"this reader takes format {FORMAT}")
+    require(isinstance(document["name"], str), "its name is not text")
+    precision = document["precision"]
+    require(type(precision) is int and precision >= 0, "its precision is not a number of bits")
+    terms = read_terms(document["terms"])
 
-    def relations(rows: Any) -> tuple[Relation, ...]:
-        return tuple(Relation(_earlier(terms, a), op, _earlier(terms, b)) for a, op, b in rows)
+    def value(entry: object, depth: int) -> Value:
+        if isinstance(entry, list) and depth:
+            return tuple(value(part, depth - 1) for part in entry)
+        term = earlier(terms, entry)
+        require(term.size <= MAX_CLAIM_SIZE, "a value of the point is too long")
+        return term
 
-    def value(entry: Any) -> Any:
-        return tuple(map(value, entry)) if isinstance(entry, list) else _earlier(terms, entry)
+    assume, show = (listed(document["claim"][key]) for key in ("assume", "show"))
+    claim = Claim(*(tuple(earlier(terms, n) for n in numbers) for numbers in (assume, show)))
+    variables = {x.name: x for x in claim.variables}
+    for x in claim.variables:
+        require(_has_a_name(x), f"{x.name[:20]!r} is not a name")
+    point = {variables[name]: value(entry, 2) for name, entry in document["point"].items()}
+    verdict = Verdict(document["verdict"], claim, tuple(read_steps(document, terms)), point)
+    if verdict.kind != "refuted":
+        require(document["fails"] is None, "only a refuted claim has a part that fails")
+    else:
+        failing = earlier(list(claim.show), document["fails"])
+        require(not holds(formula(failing), point), "the part that is said to fail holds")
+    return verdict
 
-    claim = Claim(relations(document["claim"]["assume"]), relations(document["claim"]["show"]))
-    signs = {mark: sign for sign, mark in _MARKS.items()}
-    theorems: list[Theorem] = []
-    for step in document["steps"]:
-        try:
-            fact = Fact(_earlier(terms, step["term"]), Signs(signs[m] for m in step["signs"]))
-            premises = [_earlier(theorems, n) for n in step["premises"]]
-            arguments = [_earlier(terms, n) for n in step["with"]]
-            theorems.append(derive(step["rule"], fact, premises, *arguments))
-        except RuleError as error:
-            raise RuleError(f"step {len(theorems)}: {str(error)[:200]}") from None
-        except _MALFORMED:
-            raise RuleError(
-                f"step {len(theorems)} does not have the parts its rule takes"
-            ) from None
-    variables = {variable.data: variable for variable in claim.variables}
-    point = {variables[name]: value(entry) for name, entry in document["point"].items()}
-    conclusions = tuple(_earlier(theorems, n) for n in document["conclusions"])
-    return Verdict(document["verdict"], claim, conclusions, point)
+
+def _has_a_name(x: Term) -> bool:
+    """One that a user can write, or that of a size which has none."""
+    length = re.fullmatch(r"len\((.+)\)", x.name)
+    if x.op == SIZE and (length or x.name == "dim()"):
+        return length is None or is_name(length[1])
+    return is_name(x.name)

@@ -2,23 +2,24 @@
 
 from collections.abc import Callable
 from contextlib import nullcontext
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from flint import arb, fmpq
 
-from symattn.syntax.tokens import standard_name
 from symattn.cli.output import Exit, say
-from symattn.cli.verdicts import show_result, status_of
+from symattn.cli.verdicts import one_line, show_result, status_of
 from symattn.files.documents import blaming
-from symattn.kernel.claims import Claim
 from symattn.prover.checking import check_all
+from symattn.prover.outcomes import Options
 from symattn.prover.results import CheckResult
-from symattn.prover.variations import Bracket, necessity, require_constant, sharpen
+from symattn.prover.variations import Bracket, Dropped, necessity, require_constant, sharpen
+from symattn.syntax.claim_files import Entry
+from symattn.syntax.tokens import standard_name
 
-Claims = list[tuple[str, Claim]]
 Progress = Callable[[int, int | None], None]
 _NEEDED = {"refuted": True, "proved": False}
+_KEPT_NOTES = ("source", "note", "line")
 
 
 @dataclass
@@ -43,47 +44,79 @@ class Finding:
 
 
 def checked(
-    claims: Claims, timeout: float, with_necessity: bool, progress: Progress
+    entries: list[Entry], timeout: float, with_necessity: bool, trace: bool, progress: Progress
 ) -> list[Finding]:
-    findings = []
-    for (name, claim), result in zip(claims, check_all(claims, timeout, progress), strict=True):
+    claims, findings = [(entry.name, entry.claim) for entry in entries], []
+    results = check_all(claims, timeout, progress, Options(trace=trace))
+    for entry, bare in zip(entries, results, strict=True):
+        notes = {key: _plain(entry.notes[key]) for key in _KEPT_NOTES if key in entry.notes}
+        result = replace(bare, notes=notes)
         finding = Finding(result.as_json(), [status_of(result.verdict)], [("", result)])
         if with_necessity:
             # Dropping an assumption from a false claim leaves it false, and shows nothing.
-            dropped = [] if result.verdict == "refuted" else necessity(name, claim, timeout)
+            is_false = result.verdict == "refuted"
+            dropped = [] if is_false else necessity(entry.name, entry.claim, timeout)
             _add_necessity(finding, dropped, result.verdict == "proved")
         findings.append(finding)
     return findings
 
 
-def _add_necessity(finding: Finding, dropped: list[tuple[str, CheckResult]], proved: bool) -> None:
+def _plain(note: object) -> str | int:
+    """TOML also has dates and infinities, which JSON has not."""
+    return note if isinstance(note, int) else str(note)
+
+
+def _add_necessity(finding: Finding, dropped: list[Dropped], proved: bool) -> None:
     finding.as_json["necessity"] = [
-        {"assumption": assumption, "needed": _NEEDED.get(result.verdict), **result.as_json()}
-        for assumption, result in dropped
+        {
+            "assumption": one.assumption,
+            "needed": _NEEDED.get(one.result.verdict),
+            "implied_by": one.implied_by,
+            **one.result.as_json(),
+        }
+        for one in dropped
     ]
-    finding.shown += [(f"without {assumption}", result) for assumption, result in dropped]
-    finding.statuses += [Exit.UNDECIDED for _, result in dropped if result.verdict == "unknown"]
-    words = {True: "needed", False: "not needed, given the others", None: "undecided"}
+    finding.shown += [(f"without {one.assumption}", one.result) for one in dropped]
+    finding.statuses += [Exit.UNDECIDED for one in dropped if one.result.verdict == "unknown"]
+    words = {True: "needed", False: "not needed, one at a time", None: "undecided"}
     groups = {
-        word: [assumption for assumption, r in dropped if _NEEDED.get(r.verdict) is needed]
+        word: [one.assumption for one in dropped if _NEEDED.get(one.result.verdict) is needed]
         for needed, word in words.items()
     }
+    lines = [f"{word}: {', '.join(group)}" for word, group in groups.items() if group]
+    lines += [
+        f"{one.assumption} still holds when it is dropped, by {one.implied_by}"
+        for one in dropped
+        if one.implied_by
+    ]
     if proved:
-        finding.summary = "\n".join(f"{w}: {', '.join(g)}" for w, g in groups.items() if g)
+        finding.summary = "\n".join(lines)
+
+
+def compare_with_expected(findings: list[Finding], entries: list[Entry]) -> None:
+    """Let each finding's status say only whether its verdict is the one that its file expects."""
+    for finding, entry in zip(findings, entries, strict=True):
+        expected = str(entry.notes["expect"]).strip().lower() if "expect" in entry.notes else None
+        is_met = expected == finding.as_json["verdict"]
+        finding.as_json |= {"expect": expected, "as_expected": is_met}
+        finding.statuses = [Exit.HOLDS if is_met else Exit.FAILS]
+        if not is_met:
+            cause = "the claim has no `expect`" if expected is None else f"expected {expected}"
+            line = one_line(f"  NOT AS EXPECTED: {cause}")
+            finding.summary = "\n".join(filter(None, (finding.summary, line)))
 
 
 def sharpened(
-    claims: Claims, constant: str, width: fmpq, timeout: float, progress: Progress
+    entries: list[Entry], constant: str, width: fmpq, timeout: float, progress: Progress
 ) -> list[Finding]:
     constant, findings = standard_name(constant.strip()), list[Finding]()
-    for name, claim in claims:
-        with blaming(name) if len(claims) > 1 else nullcontext():
-            require_constant(claim, constant)
-    for name, claim in claims:
-        progress(len(findings), len(claims))
-        findings.append(
-            _of_bracket(name, constant, sharpen(name, claim, constant, width, timeout), width)
-        )
+    for entry in entries:
+        with blaming(entry.name) if len(entries) > 1 else nullcontext():
+            require_constant(entry.claim, constant)
+    for entry in entries:
+        progress(len(findings), len(entries))
+        bracket = sharpen(entry.name, entry.claim, constant, width, timeout)
+        findings.append(_of_bracket(entry.name, constant, bracket, width))
     return findings
 
 
@@ -101,12 +134,14 @@ def _of_bracket(name: str, constant: str, bracket: Bracket, width: fmpq) -> Find
     else:
         low, high = sorted(value for value, _ in ends)
         summary = f"the claim changes between {constant} = {_value(low)} and {_value(high)}"
-        summary += "; nearer values stayed unknown" * (bracket.width > width)
+        if bracket.width > width:
+            summary += "; nearer values stayed unknown"
     own = bracket.proved[1].as_json() if bracket.proved and bracket.refuted else {}
     blank: dict[str, Any] = {
         "verdict": "unknown",
         "counterexample": None,
         "trusts": [],
+        "warnings": [],
         "seconds": 0.0,
     }
     details = {

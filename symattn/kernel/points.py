@@ -1,14 +1,15 @@
 """Whether a formula holds at one point, decided exactly."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
-from functools import cache
+from functools import lru_cache
 from math import isqrt
 
 from flint import ctx, fmpq
 
 from symattn.kernel.balls import ball
 from symattn.kernel.derivatives import derivative
-from symattn.kernel.errors import Unable, require
+from symattn.kernel.errors import TermError, Unable, require
 from symattn.kernel.evidence import Evident, constant_signs
 from symattn.kernel.normal import normal
 from symattn.kernel.notation import larger
@@ -57,14 +58,14 @@ def check_point(point: Point, variables: list[Term]) -> None:
     require(set(point) == set(variables), "a point gives a value to each variable, and no other")
 
     def check(value: Value, sizes: list[int]) -> None:
-        if sizes:
-            require(isinstance(value, tuple) and len(value) == sizes[0], "a value has another size")
-            for part in value if isinstance(value, tuple) else ():
-                check(part, sizes[1:])
+        if isinstance(value, Term):
+            plain = value.kind == "r" and value.is_core and not (value.free or value.loose)
+            require(plain and not sizes, "an entry is not a plain constant")
+            require(constant(written_out(value, {})), "an entry is undefined")
         else:
-            plain = isinstance(value, Term) and value.kind == "r" and value.is_core
-            require(plain and not (value.free or value.loose), "an entry is not a plain constant")  # type: ignore[union-attr]
-            require(constant(written_out(value, {})), "an entry is undefined")  # type: ignore[arg-type]
+            require(sizes and len(value) == sizes[0], "a value has another size")
+            for part in dict.fromkeys(value):
+                check(part, sizes[1:])
 
     for x in sorted(variables, key=lambda x: x.op != SIZE):
         sizes = [_whole(written_out(size, point)) for size in x.sizes]
@@ -77,7 +78,9 @@ def check_point(point: Point, variables: list[Term]) -> None:
 
 def _whole(term: Term) -> int:
     value = term if term.op == "num" else None if term.free else constant(term)
-    number = None if value is None else normal(value).constant
+    number = (
+        None if value is None else value.number if value.op == "num" else normal(value).constant
+    )
     if number is None or number.q != 1:
         raise Unable("a subscript or the end of a range is not a known integer")
     return int(number)
@@ -91,29 +94,35 @@ def written_out(term: Term, point: Point) -> Term:
     done: dict[tuple[Term, ...], Term] = {}
 
     def visit(part: Term, bound: tuple[Term, ...]) -> Term:
-        key = (part, *(value for n, value in enumerate(bound) if part.loose >> n & 1))
+        if part.op == "bound":
+            return bound[part.loose.bit_length() - 1]
+        key = (part, *[value for n, value in enumerate(bound) if part.loose >> n & 1])
         if key not in done:
             done[key] = apply(part, bound)
         return done[key]
 
+    def looked_up(value: Value, subscripts: list[Term]) -> Term:
+        if any(j.op != "num" and not j.free and constant(j) is None for j in subscripts):
+            return UNDEFINED
+        for j in map(_whole, subscripts):
+            if isinstance(value, tuple):  # out of range, any value will do
+                value = value[j] if 0 <= j < len(value) else num(0)
+        if not isinstance(value, Term):
+            raise TermError("a value has another shape than its variable")
+        return written_out(value, {}) if value.args else value
+
     def apply(part: Term, bound: tuple[Term, ...]) -> Term:
         args = part.args
-        if part.op == "bound":
-            return bound[part.loose.bit_length() - 1]
-        if part.op == "entry" or part in point:
-            value = point[args[0] if args else part]
-            for subscript in (visit(arg, bound) for arg in args[1:]):
-                if not subscript.free and constant(subscript) is None:
-                    return UNDEFINED
-                if isinstance(value, tuple):  # out of range, any value will do
-                    value = value[j] if 0 <= (j := _whole(subscript)) < len(value) else num(0)
-            return visit(value, ()) if isinstance(value, Term) and value.args else value  # type: ignore[return-value]
+        if part.op == "entry":
+            return looked_up(point[args[0]], [visit(arg, bound) for arg in args[1:]])
+        if part in point:
+            return looked_up(point[part], [])
         if part.op == "top":
             places = [num(j) for j in range(_whole(visit(args[0].args[0], bound)))]
             body = args[0].args[1].args[1]
             return _top([visit(body, (k, j, *bound)) for j in places for k in places])
         if (first := OPERATORS[part.op].binds_from) is None:
-            return rebuilt(part, (visit(arg, bound) for arg in args))
+            return rebuilt(part, [visit(arg, bound) for arg in args]) if args else part
         outer = [visit(arg, bound) for arg in args[:first]]
         if part.op in ("diff", "root"):
             t = variable(running(num(0), num(0)).name)
@@ -148,12 +157,16 @@ def _larger(x: Term, y: Term | None = None) -> Term:
 
 
 def _joined(op: str, empty: Formula) -> Callable[[list[Formula]], Formula]:
-    return lambda parts: make(op, *parts) if len(parts) > 1 else parts[0] if parts else empty
+    def join(repeated: list[Formula]) -> Formula:
+        parts = list(dict.fromkeys(repeated)) or [empty]
+        return make(op, *parts) if len(parts) > 1 else parts[0]
+
+    return join
 
 
 _WRITTEN: dict[str, Callable[..., Term]] = {
-    "sum": total,
-    "prod": product,
+    "sum": lambda parts: total(x * n if n > 1 else x for x, n in Counter(parts).items()),
+    "prod": lambda parts: product(x**n if n > 1 else x for x, n in Counter(parts).items()),
     "greatest": _greatest,
     "all": _joined("and", TRUE),
     "any": _joined("or", FALSE),
@@ -174,7 +187,7 @@ def _within(term: Term, wanted: Signs) -> bool:
     return signs <= wanted
 
 
-@cache
+@lru_cache(maxsize=2**16)
 def constant(term: Term) -> Term | None:
     """A written-out constant in plainer form, or None if it is undefined. Unable if undecided."""
     if term.op == "if":

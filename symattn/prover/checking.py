@@ -4,15 +4,16 @@ import time
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from symattn.syntax.parser import Names, declare
-from symattn.syntax.statements import as_list, make_claim
 from symattn.kernel.claims import Claim
 from symattn.processes import Lost, run_all
-from symattn.prover.limits import MEMORY, shared_worker, time_limit
-from symattn.prover.results import CheckResult, result_of, unknown_result
-from symattn.prover.settling import Options, Unknown, settle
+from symattn.prover.limits import MEMORY, SETTLING, shared_worker, time_limit
+from symattn.prover.outcomes import Options
+from symattn.prover.results import CheckResult, unknown_result
+from symattn.syntax.scopes import Names, declare
+from symattn.syntax.statements import as_list, make_claim
 
 _GRACE = 0.25  # seconds, for writing the certificate of a proof that was found at the last moment
+_USUAL = Options()
 
 
 def check(
@@ -22,34 +23,40 @@ def check(
     vectors: Names = (),
     matrices: Names = (),
     sequences: Names = (),
+    indices: Names = (),
+    integers: Names = (),
+    sizes: Names = (),
+    let: Names = (),
     timeout: float = 10,
     name: str = "claim",
+    trace: bool = False,
 ) -> CheckResult:
     """Prove or refute a claim, given as text or as a SymPy relation, like its assumptions."""
-    scope, assumed = declare(vectors, matrices, sequences), as_list(assume)
-    if all(isinstance(source, str) for source in (claim, *assumed)):
-        return check_one(name, make_claim(claim, assumed, scope), timeout)
-    from symattn.syntax.from_sympy import symbol_assumptions, symbols_in, unmet_assumption
+    scope = declare(vectors, matrices, sequences, indices, integers, sizes=sizes)
+    assumed, options = as_list(assume), Options(trace=trace)
+    if all(isinstance(source, str) for source in (*as_list(claim), *assumed)):
+        parsed = make_claim(claim, assumed, declare(let=let, scope=scope))
+        return check_one(name, parsed, timeout, options)
+    from symattn.syntax import from_sympy
 
-    symbols = symbols_in([claim, *assumed])
-    parsed = make_claim(claim, assumed + symbol_assumptions(symbols), scope)
-    result = check_one(name, parsed, timeout)
+    symbols = from_sympy.symbols_in([*as_list(claim), *assumed])
+    whole = [name for name in from_sympy.integer_names(symbols) if scope.term_of(name) is None]
+    scope = declare(integers=whole, let=let, scope=scope)
+    parsed = make_claim(claim, assumed + from_sympy.symbol_assumptions(symbols), scope)
+    result = check_one(name, parsed, timeout, options)
     point = result.counterexample or result.example
-    if point and (unmet := unmet_assumption(symbols, point)):
+    if point and (unmet := from_sympy.unmet_assumption(symbols, point)):
         reason = (
-            f"over the real numbers it is {result.verdict}, but claims cannot state that {unmet}, "
+            f"it is {result.verdict} as read, but claims cannot state that {unmet}, "
             f"and the point that was found does not fit that: {point}"
         )
         return unknown_result(name, parsed, reason, result.seconds)
     return result
 
 
-def check_one(
-    name: str, claim: Claim, timeout: float, options: Options | None = None
-) -> CheckResult:
+def check_one(name: str, claim: Claim, timeout: float, options: Options = _USUAL) -> CheckResult:
     seconds, began = time_limit(timeout), time.monotonic()
-    worker = shared_worker()
-    answer = worker.run(_job, name, claim, seconds, options or Options(), seconds=seconds + _GRACE)
+    answer = shared_worker().run(SETTLING, name, claim, seconds, options, seconds=seconds + _GRACE)
     return _or_unknown(answer, name, claim, min(seconds, time.monotonic() - began))
 
 
@@ -57,24 +64,18 @@ def check_all(
     claims: Sequence[tuple[str, Claim]],
     timeout: float,
     progress: Callable[[int, int | None], None] = lambda done, total: None,
+    options: Options = _USUAL,
 ) -> list[CheckResult]:
     """The results in the claims' order, found on all cores."""
+    if len(claims) == 1:
+        return [check_one(*claims[0], timeout, options)]
     seconds, found = time_limit(timeout), {}
-    jobs = [(name, claim, seconds, Options()) for name, claim in claims]
-    for n, answer in run_all(_job, jobs, seconds=seconds + _GRACE, memory=MEMORY):
+    jobs = [(name, claim, seconds, options) for name, claim in claims]
+    for n, answer in run_all(SETTLING, jobs, seconds=seconds + _GRACE, memory=MEMORY):
         spent = seconds if isinstance(answer, Lost) and answer.timed_out else 0.0
         found[n] = _or_unknown(answer, *claims[n], spent)
         progress(len(found), len(claims))
     return [found[n] for n in range(len(claims))]
-
-
-def _job(name: str, claim: Claim, seconds: float, options: Options) -> CheckResult:
-    began = time.monotonic()
-    outcome = settle(claim, 0.97 * seconds, options)
-    spent = time.monotonic() - began
-    if isinstance(outcome, Unknown):
-        return unknown_result(name, claim, outcome.reason, spent)
-    return result_of(name, outcome, spent)
 
 
 def _or_unknown(answer: CheckResult | Lost, name: str, claim: Claim, spent: float) -> CheckResult:

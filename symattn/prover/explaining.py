@@ -1,98 +1,176 @@
-"""A verdict's evidence in words and numbers that a reader can check by hand."""
+"""Why a claim fails at a counterexample, in words and numbers that a reader can check by hand."""
 
 from collections.abc import Iterator
 from contextlib import suppress
-from typing import Any
 
 from flint import ctx
 
-from symattn.certificates.documents import in_order
-from symattn.syntax.printing import brief, divisor, relation_text, text
-from symattn.kernel.claims import ZERO, Fact, Relation
-from symattn.kernel.definitions import meaning
+from symattn.certificates.documents import failing_part
+from symattn.kernel.claims import Statement, compare, formula, meaning, outcomes
+from symattn.kernel.errors import Unable
+from symattn.kernel.evidence import constant_signs
 from symattn.kernel.normal import normal
-from symattn.kernel.points import Point, constant, entries, holds
-from symattn.kernel.rules import AXIOMS, Theorem
-from symattn.kernel.signs import constant_signs
-from symattn.kernel.terms import REAL, RuleError, Term, has_token
+from symattn.kernel.notation import add_up, at, top
+from symattn.kernel.operators import COMPARISONS, ZERO, has_sign
+from symattn.kernel.points import Point, Value, constant, holds, written_out
+from symattn.kernel.terms import REAL, Term, ends, make, num, opened
 from symattn.kernel.verdicts import Verdict
 from symattn.prover.numeric import value_of
 from symattn.prover.shapes import all_parts
+from symattn.prover.showing import in_brief, written
+from symattn.syntax.printing import brief, divisor
 
-_LONGEST_EXACT = 45
-_MOST_STEPS, _LARGEST_STEP = 24, 120
-_METHODS = {
-    "cases": "case splits",
-    "mean-value": "the mean value theorem",
-    "enclose": "ball arithmetic on boxes",
-    "tangent": "tangents of exp",
-    "strict-tangent": "tangents of exp",
-    "cauchy-schwarz": "Cauchy-Schwarz",
-    "norm-of-product": "Cauchy-Schwarz",
-    "triangle": "the triangle inequality",
-    "instantiate": "substitution",
-    "z3": "z3",
+_LONGEST_EXACT, _MOST_ENTRIES, _MOST_ALTERNATIVES = 45, 9, 3
+_MISTAKEN = {
+    "e": "and not Euler's number: write exp(1) for that",
+    **dict.fromkeys(("pi", "π"), "and not the constant: write pi() for that"),
+    **dict.fromkeys(("inf", "infinity", "oo"), "and not infinity"),
+    **dict.fromkeys(("N", "d"), "and not a size: declare one as in x[n], or write len(x)"),
+    "I": "and not the identity: write eye(n) for that",
 }
 
 
-def written(value: Any) -> Any:
-    """A point's value as strings, in lists for vectors and matrices."""
-    if not isinstance(value, Term):
-        return [written(part) for part in value]
-    return str(value.data) if value.op == "num" else text(value)
-
-
-def written_point(point: Point) -> dict[str, Any]:
-    return {x.data: written(point[x]) for x in sorted(point, key=lambda x: x.data)}
-
-
-def plain(value: Any) -> str:
-    return value if isinstance(value, str) else f"[{', '.join(map(plain, value))}]"
-
-
-def point_text(point: dict[str, Any]) -> str:
-    return ", ".join(f"{name} = {plain(value)}" for name, value in point.items())
+def mistaken_names(verdict: Verdict) -> list[str]:
+    """Warnings about the names in a counterexample that people take for a constant or a size."""
+    advice = _MISTAKEN
+    if any(x.shape for x in verdict.point):
+        advice = advice | {"n": advice["N"]}
+    return [
+        f"{x.name} is a variable in this counterexample, {advice[x.name]}"
+        for x in verdict.claim.variables
+        if x.name in advice and (x.op == REAL or (x.name, x.kind) == ("I", "m"))
+    ]
 
 
 def why_it_fails(verdict: Verdict) -> str:
-    """The undefined part, or the values of both sides, at a counterexample."""
-    relation = next(r for r in verdict.claim.show if not holds(r.fact, verdict.point))
-    reason = _undefined_part(relation, verdict.point) or _both_sides(relation, verdict.point)
+    statement, reason = verdict.claim.show[failing_part(verdict) or 0], "it does not hold there"
+    with suppress(Unable):
+        reason = _reason(statement, verdict.point)
     if len(verdict.claim.show) > 1:
-        reason = f"in {relation_text(relation)}, {reason}"
-    names = {x.data for x in verdict.claim.variables}
-    powers = {p.args[0].data for p in all_parts(relation.fact.term) if p.op == "power"}
-    if "e" in powers:
-        reason += ". Here e is a variable; for Euler's number, write exp(x)"
-    for name in sorted(names & {"pi", "π", "inf", "infinity", "oo"}):
-        reason += f". Here {name} is a variable, and not the constant"
+        reason = f"in {brief(statement)}, {reason}"
+    bases = [part.args[0] for part in all_parts(statement) if part.op == "power"]
+    if any(base.op == REAL and base.name == "e" for base in bases):
+        reason += "; for Euler's number, write exp(x)"
     return reason
 
 
-def _undefined_part(relation: Relation, point: Point) -> str | None:
-    for part in (*all_parts(relation.left), *all_parts(relation.right)):
-        whole = part.sort == REAL and not has_token(part)
-        if whole and constant(entries(meaning(part), point)) is None:
-            argument = part.args[0]
-            name = f"dividing by {brief(argument)}" if divisor(part) else brief(part)
-            value = _shown(entries(meaning(argument), point), 10)
-            return f"{name} is undefined" + f", as {brief(argument)} is {value}" * bool(
-                argument.free
+def _reason(statement: Statement, point: Point) -> str:
+    if not _is_defined(statement, point):
+        return _undefined_part(statement, point)
+    match statement.op, statement.args:
+        case "compare", _:
+            return _both_sides(statement, point)
+        case "both", parts:
+            part = next(part for part in parts if not holds(formula(part), point))
+            return f"in {brief(part)}, {_reason(part, point)}"
+        case "either", parts if len(parts) <= _MOST_ALTERNATIVES:
+            return "; ".join(f"in {brief(part)}, {_reason(part, point)}" for part in parts)
+        case "every", (source,):
+            part = next(
+                part for part in _generated(source, point) if not holds(formula(part), point)
             )
-    return None
+            return f"in {brief(part)}, {_reason(part, point)}"
+        case "not", (inner,):
+            return f"{brief(inner)} holds"
+        case "psd", (A,):
+            if not holds(formula(compare(A, "==", make("transpose", A))), point):
+                return "the matrix is not symmetric"
+            least = -written_out(top(meaning(-A)), point)
+            return f"the matrix has the eigenvalue {_shown(least)}"
+    return "no alternative holds"
 
 
-def _both_sides(relation: Relation, point: Point) -> str:
-    left, right = (entries(meaning(side), point) for side in (relation.left, relation.right))
-    digits = 10
-    while (
-        digits < 80 and isinstance(left, Term) and _decimal(left, digits) == _decimal(right, digits)
-    ):
-        digits += 10
-    reason = f"the left side is {_shown(left, digits % 80 or 10)}"
-    reason += f" and the right side is {_shown(right, digits % 80 or 10)}"
-    if digits > 10 and not _equal(left, right):
-        reason += f"; their difference is {_shown(left - right, 10)}"
+def _generated(source: Term, point: Point) -> Iterator[Term]:
+    """What a generator gives, in order, and any condition in it that is undefined."""
+    if source.op == "each":
+        low, high = (normal(written_out(meaning(end), point)).constant for end in ends(source))
+        for j in range(int(low or 0), int(high or 0)):
+            yield from _generated(opened(source, num(j)), point)
+    elif source.op != "only":
+        yield source
+    elif holds(formula(source.args[0]), point):
+        yield from _generated(source.args[1], point)
+    elif not _is_defined(source.args[0], point):
+        yield source.args[0]
+
+
+def _is_defined(part: Term, point: Point) -> bool:
+    if part.kind == "s":
+        return any(holds(outcome, point) for outcome in outcomes(part))
+    return constant(written_out(add_up(meaning(part)), point)) is not None
+
+
+def _reached(part: Term, point: Point) -> Iterator[Term]:
+    """The arguments in the order in which they are worked out."""
+    if part.op == "where":
+        yield part.args[0]
+        yield part.args[1 if holds(formula(part.args[0]), point) else 2]
+    elif part.op == "vector":
+        yield from (opened(part, num(j)) for j in range(_length(part.args[0], point)))
+    elif part.op == "diff":
+        yield opened(part, part.args[0])
+    elif part.op not in ("root", "entry"):
+        for arg in part.args:
+            yield from _generated(arg, point)
+
+
+def _undefined_part(part: Term, point: Point) -> str:
+    if inner := next((p for p in _reached(part, point) if not _is_defined(p, point)), None):
+        return _undefined_part(inner, point)
+    name = f"dividing by {brief(part.args[0])}" if divisor(part) else brief(part)
+    if part.op == "diff":
+        return f"{name} is undefined, as there is no derivative there"
+    if part.op in ("item", "basis"):
+        subscript = _shown(_value(part.args[1], point), 10)
+        return f"{name} is undefined, as the subscript {subscript} is out of range"
+    if part.args[0].kind == "g":
+        return f"{name} is undefined, as it runs over nothing"
+    causes = [f"{brief(x)} is {_shown(_value(x, point))}" for x in part.args if x.free]
+    return f"{name} is undefined, as {' and '.join(causes)}" if causes else f"{name} is undefined"
+
+
+def _length(size: Term, point: Point) -> int:
+    return int(normal(written_out(size, point)).constant or 0)
+
+
+def _value(term: Term, point: Point) -> Value:
+    """All entries are written out at once, so that they share their sums."""
+
+    def listed(value: Term) -> Term:
+        if not value.shape:
+            return value
+        places = map(num, range(_length(value.shape[0], point)))
+        return make("list", *(listed(at(value, j)) for j in places))
+
+    def unpacked(value: Term) -> Value:
+        return tuple(map(unpacked, value.args)) if value.shape else value
+
+    return unpacked(written_out(listed(meaning(term)), point))
+
+
+def _pairs(left: Value, right: Value) -> Iterator[tuple[tuple[int, ...], Term, Term]]:
+    """The entries that a comparison compares, with their subscripts."""
+    if isinstance(left, Term) and isinstance(right, Term):
+        yield (), left, right
+        return
+    for j in range(max(len(side) for side in (left, right) if isinstance(side, tuple))):
+        parts = (side if isinstance(side, Term) else side[j] for side in (left, right))
+        yield from (((j, *place), a, b) for place, a, b in _pairs(*parts))
+
+
+def _both_sides(comparison: Statement, point: Point) -> str:
+    left, right = (_value(side, point) for side in comparison.args)
+    pairs, signs, where = list(_pairs(left, right)), COMPARISONS[comparison.name], ""
+    if comparison.name == "!=" and len(pairs) > _MOST_ENTRIES:
+        return "the two sides are equal"
+    if len(pairs) > _MOST_ENTRIES or (pairs[0][0] and comparison.name not in ("==", "!=")):
+        place, left, right = next(p for p in pairs if not holds(has_sign(p[1] - p[2], signs), {}))
+        where = f"in the entry {list(place)}, "
+    reason = f"{where}the left side is {_shown(left)} and the right side is {_shown(right)}"
+    differing = [(a, b) for _, a, b in _pairs(left, right) if not _equal(a, b)]
+    if differing and all(_decimal(a, 7) == _decimal(b, 7) for a, b in differing):
+        gaps = tuple(a - b for _, a, b in _pairs(left, right))
+        reason += f"; their difference is {_shown(gaps if gaps[1:] else gaps[0])}"
     return reason
 
 
@@ -101,54 +179,25 @@ def _equal(left: Term, right: Term) -> bool:
 
 
 def _decimal(value: Term, digits: int) -> str:
-    for bits in (512, 16384):
+    for bits in (128, 512, 16384):
         with ctx.workprec(bits):
-            ball = value_of(value, {})
+            ball = value_of(constant(value) or value, {})
             if ball is not None and ball.rel_accuracy_bits() > 4 * digits:
                 return str(ball.str(digits, radius=False))
     return ""
 
 
-def _shown(value: Any, digits: int) -> str:
+def _shown(value: Value) -> str:
     if not isinstance(value, Term):
-        return f"[{', '.join(_shown(part, digits) for part in value)}]"
+        parts = {part: _shown(part) for part in dict.fromkeys(value)}
+        return in_brief([parts[part] for part in value])
     exact = constant(value) or value
-    with suppress(RuleError):
-        exact = normal(exact).term
+    with suppress(Unable):
+        exact = normal(exact).term if exact.size < 5000 else exact
     short = exact.size < _LONGEST_EXACT and len(written(exact)) < _LONGEST_EXACT
-    if short and exact.op == "num" and exact.data.height_bits() < 14:
-        return str(written(exact))
-    near = _decimal(exact, digits)
-    if short:
-        return f"{written(exact)} (about {near})" if near else str(written(exact))
+    if short and exact.op == "num" and (exact.number.height_bits() < 14 or exact.number.q == 1):
+        return written(exact)
+    near = _decimal(exact, 10)
+    if short and not any(part.op in ("eigenvalue", "root") for part in all_parts(exact)):
+        return f"{written(exact)} (about {near})" if near else written(exact)
     return f"about {near}" if near else "too large to write"
-
-
-def _main_facts(theorem: Theorem) -> Iterator[tuple[Theorem, str]]:
-    if theorem.rule == "mean-value":
-        yield theorem.premises[3], f"a derivative in {theorem.terms[1].data}"
-    if theorem.rule == "cases" and any(premise.rule == "z3" for premise in theorem.premises):
-        yield theorem, "by z3"
-    elif theorem.rule in _METHODS and theorem.rule not in ("cases", "instantiate", "z3"):
-        yield theorem, f"by {_METHODS[theorem.rule]}"
-
-
-def outline(verdict: Verdict) -> list[tuple[Fact, tuple[Fact, ...], str]]:
-    """The main steps of a proof: each fact, the cases that it is in, and its reason."""
-    assumed = {relation.fact for relation in verdict.claim.assume}
-    found: dict[tuple[Fact, str], tuple[Fact, ...]] = {}
-    for theorem, why in (pair for t in in_order(verdict.theorems) for pair in _main_facts(t)):
-        with suppress(RuleError):
-            term = theorem.fact.term
-            term = term if theorem.rule in AXIOMS else normal(term).term
-            cases = sorted(theorem.hypotheses - assumed, key=lambda case: case.term.order)
-            if term.size < _LARGEST_STEP and all(c.term.size < _LARGEST_STEP for c in cases):
-                found.setdefault((Fact(term, theorem.fact.signs), why), tuple(cases))
-    return [(fact, cases, why) for (fact, why), cases in found.items()][:_MOST_STEPS]
-
-
-def method_summary(verdict: Verdict) -> str:
-    rules = [theorem.rule for theorem in in_order(verdict.theorems)]
-    used = ["algebra", *dict.fromkeys(name for rule, name in _METHODS.items() if rule in rules)]
-    listed = ", ".join(used[:-1]) + " and " * (len(used) > 1) + used[-1]
-    return f"by {listed}, in {len(rules):,} kernel steps"

@@ -1,14 +1,33 @@
-"""The time and memory that one claim or certificate may take."""
+"""The worker that takes a claim or a certificate, and the time and memory that it may use."""
 
 import atexit
 import os
+from dataclasses import dataclass
 from functools import cache
+from pkgutil import resolve_name
 from typing import Any
 
 from symattn.errors import InputError
 from symattn.processes import Worker
 
 MEMORY = 4 * 2**30
+
+
+@dataclass(frozen=True)
+class _Job:
+    """A function by name. It unpickles as the function, so only the worker imports its module."""
+
+    module: str
+    function: str
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return resolve_name, (f"{self.module}:{self.function}",)
+
+    def __call__(self, *arguments: object) -> Any:
+        return resolve_name(f"{self.module}:{self.function}")(*arguments)
+
+
+SETTLING = _Job("symattn.prover.jobs", "settled")
 
 
 def time_limit(timeout: Any) -> float:

@@ -1,6 +1,7 @@
 """`symattn.replay`: checking a certificate again. Nothing here, or below it, searches."""
 
 import time
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -9,7 +10,7 @@ from symattn.errors import InputError, SymattnError, Undecided
 from symattn.files.documents import blaming, parse_json, require_format
 from symattn.files.reading import read_text
 from symattn.kernel import smt
-from symattn.kernel.terms import RuleError
+from symattn.kernel.errors import RuleError
 from symattn.processes import Lost
 from symattn.prover.limits import shared_worker, time_limit
 from symattn.prover.results import CheckResult, result_of
@@ -47,10 +48,16 @@ def replay(certificate: str | Path | Document, *, timeout: float = 60) -> CheckR
 
 
 def _job(document: Document, seconds: float) -> CheckResult | str:
+    patience = 2 * seconds  # so that a slow z3 is a timeout, and never a rejection
+    if document.get("format") != FORMAT:
+        from symattn.prover.replaying_format1 import replayed
+
+        return replayed(document, patience)
     began = time.monotonic()
-    smt.time_limit.set(2 * seconds)  # so that a slow z3 is a timeout, and never a rejection
     try:
-        verdict = read_certificate(document)
+        with smt.limited(0, patience):
+            verdict = read_certificate(document)
     except RuleError as error:
         return str(error)
-    return result_of(str(document.get("name")), verdict, time.monotonic() - began)
+    result = result_of(document["name"], verdict, time.monotonic() - began)
+    return replace(result, certificate=document)

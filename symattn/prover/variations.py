@@ -1,37 +1,79 @@
 """Questions about a claim's parts: which assumptions it needs, and how good a constant can be."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import partial
-from itertools import pairwise, product
+from itertools import islice, pairwise, product
 
 from flint import fmpq
 
-from symattn.syntax.constants import Constants
-from symattn.syntax.printing import relation_text
 from symattn.errors import InputError, suggestion
-from symattn.kernel.claims import Claim, Relation
+from symattn.kernel.claims import Claim, Statement, compare, formula, meaning
+from symattn.kernel.errors import TermError, Unable
+from symattn.kernel.notation import add_up
 from symattn.kernel.points import holds
-from symattn.kernel.terms import REAL, RuleError, Term, num, variable
+from symattn.kernel.signs import is_total
+from symattn.kernel.terms import INDEX, REAL, SIZE, Term, num, variable
 from symattn.prover.checking import check_all, check_one
 from symattn.prover.numeric import simple_near
+from symattn.prover.outcomes import Options
 from symattn.prover.results import CheckResult
-from symattn.prover.settling import Options
+from symattn.syntax.constants import Constants
+from symattn.syntax.printing import brief, text
 
 _LARGE = (2, 4, 16, 256, 2**16, 2**32)
 _LADDER = [fmpq(1), *(value for n in _LARGE for value in (fmpq(n), fmpq(1, n))), fmpq(0)]
 _LADDER += [fmpq(-n) for n in (1, *_LARGE)]
-_GLANCE = Options(prove=False, levels=1)
-_MOST_CHECKS, _MOST_UNDECIDED = 60, 4
+_GLANCE = Options(prove=False, levels=2)
+_MOST_CHECKS, _MOST_UNDECIDED, _MOST_DOMAINS = 60, 4, 6
 
 
-def necessity(name: str, claim: Claim, timeout: float) -> list[tuple[str, CheckResult]]:
-    """Each assumption, with the result of the claim without it. A chain counts link by link."""
+@dataclass(frozen=True)
+class Dropped:
+    """An assumption, and the result of the claim without it."""
+
+    assumption: str
+    result: CheckResult
+    implied_by: str | None  # a domain or a declaration that does its work
+
+
+def necessity(name: str, claim: Claim, timeout: float) -> list[Dropped]:
+    """Each assumption alone. A chain counts link by link."""
     variants = [
         (f"{name}-without-{n + 1}", Claim(claim.assume[:n] + claim.assume[n + 1 :], claim.show))
         for n in range(len(claim.assume))
     ]
-    results = check_all(variants, timeout)
-    return list(zip(map(relation_text, claim.assume), results, strict=True))
+    found, results = [], check_all(variants, timeout)
+    for dropped, (_, rest), result in zip(claim.assume, variants, results, strict=True):
+        is_spare = result.verdict == "proved"
+        implied_by = _implied_by(dropped, rest.assume, min(timeout, 2)) if is_spare else None
+        found.append(Dropped(text(dropped), result, implied_by))
+    return found
+
+
+def _partial_parts(statement: Statement) -> Iterator[Term]:
+    """The parts that can be undefined, and that are defined wherever the statement holds."""
+    pending = list(statement.args) if statement.op in ("compare", "psd") else []
+    for part in pending:
+        if not part.loose and part.kind in "rvm" and not is_total(add_up(meaning(part))):
+            yield part
+            pending += () if part.op == "where" else part.args
+
+
+def _implied_by(dropped: Statement, others: tuple[Statement, ...], timeout: float) -> str | None:
+    """What gives the assumption unasked: another holds only where all its parts are defined."""
+
+    def follows(*assumed: Statement) -> bool:
+        return check_one("claim", Claim(assumed, (dropped,)), timeout).verdict == "proved"
+
+    if any(x.op in (SIZE, INDEX) for x in dropped.free) and follows():
+        return "the declarations"
+    total = [other for other in others if not any(_partial_parts(other))]
+    parts = {part: None for other in others for part in _partial_parts(other)}
+    related = [part for part in parts if not part.free.isdisjoint(dropped.free)]
+    for part in islice(sorted(related, key=lambda part: part.order), _MOST_DOMAINS):
+        if follows(*total, compare(part, "==", part)):
+            return None if follows(*total) else f"the domain of {brief(part)}"
+    return None
 
 
 @dataclass(frozen=True)
@@ -47,7 +89,7 @@ class Bracket:
 
 
 def require_constant(claim: Claim, constant: str) -> None:
-    reals = [x.data for x in claim.variables if x.sort == REAL]
+    reals = [x.name for x in claim.variables if x.op == REAL]
     if constant not in reals:
         advice = suggestion(constant, reals) if reals else "write a name in place of the number"
         raise InputError(f"--sharpen: the claim has no real variable {constant!r}; {advice}")
@@ -59,17 +101,16 @@ class _Sharpening:
         self._results: dict[tuple[fmpq, bool], CheckResult] = {}
 
     def _at(self, value: fmpq) -> Claim:
-        def filled(relations: tuple[Relation, ...]) -> tuple[Relation, ...]:
-            fill = partial(Constants().with_value, name=self._constant, value=num(value))
-            return tuple(Relation(fill(r.left), r.comparison, fill(r.right)) for r in relations)
+        def filled(statements: tuple[Statement, ...]) -> tuple[Statement, ...]:
+            return tuple(Constants().with_value(s, self._constant, num(value)) for s in statements)
 
         return Claim(filled(self._claim.assume), filled(self._claim.show))
 
     def allowed(self, value: fmpq) -> bool:
         """Whether the assumptions on the constant alone admit the value."""
         try:
-            return all(holds(r.fact, {}) for r in self._at(value).assume if not r.fact.term.free)
-        except RuleError:
+            return all(holds(formula(s), {}) for s in self._at(value).assume if not s.free)
+        except (TermError, Unable):
             return False
 
     def result(self, value: fmpq, glance: bool) -> CheckResult:

@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from symattn.syntax.latex import letter_latex
 from symattn.files.plain import printable
+from symattn.syntax.latex import letter_latex
 
 _SPECIAL = {
     **{char: f"\\{char}" for char in "#$%&_{}"},

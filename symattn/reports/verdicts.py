@@ -1,16 +1,21 @@
 """Reports of `check` and `verify`: one outline, written as a web page or as LaTeX."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from symattn.files.writing import write_text
 from symattn.prover.results import CheckResult
-from symattn.prover.scripts.verifying import ScriptResult, StepResult
 from symattn.reports.pages import render
 from symattn.reports.tex import render_tex
 
-Row = tuple[str, str, str]  # words, a formula, and more words; any may be empty
+if TYPE_CHECKING:
+    from symattn.prover.scripts.verifying import ScriptResult, StepResult
+
+Row = tuple[str, ...]  # words and formulas in turn, starting with words; any may be empty
 LEGEND = (
     ("proved", "holds for all values and all sizes, by steps that the kernel checked"),
     ("refuted", "false at the exact point shown, which the kernel confirmed"),
@@ -42,12 +47,13 @@ class Section:
 
 
 def _evidence(result: CheckResult) -> list[Row]:
-    point = result.typeset.point
-    if result.verdict == "refuted":
-        return [("at", point, "")] * bool(point) + [(result.reason, "", "")]
-    assumes = any(word == "assume" for word, _ in result.typeset.claim)
-    example = [("the assumptions hold at", point, "")] * bool(point and assumes)
-    return [(result.reason, "", ""), *example]
+    point, rows = result.typeset.point, list[Row]([(result.reason,)])
+    if point and result.verdict == "refuted":
+        is_elided = "dots" in point  # then the text says how often each entry repeats
+        rows.insert(0, (result.lines()[0],) if is_elided else ("at ", point))
+    elif point and any(word == "assume" for word, _ in result.typeset.claim):
+        rows.append(("the assumptions hold at ", point))
+    return rows + [(caution,) for caution in result.cautions()]
 
 
 def sections_of_checks(results: Sequence[CheckResult]) -> list[Section]:
@@ -57,11 +63,12 @@ def sections_of_checks(results: Sequence[CheckResult]) -> list[Section]:
             "",
             result.verdict,
             {"trusts": ", ".join(result.trusts), "seconds": f"{result.seconds:.2f}"},
-            [*((word, formula, "") for word, formula in result.typeset.claim), *_evidence(result)],
             [
-                Item("", "", [("if", cases, "")] * bool(cases) + [("", fact, why)])
-                for fact, cases, why in result.typeset.outline
+                *((f"{key}: {note}",) for key, note in result.notes.items()),
+                *((f"{word} ", formula) for word, formula in result.typeset.claim),
+                *_evidence(result),
             ],
+            [Item("", "", [line]) for line in result.typeset.outline],
         )
         for result in results
     ]
@@ -69,20 +76,22 @@ def sections_of_checks(results: Sequence[CheckResult]) -> list[Section]:
 
 def _item(step: StepResult, origin: str) -> Item:
     assumed = r",\quad ".join(formula for word, formula in step.formulas if word == "assume")
-    rows: list[Row] = [("if", assumed, "")] * bool(assumed)
-    rows += [
-        ("then" * bool(assumed), formula, "") for word, formula in step.formulas if word == "show"
-    ]
-    rows = rows or [(step.statement, "", "")]
+    rows: list[Row] = [("if ", assumed)] if assumed else []
+    rows += [("then " if assumed else "", shown) for word, shown in step.formulas if word == "show"]
+    rows = rows or [(step.statement,)]
     if step.evidence == "refuted" and step.check is not None:
         rows += _evidence(step.check)
     elif step.evidence == "failed":
-        rows += [(line, "", "") for line in step.details]
+        rows += [(line,) for line in step.details]
+    elif step.check is not None:
+        rows += step.check.typeset.outline
     heading = f"({_VARIANT}) {step.because}" if step.origin == "variant" else step.because
-    notes = [step.origin] * (step.origin not in (origin, "variant"))
-    notes += [f"uses {', '.join(map(str, step.uses))}"] * bool(step.uses)
-    notes += ["trusts z3"] * (step.check is not None and "z3" in step.check.trusts)
-    return Item(step.evidence, heading + f" ({'; '.join(notes)})" * bool(notes), rows)
+    notes = [] if step.origin in (origin, "variant") else [step.origin]
+    if step.uses:
+        notes.append(f"uses {', '.join(map(str, step.uses))}")
+    if step.check is not None and "z3" in step.check.trusts:
+        notes.append("trusts z3")
+    return Item(step.evidence, f"{heading} ({'; '.join(notes)})" if notes else heading, rows)
 
 
 def sections_of_scripts(results: Sequence[ScriptResult]) -> list[Section]:
@@ -92,7 +101,7 @@ def sections_of_scripts(results: Sequence[ScriptResult]) -> list[Section]:
             result.title,
             result.verdict,
             {"origin": result.origin, "trusts": ", ".join(result.trusts), "steps": result.tally},
-            [(word, formula, "") for word, _, formula in result.definitions],
+            [(f"{word} ", formula) for word, _, formula in result.definitions],
             [_item(step, result.origin) for step in result.steps],
         )
         for result in results

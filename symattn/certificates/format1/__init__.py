@@ -1,6 +1,4 @@
-"""The proof kernel: the only code that makes a verdict. It checks, and never searches.
+"""The frozen checker of format 1 certificates: the kernel, reader and printer that wrote them.
 
-Read it in this order: terms, definitions and claims (what a claim means); polynomials, normal and
-bilinear (when two terms are equal); balls and signs (what is evident); rules and smt (what follows
-from what); points and verdicts (what earns a verdict).
+Only replay loads it, and only for such a certificate. Nothing here changes but to mend a fault.
 """

@@ -9,7 +9,16 @@ from functools import cache, reduce
 from operator import mul
 
 from symattn.certificates.format1.polynomials import ONE, Poly, Ratio
-from symattn.certificates.format1.terms import MATRIX, REAL, VECTOR, RuleError, Term, inner, make, total
+from symattn.certificates.format1.terms import (
+    MATRIX,
+    REAL,
+    VECTOR,
+    RuleError,
+    Term,
+    inner,
+    make,
+    total,
+)
 
 Word = tuple[Term, ...]
 Combination = dict[Word, Ratio]

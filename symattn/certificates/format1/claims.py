@@ -3,7 +3,15 @@
 from dataclasses import dataclass
 
 from symattn.certificates.format1.definitions import meaning
-from symattn.certificates.format1.terms import REAL, SEQUENCE, RuleError, Term, has_token, inner, num
+from symattn.certificates.format1.terms import (
+    REAL,
+    SEQUENCE,
+    RuleError,
+    Term,
+    has_token,
+    inner,
+    num,
+)
 
 Signs = frozenset[int]
 NEGATIVE, ZERO, POSITIVE = Signs({-1}), Signs({0}), Signs({1})

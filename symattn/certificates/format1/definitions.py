@@ -8,7 +8,17 @@ from functools import cache, reduce
 
 from flint import fmpq
 
-from symattn.certificates.format1.terms import SEQUENCE, RuleError, Term, build, inner, make, num, product, total
+from symattn.certificates.format1.terms import (
+    SEQUENCE,
+    RuleError,
+    Term,
+    build,
+    inner,
+    make,
+    num,
+    product,
+    total,
+)
 
 
 def exp(x: Term) -> Term:

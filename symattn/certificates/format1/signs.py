@@ -4,7 +4,15 @@ from collections.abc import Iterable
 from functools import cache, reduce
 
 from symattn.certificates.format1.balls import PRECISIONS, sign_by_balls
-from symattn.certificates.format1.claims import ANY, NONNEGATIVE, NONZERO, POSITIVE, ZERO, Fact, Signs
+from symattn.certificates.format1.claims import (
+    ANY,
+    NONNEGATIVE,
+    NONZERO,
+    POSITIVE,
+    ZERO,
+    Fact,
+    Signs,
+)
 from symattn.certificates.format1.normal import normal
 from symattn.certificates.format1.terms import RuleError, Term, partial_parts
 

@@ -1,22 +1,31 @@
 """`symattn check`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from symattn.cli.output import JsonFlag, finish, progress_bar, say, say_json
-from symattn.cli.verdicts import CertificatesOption, LatexOption, ReportOption, save_certificates
+from symattn.cli.verdicts import (
+    CertificatesOption,
+    LatexOption,
+    ReportOption,
+    certificate_paths,
+    refuse_clashes,
+    save_certificates,
+)
 from symattn.errors import InputError, suggestion
 
 if TYPE_CHECKING:
-    from symattn.kernel.claims import Claim
+    from symattn.syntax.claim_files import Entry
 
 # A claim may start with a minus sign, which would otherwise be read as an option.
 SETTINGS = {"ignore_unknown_options": True, "allow_extra_args": True}
-NamesOption = Annotated[
-    list[str] | None, typer.Option(metavar="NAMES", help='Names of this shape, as in "a b".')
-]
+Texts = list[str] | None
+
+
+def _names(example: str) -> Any:
+    return typer.Option(metavar="NAMES", help=f'Declare these, as in "{example}".')
 
 
 def command(
@@ -28,9 +37,15 @@ def command(
     assume: Annotated[
         list[str] | None, typer.Option(metavar="A", help="An assumption. Repeat it for more.")
     ] = None,
-    vectors: NamesOption = None,
-    matrices: NamesOption = None,
-    sequences: NamesOption = None,
+    vectors: Annotated[Texts, _names("x[n] y[n]")] = None,
+    matrices: Annotated[Texts, _names("X[n, d] W[d, d]")] = None,
+    sequences: Annotated[Texts, _names("X")] = None,
+    indices: Annotated[Texts, _names("i < n")] = None,
+    integers: Annotated[Texts, _names("j k")] = None,
+    sizes: Annotated[Texts, _names("n m")] = None,
+    let: Annotated[
+        Texts, typer.Option(metavar="DEFINITION", help='An abbreviation: "p = softmax(x)".')
+    ] = None,
     timeout: Annotated[float, typer.Option(metavar="SECONDS", help="For each claim.")] = 10,
     necessity: Annotated[
         bool, typer.Option("--necessity", help="Also check the claim without each assumption.")
@@ -41,26 +56,45 @@ def command(
     width: Annotated[
         str, typer.Option(metavar="W", help="How narrow a bracket --sharpen aims for.")
     ] = "0.001",
+    expect: Annotated[
+        bool, typer.Option("--expect", help="Exit with 0 only if each claim meets its `expect`.")
+    ] = False,
+    trace: Annotated[bool, typer.Option("--trace", help="Show what the search tried.")] = False,
     certificates: CertificatesOption = None,
     report: ReportOption = None,
     latex: LatexOption = None,
     as_json: JsonFlag = False,
 ) -> None:
     """Prove or refute a claim, or each claim in a TOML file."""
-    from symattn.cli.checks import checked, sharpened
-    from symattn.numbers.rationals import positive_rational
+    from symattn.prover.limits import SETTLING, shared_worker
 
     _refuse_strays(context, claim)
+    if not _is_file(claim):
+        shared_worker().start(SETTLING.module)  # it loads the search while we read the claim
+    from symattn.cli.checks import checked, compare_with_expected, sharpened
+
     if sharpen is not None and necessity:
         raise InputError("--necessity needs a fixed constant; run it apart from --sharpen")
-    claims = _claims(claim, assume or [], [vectors or [], matrices or [], sequences or []])
+    if expect and (sharpen is not None or not _is_file(claim)):
+        raise InputError("--expect compares the verdicts of a file's claims, without --sharpen")
+    declared = {"vectors": vectors, "matrices": matrices, "sequences": sequences, "let": let}
+    declared |= {"indices": indices, "integers": integers, "sizes": sizes}
+    entries = _entries(
+        claim, assume or [], {key: texts for key, texts in declared.items() if texts}
+    )
+    inputs = [claim] if _is_file(claim) else []
+    saved = certificate_paths((entry.name for entry in entries), certificates)
+    refuse_clashes([report, latex, *saved], inputs)
     with progress_bar("claims") as progress:
         if sharpen is None:
-            findings = checked(claims, timeout, necessity, progress)
+            findings = checked(entries, timeout, necessity, trace, progress)
         else:
-            findings = sharpened(
-                claims, sharpen, positive_rational(width, "--width"), timeout, progress
-            )
+            from symattn.numbers.rationals import positive_rational
+
+            narrow = positive_rational(width, "--width")
+            findings = sharpened(entries, sharpen, narrow, timeout, progress)
+    if expect:
+        compare_with_expected(findings, entries)
     if as_json:
         say_json({"results": [finding.as_json for finding in findings]})
     else:
@@ -69,9 +103,12 @@ def command(
         if len(findings) > 1:
             verdicts = [finding.as_json["verdict"] for finding in findings]
             say(", ".join(f"{verdicts.count(v)} {v}" for v in dict.fromkeys(verdicts)))
+        if expect:
+            met = sum(finding.as_json["as_expected"] for finding in findings)
+            say(f"{met} of {len(findings)} as expected")
     results = [result for finding in findings for result in finding.results]
     if certificates is not None:
-        save_certificates(results, certificates)
+        save_certificates([(result.name, result) for result in results], certificates, inputs)
     if report or latex:
         from symattn.reports.verdicts import sections_of_checks, write_reports
 
@@ -95,15 +132,15 @@ def _is_file(claim: str) -> bool:
     )
 
 
-def _claims(claim: str, assume: list[str], shapes: list[list[str]]) -> list[tuple[str, "Claim"]]:
-    from symattn.syntax.claim_files import read_claims
-    from symattn.syntax.parser import declare
+def _entries(claim: str, assume: list[str], declared: dict[str, Any]) -> list["Entry"]:
+    from symattn.syntax.claim_files import Entry, read_claims
+    from symattn.syntax.scopes import declare
     from symattn.syntax.statements import make_claim
 
     if not _is_file(claim):
-        return [("claim", make_claim(claim, assume, declare(*shapes)))]
-    if assume or any(shapes):
+        return [Entry("claim", make_claim(claim, assume, declare(**declared)), {})]
+    if assume or declared:
         raise InputError(
             f"{claim}: a file's claims take their assumptions and shapes from the file"
         )
-    return [(entry.name, entry.claim) for entry in read_claims(claim)]
+    return read_claims(claim)

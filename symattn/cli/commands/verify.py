@@ -10,6 +10,7 @@ from symattn.cli.verdicts import (
     LatexOption,
     ReportOption,
     one_line,
+    refuse_clashes,
     save_certificates,
     status_of,
 )
@@ -33,6 +34,7 @@ def command(
     """Run the bundled proof scripts, or your own."""
     from symattn.prover.scripts.verifying import verify
 
+    refuse_clashes([report, latex], scripts or [])
     with progress_bar("scripts") as progress:
         results = verify(*scripts or (), timeout=timeout, progress=progress)
     if as_json:
@@ -43,8 +45,9 @@ def command(
                 _derivation(result, everything=show)
         _table(results)
     if certificates is not None:
-        checks = (step.check for result in results for step in result.steps)
-        save_certificates((check for check in checks if check is not None), certificates)
+        steps = [(r.id, n, step) for r in results for n, step in enumerate(r.steps, 1)]
+        checks = [(f"{script}-{number}", step.check) for script, number, step in steps]
+        save_certificates(checks, certificates, scripts or [])
     if report or latex:
         from symattn.reports.verdicts import sections_of_scripts, write_reports
 
@@ -53,7 +56,7 @@ def command(
 
 
 def _derivation(result: "ScriptResult", everything: bool) -> None:
-    say(one_line(f"{result.id} ({result.origin}){': ' * bool(result.title)}{result.title}"))
+    say(one_line(": ".join(filter(None, (f"{result.id} ({result.origin})", result.title)))))
     for word, definition, _ in result.definitions:
         say(f"  {word} {definition}")
     for number, step in enumerate(result.steps, 1):

@@ -5,9 +5,9 @@ from itertools import permutations
 
 from flint import arb
 
-from symattn.kernel.terms import Term
+from symattn.kernel.terms import REAL, Term
+from symattn.prover.budget import Search
 from symattn.prover.numeric import Values, tame
-from symattn.prover.engine.budget import Search
 
 Objective = Callable[[Values], arb | None]  # None outside the domain
 Direction = Callable[[Values, arb], Values]
@@ -32,10 +32,9 @@ def _directions(xs: list[Term]) -> list[Direction]:
 def descend(objective: Objective, start: Values, sweeps: int, search: Search) -> Values:
     """A point where the objective is lower; the first that is found below zero."""
     at, best = start, objective(dict(start))
-    directions = _directions(list(start))
+    directions = _directions([x for x in start if x.op == REAL])
     steps = [arb(1) / 4 for _ in directions]
     for _ in range(sweeps):
-        search.tick()
         for n, direction in enumerate(directions):
             if best is None or best < 0:
                 return at

@@ -3,12 +3,14 @@
 from collections.abc import Iterator
 from contextlib import suppress
 
-from symattn.kernel.claims import NEGATIVE, NONNEGATIVE, NONPOSITIVE, ZERO
+from symattn.kernel.errors import Unable
+from symattn.kernel.operators import NEGATIVE, NONNEGATIVE, NONPOSITIVE, ZERO
 from symattn.kernel.polynomials import Poly, factors
 from symattn.kernel.signs import times
-from symattn.kernel.terms import RuleError, Term
+from symattn.kernel.terms import REAL, Term
 from symattn.prover.engine.context import Context
 from symattn.prover.engine.roots import roots
+from symattn.prover.numeric import value_of
 from symattn.prover.shapes import linear_in, parts_named, unknowns
 
 
@@ -17,6 +19,10 @@ def _caps(context: Context, poly: Poly, fold: Term) -> bool:
     if (linear := linear_in(poly, fold)) is None:
         return False
     return times(context.signs(linear[0]).fact.signs, context.known[poly].fact.signs) <= NONPOSITIVE
+
+
+def _may_be_defined(term: Term) -> bool:
+    return bool(term.free) or value_of(term, {}) is not None
 
 
 def solved_cases(context: Context, depth: int = 4) -> Iterator[Context]:
@@ -38,9 +44,11 @@ def solved_cases(context: Context, depth: int = 4) -> Iterator[Context]:
         x - root
         for factor in (factors(equation)[1] if equation and depth else ())
         for x in unknowns(factor.term)
+        if x.op == REAL
         for root in roots(factor, x)
+        if _may_be_defined(root)
     ]
     for option in sorted(options, key=lambda option: option.size):
-        with suppress(RuleError):
+        with suppress(Unable):
             yield from solved_cases(context.case(option, ZERO), depth - 1)
     yield context

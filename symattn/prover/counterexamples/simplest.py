@@ -4,12 +4,16 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import count, islice, product
 from random import Random
 
-from flint import fmpq
+from flint import arb, fmpq
 
+from symattn.kernel.normal import normal
+from symattn.kernel.operators import HALF, PI, exp, log
 from symattn.kernel.terms import Term, num
-from symattn.prover.numeric import convergents, midpoint, simple_near, value_of
 from symattn.prover.counterexamples.target import Assignment
+from symattn.prover.numeric import convergents, midpoint, simple_near, tame, value_of
 
+# Values for some unknowns, and what gives the others from them, as an equation does.
+Proposal = tuple[Assignment, Callable[[Assignment], Assignment]]
 _INTEGERS = [0, *(n * sign for n in range(1, 11) for sign in (1, -1))]
 _FRACTIONS = [fmpq(p * s, q) for p, q in ((1, 2), (3, 2), (1, 3), (2, 3), (1, 4)) for s in (1, -1)]
 SIMPLE = [*map(num, _INTEGERS), *map(num, _FRACTIONS)]
@@ -20,10 +24,10 @@ def complexity(value: Term) -> tuple[int, ...]:
     """Integers, then fractions, then irrationals; within each, fewer digits and rounder first."""
     if value.op != "num":
         return (2, value.size)
-    p, q = abs(int(value.data.p)), int(value.data.q)
-    written = str(value.data)
+    p, q = abs(int(value.number.p)), int(value.number.q)
+    written = str(value.number)
     figures = sum(len(part.strip("-0")) for part in written.split("/"))
-    return (q > 1, max(p, q) > 10, figures * (len(written) > 5), p + q, value.data < 0)
+    return (q > 1, max(p, q) > 10, figures * (len(written) > 5), p + q, value.number < 0)
 
 
 def grid(
@@ -51,12 +55,33 @@ def roundings(values: dict[Term, fmpq]) -> Iterator[Assignment]:
     for digits in (0, 1, 2, 3, 5, 8, 12, 18, 30, 50, 80, 110):
         error = fmpq(1, 2 * 10**digits)
         yield {x: num(simple_near(v, error * max(fmpq(1), abs(v)))) for x, v in values.items()}
-        yield {x: num(simple_near(v, error * abs(v))) for x, v in values.items()}
+        near = {x: num(simple_near(v, error * abs(v))) for x, v in values.items()}
+        yield near
+        if digits in (5, 8, 30):
+            yield {x: recognised(v, 20 * error) or near[x] for x, v in values.items()}
+
+
+def recognised(value: fmpq, error: fmpq) -> Term | None:
+    """A short fraction, or a root, logarithm, exponential or multiple of pi made from one."""
+    x, sign = abs(arb(value)), 1 if value > 0 else -1
+    ways: list[tuple[arb, Callable[[Term], Term]]] = [
+        (x, lambda q: q),
+        (x / arb.pi(), lambda q: q * PI),
+        (x * x, lambda q: q**HALF),
+        (x.exp(), log),
+        (x.log(), exp),
+    ]
+    for inverse, form in ways:
+        if tame(inverse):
+            near = simple_near(midpoint(inverse), error * (1 + abs(midpoint(inverse))))
+            if (abs(near.p) + near.q) ** 2 * error < fmpq(1, 50) and (near or form is not log):
+                return normal(form(num(near)) * sign).term
+    return None
 
 
 def _simpler(value: Term) -> list[Term]:
     ball = value_of(value, {})
-    centre = value.data if value.op == "num" else midpoint(ball) if ball is not None else fmpq(0)
+    centre = value.number if value.op == "num" else midpoint(ball) if ball is not None else fmpq(0)
     options = [*islice(convergents(centre), 60), fmpq(centre.ceil()), -centre]
     if centre != 0:
         scale = len(str(abs(centre.p))) - len(str(centre.q))

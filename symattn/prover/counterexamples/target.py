@@ -1,88 +1,158 @@
-"""A claim written out at one size, and the test of a candidate point against it."""
+"""A claim written out in one layout, and the test of a candidate point against it."""
 
 from collections.abc import Iterator
 from contextlib import suppress
-from typing import Any
+from functools import cached_property
 
-from symattn.kernel.claims import ANY, Claim, Fact
-from symattn.kernel.definitions import meaning
-from symattn.kernel.points import Point, check_point, entries, holds
-from symattn.kernel.signs import domain
-from symattn.kernel.terms import REAL, VECTOR, RuleError, Term, num, partial_parts
+from flint import arb, ctx
+
+from symattn.kernel.claims import joined
+from symattn.kernel.errors import Unable
+from symattn.kernel.operators import ANY, ZERO
+from symattn.kernel.points import TRUE, Point, Value, constant, holds, written_out
+from symattn.kernel.terms import INTEGER, Formula, Term
+from symattn.prover.budget import Search
+from symattn.prover.counterexamples.cases import plain, with_conditions
+from symattn.prover.counterexamples.layouts import MOST_WORK, Extent, Layout
 from symattn.prover.numeric import Values, seen_signs, value_of
-from symattn.prover.engine.samples import generic_point
+from symattn.prover.shapes import all_parts
 
-Assignment = dict[Term, Term]  # a constant for each entry of the point
-
-
-def with_conditions(fact: Fact) -> list[Fact]:
-    """The fact, after those that make it defined."""
-    return [*(domain(p) for p in partial_parts(fact.term) if p.op != "power"), fact]
+Assignment = dict[Term, Term]  # a constant for each unknown
+VISIBLE = 1e-4  # a gap between two sides, relative to them, that shows in a few digits
 
 
-def leaves(value: Any) -> Iterator[Term]:
+def leaves(value: Value) -> Iterator[Term]:
     if isinstance(value, Term):
         yield value
     else:
-        for part in value:
+        for part in dict.fromkeys(value):
             yield from leaves(part)
+
+
+def is_wanted(assumed: Formula, shown: Formula | None, point: Point) -> bool:
+    """The kernel's word on whether the point meets the assumptions, and breaks what is shown."""
+    with suppress(Unable):
+        return holds(assumed, point) and not (shown is not None and holds(shown, point))
+    return False
 
 
 class Target:
     """Wants a point that satisfies the assumptions and, if `refuting`, breaks the claim."""
 
-    def __init__(self, claim: Claim, dim: int, length: int, refuting: bool) -> None:
-        self.claim, self.refuting = claim, refuting
-        self._shape = generic_point(claim.variables, dim, length)
-        self.variables = list(leaves(self._shape.values()))
-        self.rows = [
-            row
-            for x, value in self._shape.items()
-            for row in (() if x.sort == REAL else (value,) if x.sort == VECTOR else value)
-        ]
-        self.assumed = [self._written(r.fact) for r in claim.assume]
-        shown = [self._written(r.fact) for r in claim.show] if refuting else []
-        self._required = list(dict.fromkeys(f for a in self.assumed for f in with_conditions(a)))
-        self._promised = list(dict.fromkeys(f for s in shown for f in with_conditions(s)))
-        self.failures = [
-            Fact(f.term, ANY - f.signs) for f in self._promised[::-1] if f not in self._required
-        ]
-        self.sides = {
-            fact.term: [entries(meaning(side), self._shape) for side in (r.left, r.right)]
-            for r, fact in zip(claim.show, shown, strict=False)
-            if r.left.sort == REAL
-        }
-        self._seen: set[tuple[Term, ...]] = set()
-
-    def _written(self, fact: Fact) -> Fact:
-        return Fact(entries(fact.term, self._shape), fact.signs)
+    def __init__(self, extent: Extent, layout: Layout, search: Search) -> None:
+        self.layout, self.refuting, self._search = layout, bool(extent.shown), search
+        self.work = extent.work(layout)
+        if self.work > MOST_WORK:
+            raise Unable("the claim is too long to write out at this size")
+        search.tick(2 + self.work // 10)
+        self._shape = {x: layout.generic(x) for x in extent.variables}
+        entries = (entry for value in self._shape.values() for entry in leaves(value))
+        self.variables = [entry for entry in entries if entry.free]
+        self.rows = [list(leaves(row)) for value in self._shape.values() for row in _rows(value)]
+        self._wholes = (
+            joined("and", *extent.assumed or [TRUE]),
+            joined("and", *extent.shown or [TRUE]),
+        )
+        self._written: tuple[Formula, ...] = ()
+        with suppress(Unable):  # then what is read depends on the values, and the kernel tests each
+            self._written = tuple(written_out(whole, self._shape) for whole in self._wholes)
+        self.assumed, self.shown = map(plain, self._written or (TRUE, TRUE))
+        parts = all_parts(self.assumed) + all_parts(self.shown)
+        eigenvalues = sum(len(part.args) for part in parts if part.op == "eigenvalue")
+        self.is_slow = bool(eigenvalues) or not self._written
+        self.cost = 1 + len(parts) // 25 + 3 * eigenvalues  # in steps, for one test in balls
+        self._rejected: set[tuple[Term, ...]] = set()
 
     def point(self, assignment: Assignment) -> Point:
-        def filled(value: Any) -> Any:
-            return assignment[value] if isinstance(value, Term) else tuple(map(filled, value))
+        def filled(value: Value) -> Value:
+            if isinstance(value, Term):
+                return assignment.get(value, value)
+            parts = {part: filled(part) for part in dict.fromkeys(value)}
+            return tuple(parts[part] for part in value)
 
         return {x: filled(value) for x, value in self._shape.items()}
 
-    def looks_right(self, values: Values) -> bool:
-        """False only if ball arithmetic shows that the point is not what we want."""
-        if not all(seen_signs(value_of(f.term, values)) & f.signs for f in self._required):
-            return False
-        return not self.refuting or not all(
-            seen_signs(value_of(f.term, values)) <= f.signs for f in self._promised
-        )
+    @cached_property
+    def _conditions(self) -> dict[Formula, list[Formula]]:
+        parts = all_parts(self.assumed) + all_parts(self.shown)
+        return {part: with_conditions(part) for part in parts if part.op == "fact"}
+
+    def _may(self, formula: Formula, outcome: bool, values: Values) -> bool:
+        """False only if ball arithmetic shows that the formula does not have this outcome."""
+        if formula.op != "fact":
+            combine = all if (formula.op == "and") == outcome else any
+            return combine(self._may(part, outcome, values) for part in formula.args)
+        seen = ((seen_signs(value_of(f.term, values)), f.signs) for f in self._conditions[formula])
+        if outcome:
+            return all(signs & wanted for signs, wanted in seen)
+        return any(signs == ANY or signs - wanted for signs, wanted in seen)
+
+    def _looks_right(self, values: Values) -> bool:
+        with ctx.workprec(48 if self.is_slow else ctx.prec):
+            must_fail = self.refuting and bool(self._written)
+            return self._may(self.assumed, True, values) and (
+                not must_fail or self._may(self.shown, False, values)
+            )
 
     def accepts(self, assignment: Assignment) -> bool:
-        values = {x: v for x, c in assignment.items() if (v := value_of(c, {})) is not None}
-        key = tuple(assignment.get(x, num(0)) for x in self.variables)
-        if key in self._seen or len(values) < len(assignment):
+        key = tuple(assignment[x] for x in self.variables)
+        if key in self._rejected:
             return False
-        with suppress(RuleError):
-            point = self.point(assignment)
-            if self.looks_right(values):
-                check_point(point, self.claim.variables)
-                if all(holds(r.fact, point) for r in self.claim.assume) and not (
-                    self.refuting and all(holds(r.fact, point) for r in self.claim.show)
-                ):
-                    return True
-        self._seen.add(key)
+        self._search.tick(self.cost)
+        values = values_of(assignment)
+        if values is not None and self._looks_right(values):
+            self._search.tick(3 * self.cost if self._written else self.work // 5)
+            assumed, shown = self._written or self._wholes
+            point = assignment if self._written else self.point(assignment)
+            if is_wanted(assumed, shown if self.refuting else None, point):
+                return True
+        self._rejected.add(key)
         return False
+
+    def is_faint(self, assignment: Assignment) -> bool:
+        """Whether the claim fails only by a gap that does not show in the first digits."""
+        values = values_of(assignment) or {}
+
+        def clearly_fails(formula: Formula) -> bool:
+            if formula.op != "fact":
+                return (any if formula.op == "and" else all)(map(clearly_fails, formula.args))
+            gap, sides = value_of(formula.term, values), magnitude(formula.term, values)
+            if gap is None or 0 in seen_signs(gap):
+                return seen_signs(gap) != ZERO or 0 not in formula.signs
+            return not seen_signs(gap) & formula.signs and not abs(gap) < VISIBLE * sides
+
+        self._search.tick(self.cost)
+        with ctx.workprec(48 if self.is_slow else ctx.prec):
+            return self.refuting and bool(self._written) and not clearly_fails(self.shown)
+
+
+def _rows(value: Value) -> list[Value]:
+    if isinstance(value, Term):
+        return []
+    return [value] if isinstance(value[0], Term) else list(dict.fromkeys(value))
+
+
+def values_of(assignment: Assignment) -> Values | None:
+    """None unless each is a defined constant of its unknown's kind."""
+    values: Values = {}
+    for x, term in assignment.items():
+        if term.op == "num":
+            value = arb(term.number) if x.op != INTEGER or term.number.q == 1 else None
+        else:
+            value = value_of(term, {}) if x.op != INTEGER and _is_defined(term) else None
+        if value is None:
+            return None
+        values[x] = value
+    return values
+
+
+def _is_defined(term: Term) -> bool:
+    with suppress(Unable):
+        return not term.free and constant(term) is not None
+    return False
+
+
+def magnitude(difference: Term, values: Values) -> arb:
+    """The sizes of the two sides of a comparison, added."""
+    sides = difference.args if difference.op == "add" else (difference,)
+    return sum((abs(value_of(side, values) or arb(0)) for side in sides), arb(0))

@@ -8,15 +8,15 @@ from flint import arb, fmpq, fmpz
 from symattn.kernel.normal import normal
 from symattn.kernel.polynomials import rational
 from symattn.kernel.smt import Problem
-from symattn.kernel.terms import REAL, Term, num
-from symattn.prover.numeric import midpoint, value_of
-from symattn.prover.engine.roots import roots
+from symattn.kernel.terms import INTEGER, REAL, Term, bind, num
 from symattn.prover.counterexamples.simplest import roundings
 from symattn.prover.counterexamples.target import Assignment
+from symattn.prover.engine.roots import roots
+from symattn.prover.numeric import midpoint, value_of
 
 
-def points_from_z3(problem: Problem, seconds: float) -> Iterator[Assignment]:
-    solver = problem.solver(seconds)
+def points_from_z3(problem: Problem, seconds: float, work: int) -> Iterator[Assignment]:
+    solver = problem.solver(seconds, work)
     if str(solver.check()) != "sat":
         return
     model = solver.model()
@@ -28,7 +28,9 @@ def points_from_z3(problem: Problem, seconds: float) -> Iterator[Assignment]:
             continue
         irrational = hasattr(value, "approx")
         near = _rational(value.approx(60) if irrational else value)
-        if atom.op == REAL:
+        if atom.op == INTEGER:
+            values[atom] = fmpq(near.floor())
+        elif atom.op == REAL:
             values[atom] = near
             if irrational:
                 algebraic[atom] = value
@@ -46,11 +48,13 @@ def _rational(value: Any) -> fmpq:
 
 
 def _closed_form(x: Term, root: Any, near: fmpq) -> Term:
-    """An algebraic number in radicals where its polynomial allows, or else the rational near it."""
+    """An algebraic number in radicals where its polynomial allows, or else in an interval."""
     polynomial = num(0)
     for coefficient in reversed(list(root.poly())):
         polynomial = polynomial * x + num(_rational(coefficient))
     for candidate in roots(normal(polynomial).top, x):
         if (value := value_of(candidate, {})) is not None and abs(value - near) < 1e-30:
             return candidate
-    return num(near)
+    width = fmpq(1, 10**16)
+    low = (near / width).floor() * width
+    return bind("root", x, num(low), num(low + width), normal(polynomial).term)

@@ -1,0 +1,1 @@
+"""Verdicts as files that the kernel can check again."""

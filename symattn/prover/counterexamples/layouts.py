@@ -1,0 +1,149 @@
+"""The whole numbers that fix a claim's extent: sizes, indices, and integers that end a range."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field
+from itertools import count, islice
+from math import prod
+
+from symattn.kernel.claims import Claim, formula
+from symattn.kernel.errors import Unable
+from symattn.kernel.points import Value, holds
+from symattn.kernel.terms import (
+    ARRAY,
+    INDEX,
+    INTEGER,
+    OPERATORS,
+    SIZE,
+    Formula,
+    Term,
+    ends,
+    num,
+    variable,
+)
+from symattn.prover.budget import Search
+from symattn.prover.shapes import all_parts
+
+RANGES = ("sum", "prod", "greatest", "all", "any", "vector")
+MOST_WORK = 400_000  # subterms that the kernel may have to write out; about a second
+_LONGEST_FREE = 6  # a longer array has runs of equal entries
+_SMALL = [0, *(n * sign for n in range(1, 13) for sign in (1, -1))]
+
+
+@dataclass(frozen=True)
+class Layout:
+    whole: Mapping[Term, int]
+    runs: Mapping[Term, tuple[int, ...]] = field(default_factory=dict)  # of equal entries, by size
+
+    def length(self, size: Term) -> int:
+        if size.op in ("add", "mul"):
+            return (sum if size.op == "add" else prod)(map(self.length, size.args))
+        return int(size.number) if size.op == "num" else self.whole[size]
+
+    def runs_of(self, size: Term) -> tuple[int, ...]:
+        n = self.length(size)
+        return self.runs.get(size) or ((1,) * n if n <= _LONGEST_FREE else (1, 1, n - 2))
+
+    @property
+    def sizes(self) -> dict[Term, int]:
+        return {x: n for x, n in self.whole.items() if x.op == SIZE}
+
+    def generic(self, x: Term) -> Value:
+        """The variable's value, with an unknown for each run of its entries."""
+
+        def filled(name: str, shape: tuple[Term, ...]) -> Value:
+            if not shape:
+                return variable(name)
+            runs = enumerate(self.runs_of(shape[0]))
+            return tuple(part for k, n in runs for part in [filled(f"{name}[{k}]", shape[1:])] * n)
+
+        if x.op == ARRAY:
+            return filled(x.name, x.shape)
+        return num(self.whole[x]) if x in self.whole else x
+
+
+class Extent:
+    """What a claim, or its assumptions alone, need to be written out."""
+
+    def __init__(self, claim: Claim, refuting: bool) -> None:
+        self.variables = claim.variables
+        self.assumed = [formula(statement) for statement in claim.assume]
+        self.shown = [formula(statement) for statement in claim.show] if refuting else []
+        self.parts = list(dict.fromkeys(p for f in self.assumed + self.shown for p in all_parts(f)))
+        places = [end for part in self.parts if part.op in RANGES for end in ends(part)]
+        places += [j for part in self.parts if part.op == "entry" for j in part.args[1:]]
+        counting = {x for place in places for x in place.free if x.op == INTEGER}
+        self.sizes = [x for x in self.variables if x.op == SIZE]
+        self.counters = [x for x in self.variables if x in counting]
+        self.indices = [x for x in self.variables if x.op == INDEX]
+        self.has_eigenvalues = any(part.op == "top" for part in self.parts)
+        self._discrete = self.sizes + self.counters + self.indices
+        self._conditions = [f for f in self.assumed if f.free and f.free <= set(self._discrete)]
+
+    def work(self, layout: Layout) -> int:
+        """About how many subterms there are, written out."""
+        seen: dict[tuple[Term, tuple[int, ...]], int] = {}
+
+        def reach(end: Term, lengths: tuple[int, ...]) -> int:
+            if end.op == "num" or end in layout.whole:
+                return abs(layout.length(end))
+            inside = [reach(arg, lengths) for arg in end.args]
+            return (prod if end.op == "mul" else sum)(inside) if inside else max(lengths, default=1)
+
+        def visit(part: Term, lengths: tuple[int, ...]) -> None:
+            key = part, tuple(n for k, n in enumerate(lengths) if part.loose >> k & 1)
+            if key not in seen:
+                first = OPERATORS[part.op].binds_from or len(part.args)
+                length = reach(ends(part)[1], lengths) if part.op in RANGES else 1
+                seen[key] = prod(key[1]) * length
+                for n, arg in enumerate(part.args):
+                    visit(arg, lengths if n < first else (length, *lengths))
+
+        for whole in self.assumed + self.shown:
+            visit(whole, ())
+        arrays = [x.shape for x in self.variables if x.shape]
+        return sum(seen.values()) + sum(prod(map(layout.length, shape)) for shape in arrays)
+
+    def layouts(self, search: Search) -> Iterator[Layout]:
+        """Those that the assumptions on whole numbers allow, smallest first."""
+        options, tried = [self._values(x) for x in self._discrete], count(1)
+        for rank in range(1 + sum(len(values) - 1 for values in options)):
+            for choice in _of_rank(options, rank):
+                layout = Layout(dict(zip(self._discrete, choice, strict=True)))
+                search.tick(int(next(tried) % 10 == 0))
+                if all(layout.whole[i] < layout.length(i.sizes[0]) for i in self.indices):
+                    search.tick(len(self._conditions))
+                    if self._allows(layout.whole):
+                        yield layout
+
+    def _values(self, x: Term) -> list[int]:
+        """The least values that the assumptions on x alone allow, with some near their numbers."""
+        numbers = (p.number for f in self._conditions for p in all_parts(f) if p.op == "num")
+        near = {int(abs(number).floor()) + step for number in numbers for step in (-1, 0, 1, 2)}
+        far = near | {-n for n in near} | {2**k for k in range(4, 21)}
+        lowest = {SIZE: 1, INDEX: 0}.get(x.op)
+        values = dict.fromkeys([*_SMALL, *sorted(sorted(far, reverse=True), key=abs)])
+        allowed = (n for n in values if (lowest is None or n >= lowest) and self._allows({x: n}))
+        return list(islice(allowed, 24))
+
+    def _allows(self, whole: Mapping[Term, int]) -> bool:
+        """Whether the assumptions that are about just these variables hold."""
+        conditions = [f for f in self._conditions if (len(f.free) > 1) == (len(whole) > 1)]
+        return all(_may_hold(f, whole) for f in conditions if f.free <= whole.keys())
+
+
+def _may_hold(condition: Formula, whole: Mapping[Term, int]) -> bool:
+    is_long = any(part.op in RANGES for part in all_parts(condition))
+    if not is_long or max(map(abs, whole.values())) < 100:
+        with suppress(Unable):
+            return holds(condition, {x: num(n) for x, n in whole.items()})
+    return True
+
+
+def _of_rank(options: list[list[int]], rank: int) -> Iterator[tuple[int, ...]]:
+    """One value from each list, at places that add up to the rank."""
+    if not options:
+        yield from [()] if rank == 0 else []
+        return
+    for place, value in enumerate(options[0][: rank + 1]):
+        yield from ((value, *rest) for rest in _of_rank(options[1:], rank - place))
