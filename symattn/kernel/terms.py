@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterable, Mapping
+from contextvars import ContextVar
 from dataclasses import dataclass
 from functools import cache, lru_cache, wraps
 from itertools import count
@@ -106,9 +107,11 @@ class Term:
             self.is_core = False
         for n, arg in enumerate(args + sizes):
             self.size += arg.size
-            self.free = self.free if arg.free <= self.free else self.free | arg.free
             self.loose |= arg.loose >> _is_under(operator, n)
             self.is_core &= arg.is_core and (arg.op != ARRAY or op == "entry")
+        if others := [arg.free for arg in args + sizes if arg.free]:
+            is_shared = not self.free and all(map(others[0].issuperset, others[1:]))
+            self.free = others[0] if is_shared else self.free.union(*others)
         rank = sorted(data) if isinstance(data, frozenset) else data
         self.order: tuple[object, ...] = (self.size, op, rank, *[a.order for a in args + sizes])
         self.memo: dict[object, object] = {}
@@ -162,10 +165,17 @@ class Term:
 
 Formula = Term
 _TERMS: WeakValueDictionary[object, Term] = WeakValueDictionary()
+# Called at each `build`. By raising, a reader can stop a short text that means a huge term.
+WATCHER: ContextVar[Callable[[], None] | None] = ContextVar("watcher", default=None)
 
 
 def build(op: str, args: tuple[Term, ...] = (), data: Data = None, sizes: Shape = ()) -> Term:
-    key = (op, args, (int(data.p), int(data.q)) if type(data) is fmpq else data, sizes)
+    if watcher := WATCHER.get():
+        watcher()
+    # A term keeps its parts alive, so their addresses will do. The parts themselves, in a key,
+    # would keep alive every term that their caches hold.
+    plain = (int(data.p), int(data.q)) if type(data) is fmpq else data
+    key = (op, plain, len(args), *map(id, args + sizes))
     if op not in OPERATORS or type(data) is not OPERATORS[op].data:
         raise TermError(f"there is no operator {op} with the data {data!r}")
     return _TERMS.get(key) or _TERMS.setdefault(key, Term(op, args, data, sizes))

@@ -17,11 +17,19 @@ _ADVICE = {
     "=>": "write >=; an implication's premise is an assumption",
     "implies": "an implication's premise is an assumption; or write: not A or B",
     "for": "write all(... for j in range(n)), sum(... for j in range(n)), or ... for all j",
+    **dict.fromkeys(("where", "when", "whenever"), "give a condition as an assumption"),
+    "iff": "state each direction as a claim, with its premise as an assumption",
+    "forall": "write ... for all j, or all(... for j in range(n))",
     "in": "write a range as comparisons, such as 0 <= x <= 1",
     "not": "'not' stands before a comparison",
     "else": "this 'else' has no 'if'",
     ":": "a slice is only ':', as in X[:, k]; for a part, write sum(x[j] for j in range(a, b))",
 }
+
+
+def is_word(token: Token) -> bool:
+    """Whether this is a name even when an operand has just ended."""
+    return token.kind == "name" and token.text not in KEYWORDS
 
 
 class Text:
@@ -38,9 +46,8 @@ class Text:
                 starts.append(at + 1)
             elif token.text in CLOSERS and starts[1:]:
                 self.closer[starts.pop() - 1] = at
-            elif token.text == "for" and self.tokens[at + 1].kind == "name":
-                if self.tokens[at + 1].text not in KEYWORDS:
-                    self.first_for.setdefault(starts[-1], at)
+            elif token.text == "for" and is_word(self.tokens[at + 1]):
+                self.first_for.setdefault(starts[-1], at)
 
 
 class Cursor:
@@ -69,6 +76,10 @@ class Cursor:
     def expect(self, word: str) -> None:
         if not self.take(word):
             self.unexpected(f"expected {word!r}")
+
+    def expect_end(self) -> None:
+        if self.next.kind != "end":
+            self.unexpected("expected an operator or the end")
 
     def name(self) -> Token:
         if self.next.kind != "name":
@@ -113,10 +124,9 @@ class Cursor:
             return "write a subscript in square brackets, as in softmax(x)[i]"
         if before.kind == "number" and (token.kind == "number" or token.text.startswith("_")):
             return "write a number with no space or underscore in it"
-        if before.kind in ("name", "number") and token.kind in ("name", "number"):
-            if not before.text.startswith("_"):
-                return (
-                    f"an operator is missing: for a product, write {before.text}*{token.text}, "
-                    "or use @ between vectors and matrices"
-                )
+        if {before.kind, token.kind} <= {"name", "number"} and not before.text.startswith("_"):
+            return (
+                f"an operator is missing: for a product, write {before.text}*{token.text}, "
+                "or use @ between vectors and matrices"
+            )
         return "an operator is missing: write * for a product, or @ between vectors and matrices"

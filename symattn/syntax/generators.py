@@ -55,7 +55,8 @@ def _loop(parser: Parser, name: Token) -> Clause:
             if not array.shape:
                 parser.fail("a generator runs over range(n), a vector or a matrix's rows", token)
             high = make("len", array)
-            high = high if is_size(meaning(high)) else array.shape[0]
+            if not is_size(meaning(high)):
+                parser.fail("this array may be undefined; write for j in range(n)", token)
             j = runner(num(0), high)
             parser.local[name.text] = make("item", array, j)
             return j, num(0), high
@@ -72,7 +73,7 @@ def _loop(parser: Parser, name: Token) -> Clause:
 
 def for_all(parser: Parser, place: int) -> Statement:
     """Each variable runs over the entries that it is the subscript of, or over a given range."""
-    start, outer = parser.at, dict(parser.local)
+    start, outer, depth = parser.at, dict(parser.local), parser.allowance.depth
     parser.at = place + 2
     names, clauses, test = _quantified(parser)
     end, parser.at = parser.at, start
@@ -87,7 +88,7 @@ def for_all(parser: Parser, place: int) -> Statement:
         clauses = [(parser.local[n.text], num(0), _extent(parser, n, test)) for n in names]
     if test and not any(_only_restates(test, clause) for clause in clauses):
         clauses.append(test)
-    parser.at, parser.local = end, outer
+    parser.at, parser.local, parser.allowance.depth = end, outer, depth
     if parser.next.text in ("and", "or", "for", "if", ","):
         parser.fail("'for all' ends its statement; bracket that, or write all(... for ... if ...)")
     return make("every", _nested(clauses, body))
@@ -99,7 +100,7 @@ def _quantified(parser: Parser) -> tuple[list[Token], list[Clause], Statement | 
     while parser.take(","):
         names.append(parser.name())
         with parser.blaming(names[-1]):
-            parser.allowance.check_depth(len(names))
+            parser.allowance.deeper()
     if len({name.text for name in names}) < len(names):
         parser.fail("a variable is named twice", names[-1])
     if parser.sees("in", "range"):
@@ -132,8 +133,8 @@ def _is_loosely_joined(parser: Parser, start: int, end: int, body: Term, bound: 
 
 def _extent(parser: Parser, name: Token, test: Statement | None) -> Term:
     j = parser.local[name.text]
-    sizes = parser.allowance.sizes_subscripted_by(j)
-    if sizes is None:
+    sizes = list(dict.fromkeys(size for place, size in parser.subscripts if place is j))
+    if not any(j in place.free for place, _ in parser.subscripts):
         parser.fail(
             f"{name.text} is no subscript here. Every free variable is already 'for all', with its "
             f"conditions as assumptions; for integers, write for all {name.text} in range(n)",

@@ -51,7 +51,6 @@ from symattn.syntax.typeset_names import letter_latex as letter_latex
 from symattn.syntax.typeset_names import name_latex as name_latex
 from symattn.syntax.typeset_names import names_latex
 
-
 _SIGNS = {"<": "<", "<=": r"\le", "==": "=", "!=": r"\ne", ">=": r"\ge", ">": ">"}
 _FENCES = {"floor": (r"\lfloor", r"\rfloor"), "ceil": (r"\lceil", r"\rceil"), "list": ("[", "]")}
 _NORMS = {"norm1": "1", "norminf": r"\infty", "opnorm": r"\mathrm{op}"}

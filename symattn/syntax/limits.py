@@ -1,51 +1,80 @@
 """What reading one claim may use. A short text can stand for a huge term, and is refused early."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 from symattn.kernel.claims import MAX_CLAIM_SIZE, meaning, outcomes
 from symattn.kernel.errors import TermError
-from symattn.kernel.terms import Term
+from symattn.kernel.terms import WATCHER, Term, remembered
 from symattn.syntax.constants import Constants
 
 MAX_NESTING = 40
-MAX_WRITTEN_OUT = 200_000
+MAX_HEIGHT = 250  # one level of a text is up to six operators, as in 1 - t/exp(...)**2
+MAX_STEPS, STEPS_PER_TOKEN = 50_000, 20
+
+
+class TooCostly(Exception):
+    """No kernel error, since nothing in the kernel may catch it and go on."""
 
 
 class Allowance:
+    """Of one claim with its assumptions, or of the definitions that are declared together."""
+
     def __init__(self) -> None:
-        self.constants = Constants()
         self.depth = 0
-        self._tokens_left = MAX_WRITTEN_OUT
-        self._subscripts: dict[Term, list[Term]] = {}
+        self.constants = Constants()
+        self._steps_left = MAX_STEPS
+
+    def start(self, tokens: int) -> None:
+        """For the next text. A long text earns the steps that its plain reading takes."""
+        self.depth, self.constants = 0, Constants()
+        self._steps_left += STEPS_PER_TOKEN * tokens
 
     def deeper(self) -> None:
         self.depth += 1
-        self.check_depth(0)
-
-    def check_depth(self, more: int) -> None:
-        if self.depth + more > MAX_NESTING:
+        if self.depth > MAX_NESTING:
             raise TermError(f"a claim may nest at most {MAX_NESTING} levels deep")
 
-    def read_again(self, tokens: int) -> None:
-        self._tokens_left -= tokens
-        if self._tokens_left < 0:
-            raise TermError(
-                f"written out, a claim's calls may have at most {MAX_WRITTEN_OUT:,} symbols"
+    def spend(self, steps: int = 1) -> None:
+        self._steps_left -= steps
+        if self._steps_left < 0:
+            raise TooCostly(
+                f"written out, it is too large: a claim may take at most {MAX_STEPS:,} steps more "
+                "than its text. State one layer at a time, or use a size n in place of a long list"
             )
 
-    def charged(self, term: Term) -> Term:
-        if term.size > MAX_CLAIM_SIZE:
-            raise TermError(f"a claim may have at most {MAX_CLAIM_SIZE:,} symbols")
-        return term
+    @contextmanager
+    def counting(self) -> Iterator[None]:
+        """Each term that is built or looked up inside is a step."""
+        before = WATCHER.set(self.spend)
+        try:
+            yield
+        finally:
+            WATCHER.reset(before)
 
-    def whole(self, term: Term) -> Term:
-        (outcomes if self.charged(term).kind == "s" else meaning)(term)
-        return term
 
-    def note_subscript(self, subscript: Term, size: Term) -> None:
-        for x in subscript.free:
-            sizes = self._subscripts.setdefault(x, [])
-            if x is subscript and size not in sizes:
-                sizes.append(size)
+@remembered
+def _height(term: Term) -> int:
+    # The kernel reads `a or b or c` as `a or (b or c)`, and gives each two levels.
+    own = 2 * len(term.args) if term.op in ("both", "either") else 1
+    return own + max(map(_height, term.args), default=0)
 
-    def sizes_subscripted_by(self, j: Term) -> list[Term] | None:
-        """Of each x in an x[j]. None if j is not even a part of any subscript."""
-        return self._subscripts.get(j)
+
+def within_limits(term: Term) -> Term:
+    if term.size > MAX_CLAIM_SIZE:
+        raise TermError(f"a claim may have at most {MAX_CLAIM_SIZE:,} symbols")
+    return term
+
+
+def unfold(whole: Term) -> None:
+    """Work out the meaning now, while steps are counted and a fault can be given its place."""
+    for part in within_limits(whole).args if whole.op == "both" else [within_limits(whole)]:
+        if _height(part) > MAX_HEIGHT:
+            raise TermError(
+                f"written out, a claim may be at most {MAX_HEIGHT} operators deep, "
+                "where each 'or', and each 'and' in brackets, counts twice"
+            )
+        if part.kind == "s":
+            outcomes(part)
+        else:
+            meaning(part)

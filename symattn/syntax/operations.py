@@ -10,6 +10,7 @@ from symattn.kernel.operators import is_integer
 from symattn.kernel.signs import is_total
 from symattn.kernel.terms import (
     INTEGER,
+    OPERATORS,
     REAL,
     Term,
     bind,
@@ -23,7 +24,7 @@ from symattn.kernel.terms import (
     vector,
 )
 from symattn.syntax.constants import Constants
-from symattn.syntax.shapes import UndeclaredSize, described, mismatch, size_text
+from symattn.syntax.shapes import UndeclaredSize, described, mismatch
 
 MAX_MATRIX_POWER = 8
 MATRIX_ORDER = (
@@ -115,22 +116,30 @@ def as_size(term: Term) -> Term:
     """The term as the length of a vector."""
     if term.op in (REAL, INTEGER) and not term.name.startswith("#"):
         raise UndeclaredSize(term.name)
-    if term.op == "len" and is_total(add_up(meaning(term.args[0]))):
-        return term.args[0].shape[0]
-    if term.op in ("add", "mul") and all(a.op != "num" or is_size(a) for a in term.args):
-        return rebuilt(term, map(as_size, term.args))
-    if not is_size(term):
+    size = _ordered(term)
+    if not is_size(size):
         raise TermError(
-            "a vector is never empty, so its length is a size such as n, n + 1 or 3; over any "
+            "a vector is never empty, so its length is 3, a size n, n + 1 or the like; over any "
             "other range, write sum(... for j in range(...)), or the same with max, min or all"
         )
-    return term
+    return size
+
+
+def _ordered(length: Term) -> Term:
+    """So that 1 + len(x) and n + 1 are one size."""
+    if length.op == "len" and is_total(add_up(meaning(length.args[0]))):
+        return length.args[0].shape[0]
+    if length.op not in ("add", "mul"):
+        return length
+    parts = sorted(map(_ordered, length.args), key=lambda part: part.order)
+    return rebuilt(length, sorted(parts, key=lambda p: (p.op == "num") == (length.op == "add")))
 
 
 def subscriptable(array: Term) -> Term:
     if array.kind not in "vm":
         name = array.name if array.op == REAL else "this"
         hint = "; declare it with --vectors or --matrices" if array.op == REAL else ""
+        hint = f"; write {name}(...)" if name in OPERATORS else hint
         raise TermError(f"{name} is {described(array)}, and takes no subscript{hint}")
     return array
 
@@ -169,15 +178,14 @@ def comprehension(generator: Term) -> Term:
             "a list has one 'for', no 'if' and numbers or vectors as its items; "
             "write a matrix as [[... for k in range(m)] for j in range(n)]"
         )
-    size = as_size(high)
     if low is num(0):
-        return vector(size, lambda j: opened(generator, j))
-    rest = [part for part in size.args if part is not low]
-    if size.op == "add" and len(size.args) == 2 and len(rest) == 1:
-        return vector(rest[0], lambda j: opened(generator, j + low))
-    if low.op == size.op == "num" and low.number < size.number:
-        return vector(num(size.number - low.number), lambda j: opened(generator, j + low))
-    raise TermError(f"this range may be empty, and a vector never is; use range({size_text(size)})")
+        return vector(as_size(high), lambda j: opened(generator, j))
+    length = high - low
+    if low.op == high.op == "num":
+        length = num(high.number - low.number)
+    elif high.op == "add" and len(high.args) == 2 and low in high.args:
+        length = high.args[high.args[0] is low]
+    return vector(as_size(length), lambda j: opened(generator, j + low))
 
 
 # Statements.

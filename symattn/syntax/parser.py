@@ -3,47 +3,42 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, NoReturn
+from typing import TYPE_CHECKING
 
 from flint import fmpq
 
 from symattn.kernel.claims import Statement
+from symattn.kernel.errors import TermError
 from symattn.kernel.operators import COMPARISONS
 from symattn.kernel.terms import (
-    INDEX,
-    INTEGER,
-    SIZE,
     Term,
-    bind,
     make,
     num,
     product,
     total,
     variable,
 )
-from symattn.syntax import operations
-from symattn.syntax.cursor import KEYWORDS, Cursor, Text
+from symattn.syntax import lookalikes, operations
+from symattn.syntax.calls import called
+from symattn.syntax.cursor import Cursor, Text, is_word
 from symattn.syntax.functions import (
     MAX_ARGUMENTS,
-    OVER_RANGES,
-    QUANTIFIERS,
-    along,
     call,
-    function_named,
     is_function,
     norm,
-    over_range,
 )
 from symattn.syntax.generators import for_all, generator
-from symattn.syntax.limits import Allowance
-from symattn.syntax.operations import connected, fitted, matrix_product, statement, value
-from symattn.syntax.shapes import SHARED, described, is_sequence
-from symattn.syntax.tokens import ClaimError, Token
+from symattn.syntax.limits import Allowance, TooCostly, unfold, within_limits
+from symattn.syntax.operations import connected, fitted, matrix_product, value
+from symattn.syntax.printing import divisor
+from symattn.syntax.shapes import described
+from symattn.syntax.subscripts import extent, subscripted
+from symattn.syntax.tokens import Token
 
 if TYPE_CHECKING:
-    from symattn.syntax.scopes import Definition, Scope
+    from symattn.syntax.scopes import Scope
 
 _NORM_SUBSCRIPTS = {"∞": "inf", "inf": "inf", "infty": "inf", "F": "fro", "op": "op"}
 
@@ -53,46 +48,42 @@ def parse_statements(
 ) -> list[Statement]:
     """The statements that the text joins by `and`, with one for each link of a chain."""
     parser = Parser(Text(text), scope, allowance or Allowance())
-    whole = parser.group()
-    if whole.kind != "s":
-        parser.unexpected("expected a comparison such as <= or ==")
-    return list(operations.parts_of("both", parser.finished(whole)))
+    return list(operations.parts_of("both", parser.whole(parser.statement_from)))
 
 
 def parse_term(text: str, scope: Scope) -> Term:
-    parser = Parser(Text(text), scope, Allowance())
-    term = parser.finished(parser.group())
-    with parser.blaming(parser.text.tokens[0]):
-        return value(term)
+    return Parser(Text(text), scope, Allowance()).whole(value)
 
 
 class Parser(Cursor):
-    """`local` holds the parameters of a `let` function, and the variables of open generators."""
+    """Reads one text. A call of a `let` function is read by a parser of its own."""
 
-    def __init__(
-        self,
-        text: Text,
-        scope: Scope,
-        allowance: Allowance,
-        local: Mapping[str, Term] | None = None,
-    ) -> None:
+    def __init__(self, text: Text, scope: Scope, allowance: Allowance) -> None:
         super().__init__(text)
-        self.scope, self.allowance, self.local = scope, allowance, dict(local or {})
-        self._rows: dict[str, Term] = {}  # inside sum(X, ...), what the i of X[i] is
+        self.scope, self.allowance = scope, allowance
+        self.local: dict[str, Term] = {}  # parameters, and the variables of open generators
+        self.rows: dict[str, Term] = {}  # inside sum(X, ...), what the i of X[i] is
+        self.subscripts: list[tuple[Term, Term]] = []  # each so far, with the size it runs over
         self._bars = ""  # the bar that would close the innermost bracket
 
-    def finished(self, term: Term) -> Term:
-        if self.next.kind != "end":
-            self.unexpected("expected an operator or the end")
-        with self.blaming(self.text.tokens[0]):
-            return self.allowance.whole(term)
+    def whole(self, checked: Callable[[Term], Term] = within_limits) -> Term:
+        first = self.next
+        self.allowance.start(len(self.text.tokens))
+        try:
+            with self.allowance.counting(), self.blaming(first):
+                term = checked(self.group())
+                self.expect_end()
+                unfold(term)
+        except TooCostly as error:
+            self.fail(str(error), first)
+        return term
 
     def _deeper(self) -> None:
         with self.blaming(self.next):
             self.allowance.deeper()
 
     @contextmanager
-    def _bracket(self, closer: str) -> Iterator[None]:
+    def bracket(self, closer: str) -> Iterator[None]:
         outer, self._bars = self._bars, closer
         yield
         self._bars = outer
@@ -100,9 +91,8 @@ class Parser(Cursor):
 
     def _sees_operand(self) -> bool:
         token = self.next
-        if token.kind == "name":
-            return token.text not in KEYWORDS
-        return token.text in ("(", "√", "⟨", "|", "‖") and token.text != self._bars
+        opens = token.text in ("(", "√", "⟨", "|", "‖") and token.text != self._bars
+        return opens or is_word(token)
 
     # Statements and conditionals.
 
@@ -128,9 +118,9 @@ class Parser(Cursor):
             return operations.chosen(test, then, otherwise)
 
     def condition(self) -> Statement:
-        return self._statement(self.logic())
+        return self.statement_from(self.logic())
 
-    def _statement(self, term: Term) -> Statement:
+    def statement_from(self, term: Term) -> Statement:
         if term.kind != "s":
             self.unexpected("expected a comparison such as <= or ==")
         return term
@@ -145,10 +135,10 @@ class Parser(Cursor):
             part = self.comparison()
             self.allowance.depth = depth
             for _ in range(negations):
-                part = make("not", self._statement(part))
+                part = make("not", self.statement_from(part))
             if options == [[]] and self.next.text not in ("and", "or"):
                 return part
-            options[-1].append(self._statement(part))
+            options[-1].append(self.statement_from(part))
             if self.take("or"):
                 options.append([])
             elif not self.take("and"):
@@ -171,19 +161,10 @@ class Parser(Cursor):
         while sign := self.take(*COMPARISONS):
             right = self.sum()
             with self.blaming(sign):
+                lookalikes.refuse_spread([left], right, self.looked_up)
                 links.append(operations.comparison(left, sign.text, right))
             left = right
         return connected("both", links) if links else left
-
-    def _of_entries(self, name: str) -> Statement:
-        """The inside of NumPy's all(x > 0)."""
-        left, links = self.sum(), []
-        while sign := self.take(*COMPARISONS):
-            links.append((left, sign.text, left := self.sum()))
-        if not links or not self.sees(")"):
-            self.fail(f"{name} takes one comparison of arrays, or {name}(... for j in range(n))")
-        entries = operations.of_each_entry(links)
-        return statement(entries) if entries.kind == "s" else over_range(name, entries)
 
     # Arithmetic.
 
@@ -192,6 +173,8 @@ class Parser(Cursor):
         while sign := self.take("+", "-"):
             part = self._product()
             with self.blaming(sign):
+                before = parts if part.shape and not shaped.shape else [shaped]
+                lookalikes.refuse_spread(before, part, self.looked_up)
                 shaped = fitted("add", shaped, part)
             parts.append(part if sign.text == "+" else -part)
         return total(parts)
@@ -217,12 +200,12 @@ class Parser(Cursor):
     def _multiplied(self, parts: list[Term], shaped: Term, sign: str, right: Term) -> list[Term]:
         both_shaped = value(shaped).shape and value(right).shape
         if both_shaped and sign == "×":
-            self.fail("write @ for a matrix product, or * to multiply entries", self.peek(-1))
+            raise TermError("write @ for a matrix product, or * to multiply entries")
         if sign == "@" or (sign == "·" and both_shaped):
-            if sign == "·" and parts[-1].shape and parts[-1].op == "pow" and parts[1:]:
-                self.fail("write c/(x·y) or (c/x)·y", self.peek(-1))
+            if sign == "·" and parts[-1].shape and divisor(parts[-1]):
+                raise TermError("this reads two ways; write c/(x·y) or (c/x)·y")
             self._deeper()
-            return [self.allowance.charged(matrix_product(product(parts), right))]
+            return [within_limits(matrix_product(product(parts), right))]
         fitted("multiply" if sign in "*×·" else "divide", shaped, right)
         if sign in ("//", "%"):
             self._deeper()
@@ -236,23 +219,26 @@ class Parser(Cursor):
     def _implied_product(self, start: Token, before: str) -> str:
         """After a number, as in 2x."""
         number, token = self.peek(-1), self.next
-        spaced = token.index > number.index + len(number.text)
-        is_literal = re.match(r"_|[eE][0-9]*$" if spaced else "_", token.text)
-        if is_literal or (number.text == "0" and re.match("[xob][0-9a-fA-F]", token.text)):
+        is_spaced = token.index > number.index + len(number.text)
+        if re.match(r"_|[eE][0-9]*$" if is_spaced else "_", token.text) or (
+            number.text == "0" and re.match("[xob][0-9a-fA-F]", token.text)
+        ):
             self.fail("write a number in decimal digits, with no space or underscore in it")
+        is_known = self.looked_up(token.text) or self.peek(1).text == "("
+        if is_spaced and re.fullmatch("[a-z]{2,}", token.text) and not is_known:
+            self.unexpected("expected an operator")  # as in "x > 0 always"
         left, right = self.since(start), token.text if token.kind == "name" else "(...)"
         stem = left.removesuffix(number.text)
-        function = self.peek(-3).text
-        if self.peek(-2).text == "**" and token.text == "(" and is_function(function):
-            self._refuse_power_of(function, number.text, self.peek(-3))
         if stem.strip("+-− ") or before in ("/", "//", "%"):
             readings = f"({left})*{right} or {stem}({number.text}*{right})"
             self.fail(f"this reads two ways; write {readings}")
         return "*"
 
-    def _refuse_power_of(self, function: str, exponent: str, token: Token) -> NoReturn:
-        inverse = ", or name the inverse, such as asin(x)" if exponent.startswith("-") else ""
-        self.fail(f"write the power last, as in {function}(x)**{exponent}{inverse}", token)
+    def _refuse_power_of_function(self, name: Token, exponent: str) -> None:
+        """After the exponent of tanh^2(x)."""
+        if self._sees_operand() and is_function(name.text) and not self.looked_up(name.text):
+            inverse = ", or name the inverse, such as asin(x)" if exponent == "-1" else ""
+            self.fail(f"write the power last, as in {name.text}(x)**{exponent}{inverse}", name)
 
     def _signed(self) -> Term:
         depth = self.allowance.depth
@@ -272,30 +258,34 @@ class Parser(Cursor):
         while True:
             token = self.next
             with self.blaming(token):
+                is_bare = self.peek(-1) is first
                 if token.kind == "raised":
                     self.advance()
-                    if self.sees("(") and self.peek(-2) is first and is_function(first.text):
-                        self._refuse_power_of(first.text, token.text, first)
+                    if is_bare:
+                        self._refuse_power_of_function(first, token.text)
                     size = constants.decimal(token.text.lstrip("-"))
-                    term = operations.power(
-                        term, -size if token.text[0] == "-" else size, constants
-                    )
+                    term = self._power(term, -size if token.text[0] == "-" else size)
                 elif self.take("["):
-                    term = self._subscripted(term, first)
+                    term = subscripted(self, term, first)
                 elif self.take(".shape"):
-                    term = self._extent(term)
+                    term = extent(self, term)
                 elif self.take(".T") or (term.shape and self._takes_raised_t()):
                     term = self._transposed(term, token)
                 elif self.take("**"):
-                    return operations.power(value(term), self._signed(), constants)
+                    start, exponent = self.next, self._signed()
+                    if is_bare:
+                        self._refuse_power_of_function(first, self.since(start))
+                    return self._power(term, exponent)
                 else:
                     return term
             self._deeper()
 
+    def _power(self, base: Term, exponent: Term) -> Term:
+        lookalikes.refuse_exponent(value(base), value(exponent), self.looked_up)
+        return within_limits(operations.power(base, exponent, self.allowance.constants))
+
     def _takes_raised_t(self) -> bool:
-        found = self.sees("**", "T")
-        self.at += 2 * found
-        return found
+        return self.sees("**", "T") and bool(self.advance() and self.advance())
 
     def _transposed(self, term: Term, at: Token) -> Term:
         if not term.shape:
@@ -308,56 +298,6 @@ class Parser(Cursor):
             self.fail(f"a transposed vector must stand left of a product; {advice}", at)
         return turned
 
-    # Subscripts.
-
-    def _subscripted(self, array: Term, first: Token) -> Term:
-        row = self._rows.get(first.text) if self.peek(-2) is first else None
-        with self._bracket("]"):
-            operations.subscriptable(array)
-            if self.sees(":", ","):
-                self.at += 2
-                if array.kind != "m":
-                    self.fail("a vector takes one subscript", self.peek(-1))
-                return self._item(make("transpose", array), None)
-            term = self._item(array, row)
-            if self.take(","):
-                if array.kind != "m":
-                    self.fail("a vector takes one subscript", self.peek(-1))
-                term = self._item(term, None)
-            return term
-
-    def _item(self, array: Term, row: Term | None) -> Term:
-        token = self.next
-        if self.sees(":") and self.peek(1).text == "]":
-            self.advance()
-            return array
-        if self.sees("-", "1") and self.peek(2).text in (",", "]"):
-            self.at += 2
-            return make("last", array)
-        if self.sees("i") and self.peek(1).text in (",", "]") and (row or is_sequence(array)):
-            named = self._looked_up("i")
-            is_integer = named is not None and named.op in (INDEX, INTEGER, SIZE)
-            if row and is_integer:
-                self.fail("inside sum(X, ...), X[i] is the row, but i is an integer too; rename it")
-            if row:
-                self.advance()
-                return make("item", array, row)
-            if named is None:
-                self.fail("X[i] has a meaning only inside sum(X, ...), or for an index i")
-        if self.sees(":"):
-            self.unexpected("expected a subscript")
-        subscript = self.expression()
-        self.allowance.note_subscript(subscript, array.shape[0])
-        with self.blaming(token):
-            return operations.item(array, subscript)
-
-    def _extent(self, array: Term) -> Term:
-        for axis in range(len(array.shape)):
-            if self.sees("[", str(axis), "]"):
-                self.at += 3
-                return make("len", make("transpose", array) if axis else array)
-        self.fail("write x.shape[0] for a vector or a matrix, or X.shape[1] for a matrix")
-
     # Atoms.
 
     def _atom(self) -> Term:
@@ -368,16 +308,16 @@ class Parser(Cursor):
             if token.kind == "name" and not self.take("("):
                 return self._named(token)
             if token.kind == "name":
-                with self._bracket(")"):
-                    return self.allowance.charged(self._call(token))
+                with self.bracket(")"):
+                    return within_limits(called(self, token))
             if token.text == "(":
-                with self._bracket(")"):
+                with self.bracket(")"):
                     return self.group()
             if token.text == "[":
-                with self._bracket("]"):
-                    return self.allowance.charged(self._list())
+                with self.bracket("]"):
+                    return within_limits(self._list())
             if token.text == "⟨":
-                with self._bracket("⟩"):
+                with self.bracket("⟩"):
                     left = self.sum()
                     self.expect(",")
                     return operations.inner_product(left, self.sum())
@@ -392,17 +332,15 @@ class Parser(Cursor):
         self._deeper()
         first, inside = self.next, self._atom()
         while self.take("["):
-            inside = self._subscripted(inside, first)
+            inside = subscripted(self, inside, first)
         if self.sees("**") or self.next.kind == "raised":
             self.fail("is the power under the root? Write sqrt(x**2) or sqrt(x)**2")
-        if self.sees(".T") and inside.kind == "v":
-            self.fail("is the product under the root? Write sqrt(x @ y) or sqrt(x) @ y")
-        if inside.shape and self.next.text in ("·", "@"):
+        if inside.shape and self.next.text in (".T", "·", "@"):
             self.fail("is the product under the root? Write sqrt(x @ y) or sqrt(x) @ y")
         return call("sqrt", [inside])
 
     def _between_bars(self, token: Token) -> Term:
-        with self._bracket(token.text):
+        with self.bracket(token.text):
             inside = value(self.sum())
         mark = self.next
         if token.text == "‖" and (mark.kind == "infinity" or mark.text.startswith("_")):
@@ -420,123 +358,29 @@ class Parser(Cursor):
             self.fail("bars around a matrix can mean a determinant; write norm(W)", token)
         return call("norm" if inside.shape else "abs", [inside])
 
-    def _looked_up(self, name: str) -> Term | None:
+    def looked_up(self, name: str) -> Term | None:
         return self.local.get(name) or self.scope.term_of(name)
 
     def _named(self, token: Token) -> Term:
-        if term := self._looked_up(token.text):
+        if term := self.looked_up(token.text):
             return term
         if token.text in self.scope.functions:
             self.fail(f"{token.text} is a function; write {token.text}(...)", token)
-        stem, _, mark = token.text.rpartition("_")
-        array, index = self._looked_up(stem), self._looked_up(mark)
-        is_indexed = index is not None and index.op in (INDEX, INTEGER, SIZE)
-        if array and array.shape and (is_indexed or array.shape[-1] is not SHARED):
-            if is_indexed or len(mark) == 1 or mark.isdecimal():
-                advice = f"write {stem}[{mark}], counted from 0, or choose another name"
-                self.fail(f"is {token.text} an entry of {stem}, or a new variable? {advice}", token)
+        lookalikes.refuse_name(token.text, self.looked_up)
         return variable(token.text)
 
     def _list(self) -> Term:
         if self.at in self.text.first_for:
             return operations.comprehension(generator(self))
-        return operations.listed(self._separated(self.expression, "]"))
+        return operations.listed(self.separated(self.expression, "]"))
 
-    def _separated(self, item: Callable[[], Term], closer: str) -> list[Term]:
+    def separated(self, item: Callable[[], Term], closer: str) -> list[Term]:
         items = [item()]
-        while not self._sees_keyword_argument() and self.take(",") and not self.sees(closer):
+        while not self.sees_keyword_argument() and self.take(",") and not self.sees(closer):
             if len(items) == MAX_ARGUMENTS:
                 self.fail(f"a list or a call may have at most {MAX_ARGUMENTS} items")
             items.append(item())
         return items
 
-    def _sees_keyword_argument(self) -> bool:
+    def sees_keyword_argument(self) -> bool:
         return self.sees(",") and self.peek(1).kind == "name" and self.peek(2).text == "="
-
-    # Calls.
-
-    def _call(self, token: Token) -> Term:
-        if definition := self.scope.functions.get(token.text):
-            return self._written_out(token, definition)
-        if self._looked_up(token.text) and not is_function(token.text):
-            advice = f"for a product, write {token.text}*(...), and for an entry {token.text}[...]"
-            self.fail(f"{token.text} is no function; {advice}", token)
-        name = function_named(token.text, list(self.scope.functions))
-        if (name in OVER_RANGES or name in QUANTIFIERS) and (source := self._generator()):
-            return over_range(name, source)
-        if self.at in self.text.first_for:
-            return call(name, [operations.comprehension(generator(self))])
-        if name in QUANTIFIERS:
-            return self._of_entries(name)
-        if name == "sum" and self.peek(1).text == "," and self.peek(3).text != "=":
-            if (rows := self._looked_up(self.next.text)) and is_sequence(rows):
-                return self._sum_over_rows(rows)
-        if name == "norm":
-            return self._norm()
-        is_list = self.sees("[")
-        args = [] if self.sees(")") else self._separated(self.expression, ")")
-        if self.sees(",", "axis", "=") or self.sees(",", "dim", "="):
-            self.at += 3
-            return along(name, args, self.sum())
-        if self.sees(",", "eps", "=") and name in ("layernorm", "rmsnorm"):
-            self.at += 3
-            args.append(self.expression())
-        if self._sees_keyword_argument():
-            self.fail(f"{name} takes no argument named {self.peek(1).text}", self.peek(1))
-        if (name in OVER_RANGES or name == "mean") and is_list and len(args) == 1:
-            if args[0].kind == "m" and args[0].op in ("list", "vector"):
-                advice = f"Write {name}([...], axis=0), or {name}(([...]))"
-                self.fail(f"is {name} over the rows or over all entries? {advice}", token)
-        return call(name, args)
-
-    def _generator(self) -> Term | None:
-        """The argument, if it is a generator, bare or in square brackets."""
-        if self.at in self.text.first_for:
-            return generator(self)
-        if self.sees("[") and self.at + 1 in self.text.first_for:
-            if self.text.tokens[self.text.closer.get(self.at, -2) + 1].text == ")":
-                self.advance()
-                with self._bracket("]"):
-                    return generator(self)
-        return None
-
-    def _sum_over_rows(self, rows: Term) -> Term:
-        name, outer = self.advance().text, self._rows
-        self.advance()
-        length = make("len", rows)
-        j = operations.runner(num(0), length)
-        self._rows = {**outer, name: j}
-        body = value(self.expression())
-        self._rows = outer
-        return make("sum-of", bind("each", j, num(0), length, body))
-
-    def _norm(self) -> Term:
-        array = self.expression()
-        if self.sees(",", "axis", "="):
-            self.at += 3
-            return along("norm", [array], self.sum())
-        if not self.take(","):
-            return call("norm", [array])
-        if self.sees("ord", "=") or self.sees("p", "="):
-            self.at += 2
-        if self.next.kind == "quoted" or self.sees("inf", ")"):
-            return norm(array, self.advance().text.strip("'\""))
-        order = self.allowance.constants.value(self.sum())
-        return norm(array, "unknown" if order is None else order)
-
-    def _written_out(self, token: Token, definition: Definition) -> Term:
-        args = [] if self.sees(")") else self._separated(self.expression, ")")
-        if len(args) != len(definition.parameters):
-            usage = f"{token.text}({', '.join(definition.parameters)})"
-            self.fail(f"{token.text} is defined as {usage}, but is given {len(args)}", token)
-        local = dict(zip(definition.parameters, args, strict=True))
-        try:
-            body = Text(definition.translate(args)) if definition.translate else definition.body
-            self.allowance.read_again(len(body.tokens))
-            inner = Parser(body, definition.scope, self.allowance, local)
-            term = inner.group()
-            if inner.next.kind != "end":
-                inner.unexpected("expected an operator or the end")
-        except ClaimError as error:
-            self.fail(error.within(token.text), token)
-        return term

@@ -287,9 +287,8 @@ class _Printer:
         return f"root({body} == 0, {span})"
 
     def _call(self, term: Term) -> str:
-        if term.op == "sum-of" and term.args[0].op == "each":
-            if over_rows := self._sum_over_rows(term.args[0]):
-                return over_rows
+        if term.op == "sum-of" and (over_rows := self._sum_over_rows(term.args[0])):
+            return over_rows
         inside = ", ".join(map(self.text, term.args))
         if term.op in ("norm1", "norminf"):
             return f"norm({inside}, {term.op.removeprefix('norm')})"
@@ -298,8 +297,9 @@ class _Printer:
         return f"{CALLED.get(term.op, term.op)}({inside})"
 
     def _sum_over_rows(self, each: Term) -> str | None:
-        j = self._names.enter(each)
-        shown = None
+        if each.op != "each":
+            return None
+        j, shown = self._names.enter(each), None
         if rows := self._names.summed_sequence(each, j):
             self._rows.add(j)
             shown = f"sum({rows.name}, {self.text(opened(each, j))})"

@@ -19,7 +19,7 @@ from symattn.syntax.tokens import ClaimError, is_latex, is_name, standard_name
 
 Names = str | Iterable[str]
 KEYS = ("vectors", "matrices", "sequences", "indices", "integers", "let", "sizes")
-MAX_DEFINITIONS = 200
+MAX_DEFINITIONS, MAX_INFERRED = 200, 8
 MAX_SIZE = 10**9
 _NOUNS = {"vectors": "a vector", "matrices": "a matrix", "sequences": "a sequence"}
 _NOUNS |= {"indices": "an index", "integers": "an integer", "sizes": "a size"}
@@ -48,6 +48,7 @@ class Scope:
     used: frozenset[str] = frozenset()  # the names that some `let` has taken for real numbers
     lets: tuple[tuple[str, bool], ...] = ()  # each text, and whether it is left as a name
     variables: Mapping[str, Term] = field(default_factory=dict)  # the declared ones alone
+    inferred: int = 0  # how many of them are sizes only by their use
 
     def term_of(self, name: str) -> Term | None:
         """The variable, or what the abbreviation stands for. None for any other name."""
@@ -82,24 +83,29 @@ def declare(
     scope = _with_variables(scope, _arrays("sequences", sequences))
     scope = _with_variables(scope, _indices(indices, scope))
     scope = _with_variables(scope, _arrays("integers", integers))
-    for written in _texts("let", let):
-        for definition in filter(str.strip, re.split(r"(?<!\\);", written)):
-            scope = _with_definition(scope, definition.strip(), as_name=False)
+    definitions = [part for text in _texts("let", let) for part in re.split(r"(?<!\\);", text)]
+    if len(definitions) > MAX_DEFINITIONS:
+        raise InputError(f"a claim may have at most {MAX_DEFINITIONS} definitions with let")
+    allowance = Allowance()
+    for definition in filter(str.strip, definitions):
+        scope = _with_definition(scope, definition.strip(), False, allowance)
     return scope
 
 
 def abbreviated(scope: Scope, definition: str) -> Scope:
     """As with `let`, but the name stays a variable of the right shape, to be shown to people."""
-    return _with_definition(scope, definition.strip(), as_name=True)
+    return _with_definition(scope, definition.strip(), True, Allowance())
 
 
 def with_size(scope: Scope, name: str) -> Scope:
     """The scope as it would be if the name had been declared a size from the start."""
-    wider = Scope()
+    if scope.inferred == MAX_INFERRED:
+        raise InputError(f"at most {MAX_INFERRED} sizes may be undeclared, and {name} is one more")
+    wider, allowance = Scope(inferred=scope.inferred + 1), Allowance()
     variables = [x for x in scope.variables.values() if x.name != name]
     wider = _with_variables(wider, [variable(name, SIZE), *variables])
     for definition, as_name in scope.lets:
-        wider = _with_definition(wider, definition, as_name)
+        wider = _with_definition(wider, definition, as_name, allowance)
     return wider
 
 
@@ -118,11 +124,9 @@ def _matches(key: str, pattern: re.Pattern[str], names: Names) -> Iterator[re.Ma
             from symattn.syntax.tex.declarations import plain_declarations
 
             written = plain_declarations(key, written)
-        at = 0
-        while at < len(written.rstrip(", \t\n")):
+        at, end = 0, len(written.replace(",", " ").rstrip())
+        while at < end:
             if not (found := pattern.match(written, at)):
-                if not written[at:].replace(",", " ").strip():
-                    break
                 raise InputError(f"{key}: cannot read {written[:60]!r}; write {_EXAMPLES[key]}")
             at = found.end()
             yield found
@@ -170,6 +174,8 @@ def _indices(names: Names, scope: Scope) -> Iterator[Term]:
             if array is None or not array.shape:
                 raise InputError(f"indices: {length[1][:60]!r} is no declared vector or matrix")
             size = array.shape[0]
+        elif found[2] == SHARED.name:
+            size = SHARED
         else:
             size = _size(found[2])
         for name in re.findall(r"[^\s,]+", found[1]):
@@ -200,24 +206,22 @@ def _with_variables(scope: Scope, declared: Iterable[Term]) -> Scope:
     return replace(scope, terms={**scope.terms, **new}, variables={**scope.variables, **new})
 
 
-def _with_definition(scope: Scope, written: str, as_name: bool) -> Scope:
-    if len(scope.lets) == MAX_DEFINITIONS and not as_name:
-        raise InputError(f"a claim may have at most {MAX_DEFINITIONS} definitions with let")
+def _with_definition(scope: Scope, written: str, as_name: bool, allowance: Allowance) -> Scope:
     name = re.match(r"\w{0,40}", written)
     try:
         if is_latex(written):
-            return _defined_in_latex(scope, written, as_name)
-        return _defined(scope, written, as_name)
+            return _defined_in_latex(scope, written, as_name, allowance)
+        return _defined(scope, written, as_name, allowance)
     except UndeclaredSize as needed:
-        return _with_definition(with_size(scope, needed.name), written, as_name)
+        return _with_definition(with_size(scope, needed.name), written, as_name, allowance)
     except ClaimError as error:
         raise InputError(f"let {name[0] if name else ''}".strip() + f", {error}") from None
     except RecursionError:
         raise InputError(f"let {written[:40]}: it is nested too deeply") from None
 
 
-def _defined(scope: Scope, written: str, as_name: bool) -> Scope:
-    parser = Parser(Text(written), scope, Allowance())
+def _defined(scope: Scope, written: str, as_name: bool, allowance: Allowance) -> Scope:
+    parser = Parser(Text(written), scope, allowance)
     token, parameters = parser.name(), _parameters(parser)
     if not parser.take("="):
         parser.fail("write p = softmax(x), or f(z) = z + 1")
@@ -231,17 +235,19 @@ def _defined(scope: Scope, written: str, as_name: bool) -> Scope:
     if parameters is not None:
         functions = {**scope.functions, name: Definition(parameters, body, scope)}
         return replace(scope, functions=functions, used=used, lets=lets)
-    parser = Parser(body, scope, Allowance())
-    term = parser.finished(parser.group())
+    term = Parser(body, scope, allowance).whole()
+    if any(x.name == name for x in term.free):
+        parser.fail(f"{name} is used before it is defined", token)
+    used |= {x.name for x in term.free}
     terms = {**scope.terms, name: _stand_in(name, term) if as_name else term}
     return replace(scope, terms=terms, used=used, lets=lets)
 
 
-def _defined_in_latex(scope: Scope, written: str, as_name: bool) -> Scope:
+def _defined_in_latex(scope: Scope, written: str, as_name: bool, allowance: Allowance) -> Scope:
     from symattn.syntax.tex.declarations import Let
 
     let = Let(written)
-    wider = _defined(scope, let.plain(scope), as_name)
+    wider = _defined(scope, let.plain(scope), as_name, allowance)
     functions = dict(wider.functions)
     if let.name in functions:
         functions[let.name] = replace(functions[let.name], translate=let.translator(scope))

@@ -24,6 +24,7 @@ def statements_of(
     place: str,
     pictured: bool = True,
     translate: Callable[[str, Scope], str] | None = None,
+    allowance: Allowance | None = None,
 ) -> list[Statement]:
     """The statements in one string or SymPy relation. An error names `place`."""
     try:
@@ -35,7 +36,7 @@ def statements_of(
             from symattn.syntax.tex.formulas import plain_text
 
             source = (translate or plain_text)(source, scope)
-        return parse_statements(source, scope, Allowance())
+        return parse_statements(source, scope, allowance)
     except UndeclaredSize:
         raise
     except ClaimError as error:
@@ -73,9 +74,10 @@ def make_claim(show: Any, assume: Any, scope: Scope, place: str = "") -> Claim:
     latex = _translator(sources, goals)
     ways = [latex and latex.assumption] * len(sources) + [latex and latex.goal] * len(goals)
     while True:
+        allowance = Allowance()
         try:
             read = [
-                statements_of(source, scope, where, not place, way)
+                statements_of(source, scope, where, not place, way, allowance)
                 for source, where, way in zip(sources + goals, places, ways, strict=True)
             ]
             break

@@ -46,10 +46,6 @@ class ClaimError(InputError):
         shown = "".join(c if c.isprintable() else " " for c in text[start : index + 30])
         self.picture = f"  {shown}\n  {' ' * (index - start)}^"
 
-    def within(self, function: str) -> str:
-        """As the cause of a fault at a call of the `let` function whose text this is."""
-        return f"in {function}, {self}"
-
 
 @dataclass(frozen=True)
 class Token:
