@@ -1,25 +1,42 @@
 """The search for one point, through ever larger sizes."""
 
-from collections.abc import Callable, Iterable, Iterator
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import partial
+from itertools import islice
+from typing import TYPE_CHECKING
 
 from flint import ctx
 
-from symattn.kernel.claims import Claim, joined
+from symattn.kernel.claims import Claim
 from symattn.kernel.errors import Unable
-from symattn.kernel.points import TRUE, Point
+from symattn.kernel.points import Point
+from symattn.kernel.terms import Term
 from symattn.prover.budget import OutOfSteps, OutOfTime, Search
-from symattn.prover.counterexamples.layouts import Extent, Layout
+from symattn.prover.counterexamples.layouts import MOST_WORK, Extent, Layout
 from symattn.prover.counterexamples.proposals import Proposals
-from symattn.prover.counterexamples.simplest import Proposal, shrink
-from symattn.prover.counterexamples.target import Assignment, Target, is_wanted
+from symattn.prover.counterexamples.simplest import shrink
+from symattn.prover.counterexamples.target import (
+    Assignment,
+    Found,
+    Proposal,
+    Target,
+    first_accepted,
+    is_wanted,
+)
 from symattn.prover.numeric import BITS
 
+if TYPE_CHECKING:
+    from symattn.prover.counterexamples.evolution import Evolution
+
 _STEPS = {True: (300, 5000, 10_000, 15_000), False: (1500, 5000, 10_000, 15_000)}  # by `refuting`
-_SHRINKING = 3000
-Found = tuple[Target, Proposal]
-Stage = tuple[float, Callable[[], Iterable[Found]]]  # with its share of a level's steps
+_DIAGONALS = ((1,), (1, 2), (1, 2, 3), (2, 3, 5))  # by level; with no assumption, 1 is size 2
+_SHRINKING, _SMALLER, _CLEARER = 2000, 400, 2500  # steps for improving a point that was found
+_LONGEST = 8192
+_Way = Callable[[Proposals, int], Iterator[Proposal]]
+Stage = tuple[float, Callable[[], Found | None]]  # with its share of the steps
 
 
 class Hunt:
@@ -28,34 +45,85 @@ class Hunt:
     def __init__(self, claim: Claim, search: Search, refuting: bool) -> None:
         self._search, self._refuting = search, refuting
         self._extent = Extent(claim, refuting)
-        self._layouts: list[Layout] = []
-        self._proposals: dict[int, Proposals] = {}
-        self.searched_up_to = 0  # the largest size at which every entry has varied
+        self._proposals: dict[object, Proposals] = {}
+        self._evolutions: dict[object, Evolution] = {}
+        self.searched_up_to = 0  # the largest size at which all entries have varied freely
 
     def find(self, level: int) -> Point | None:
         with ctx.workprec(BITS):
             found = self._first(self._plan(level), _STEPS[self._refuting][level])
-            return found and self._finished(found)
+            if found is None:
+                return None
+            with self._search.uninterrupted():
+                return self._improved(found)
+
+    def _layouts(self, count: int, only_sizes: bool = False) -> list[Layout]:
+        found: list[Layout] = []
+        with self._search.allowing(100 * count):
+            for layout in islice(self._extent.layouts(self._search, only_sizes), count):
+                found.append(layout)
+        return found
 
     def _plan(self, level: int) -> list[Stage]:
-        wanted = 6 * (level + 1)
-        if len(self._layouts) < wanted:
-            layouts: list[Layout] = []
-            with self._search.allowing(300 * 3**level):
-                for layout in self._extent.layouts(self._search):
-                    if len(layouts := [*layouts, layout]) == wanted:
-                        break
-            self._layouts = max(self._layouts, layouts, key=len)
-        places = range(len(self._layouts))
-        plan: list[Stage] = [(1, partial(self._proposed, n, "simple", level)) for n in places]
-        return plan + [(3, partial(self._proposed, n, "contrived", level)) for n in places[:4]]
+        """Small numbers first. Ball arithmetic suits few unknowns, and floats suit many."""
+        extent, layouts = self._extent, self._layouts(5 * (level + 1))
+        simple, contrived = (
+            [partial(self._exactly, layout, way, level) for layout in layouts[:count]]
+            for way, count in ((Proposals.simple, None), (Proposals.contrived, 1 + 2 * level))
+        )
+        if self._refuting and not level:
+            return _shared(3, simple) + _shared(1 if extent.sizes else 6, contrived)
+        sizes = self._layouts(1 + level * len(extent.sizes), only_sizes=True)
+        sizes += filter(None, map(extent.diagonal, _DIAGONALS[level]))
+        distinct = {_key(layout): layout for layout in sizes}.values()
+        small = [partial(self._in_floats, layout, {}, 4 + 4 * level) for layout in distinct]
+        long = list(self._long_stages(sizes[-1], level)) if level and sizes else []
+        has_entries = any(x.shape for x in extent.variables)
+        if has_entries and self._refuting:
+            return _shared(1, simple) + _shared(5, small) + _shared(3, long) + _shared(1, contrived)
+        return _shared(1, simple) + _shared(5, contrived) + _shared(3, small) + _shared(2, long)
 
-    def _proposed(self, place: int, way: str, level: int) -> Iterator[Found]:
-        if place not in self._proposals:
-            target = Target(self._extent, self._layouts[place], self._search)
-            self._proposals[place] = Proposals(target, self._search)
-        proposals = self._proposals[place]
-        return ((proposals.target, proposal) for proposal in getattr(proposals, way)(level))
+    def _long_stages(self, base: Layout, level: int) -> Iterator[Callable[[], Found | None]]:
+        """All sizes long, then each alone. What is linear in the length can go the furthest."""
+        extent = self._extent
+        base = extent.diagonal(1) or base
+        groups = [extent.sizes] if extent.sizes or extent.counters else []
+        groups += [[size] for size in extent.sizes if len(extent.sizes) > 1]
+        for group in groups:
+            cap = _LONGEST if extent.is_exchangeable else (64, 512, 4096)[level - 1]
+            cap = min(cap, 16) if extent.has_eigenvalues else cap
+            while cap > 4:
+                whole = {**base.whole, **dict.fromkeys(group + extent.counters, cap)}
+                if extent.work(Layout(whole)) <= MOST_WORK // (1 if extent.is_exchangeable else 8):
+                    yield partial(self._in_floats, base, dict.fromkeys(group, cap), cap)
+                    break
+                cap = cap * 3 // 4
+
+    def _exactly(self, layout: Layout, way: _Way, level: int) -> Found | None:
+        if (key := _key(layout)) not in self._proposals:
+            target = Target(self._extent, layout, self._search)
+            self._proposals[key] = Proposals(target, self._search)
+        proposals = self._proposals[key]
+        return first_accepted(proposals.target, way(proposals, level))
+
+    def _in_floats(self, layout: Layout, caps: dict[Term, int], reach: int) -> Found | None:
+        # NumPy takes as long to load as an easy claim takes to prove.
+        from symattn.prover.counterexamples.evolution import Evolution
+        from symattn.prover.counterexamples.rounding import evolved
+        from symattn.prover.counterexamples.spaces import Space
+
+        key = _key(layout), *caps.items(), reach if self._extent.counters else 0
+        if key not in self._evolutions:
+            space = Space(self._extent, layout, caps, reach, self._search)
+            if not 0 < len(space.is_real) <= 200:
+                return None
+            is_dear = reach > 16 and not self._extent.is_exchangeable
+            self._evolutions[key] = Evolution(
+                space, 6 if is_dear else 16 if self._extent.assumed else 32
+            )
+        if not caps:
+            self.searched_up_to = max(self.searched_up_to, min(layout.whole.values(), default=0))
+        return evolved(self._evolutions[key], self._search)
 
     def _first(self, plan: list[Stage], steps: float) -> Found | None:
         search = self._search
@@ -63,27 +131,64 @@ class Hunt:
         for n, (share, stage) in enumerate(plan):
             allowed = (end - search.spent) * share / sum(later for later, _ in plan[n:])
             with search.allowing(allowed), suppress(Unable):
-                for target, proposal in stage():
-                    if _completed(target, proposal) is not None:
-                        return target, proposal
+                if allowed > 0 and (found := stage()):
+                    return found
         return None
 
-    def _finished(self, found: Found) -> Point | None:
+    def _improved(self, found: Found) -> Point | None:
+        """The best that the kernel confirms: of the smallest size, then with a visible gap."""
         target, (free, complete) = found
-        with self._search.uninterrupted():
-            first = complete(free)
-            best = dict(first)
-            with suppress(OutOfSteps, OutOfTime), self._search.allowing(_SHRINKING):
-                shrink(best, target.accepts)
-        assumed = joined("and", *self._extent.assumed or [TRUE])
-        shown = joined("and", *self._extent.shown) if self._refuting else None
-        points = map(target.point, (best, first))
-        return next((point for point in points if is_wanted(assumed, shown, point)), None)
+        points = [target.point(complete(free))]
+        with suppress(OutOfSteps, OutOfTime, Unable):
+            if self._refuting:
+                smaller = self._smaller(target.layout)
+                found = self._first(smaller, _SMALLER * len(smaller)) or found
+            target, best = found[0], self._shrunk(found)
+            points.append(target.point(best))
+            if target.is_faint(best):
+                stage = partial(self._in_floats, Layout(target.layout.sizes), {}, 12)
+                other = self._first([(1, stage)], _CLEARER)
+                if other and not other[0].is_faint(best := self._shrunk(other)):
+                    points.append(other[0].point(best))
+        return next((point for point in points[::-1] if self._is_wanted(point)), None)
+
+    def _is_wanted(self, point: Point) -> bool:
+        assumed, shown = self._extent.wholes
+        return is_wanted(assumed, shown if self._refuting else None, point)
+
+    def _smaller(self, layout: Layout) -> list[Stage]:
+        sizes = layout.sizes
+        below = [
+            other
+            for other in self._layouts(6 * len(sizes), only_sizes=True)
+            if other.whole != sizes and all(n <= min(4, sizes[x]) for x, n in other.whole.items())
+        ]
+        return [(1, partial(self._in_floats, other, {}, 8)) for other in below[:8]]
+
+    def _shrunk(self, found: Found) -> Assignment:
+        target, (free, complete) = found
+        free, best = dict(free), complete(free)
+
+        def keeps(completing: Callable[[Assignment], Assignment], point: Assignment) -> bool:
+            with suppress(Unable):
+                point = completing(point)
+                if target.accepts(point) and (is_faint or not target.is_faint(point)):
+                    best.update(point)
+                    return True
+            return False
+
+        is_faint = target.is_faint(best)
+        if len(free) < len(best):
+            with self._search.allowing(_SHRINKING / 2):
+                shrink(free, partial(keeps, complete))
+        with self._search.allowing(_SHRINKING):
+            shrink(dict(best), partial(keeps, dict))
+        return best
 
 
-def _completed(target: Target, proposal: Proposal) -> Assignment | None:
-    free, complete = proposal
-    with suppress(Unable):
-        if target.accepts(assignment := complete(free)):
-            return assignment
-    return None
+def _key(layout: Layout) -> object:
+    return tuple(layout.whole.items())
+
+
+def _shared(share: float, stages: list[Callable[[], Found | None]]) -> list[Stage]:
+    return [(share / len(stages), stage) for stage in stages]

@@ -3,12 +3,13 @@
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import count, islice
 from math import prod
 
-from symattn.kernel.claims import Claim, formula
+from symattn.kernel.claims import Claim, formula, joined
 from symattn.kernel.errors import Unable
-from symattn.kernel.points import Value, holds
+from symattn.kernel.points import TRUE, Value, holds
 from symattn.kernel.terms import (
     ARRAY,
     INDEX,
@@ -18,6 +19,7 @@ from symattn.kernel.terms import (
     Formula,
     Term,
     ends,
+    is_whole_range,
     num,
     variable,
 )
@@ -69,6 +71,8 @@ class Extent:
         self.variables = claim.variables
         self.assumed = [formula(statement) for statement in claim.assume]
         self.shown = [formula(statement) for statement in claim.show] if refuting else []
+        self.wholes = [joined("and", *parts or [TRUE]) for parts in (self.assumed, self.shown)]
+        self.assumed_parts = all_parts(self.wholes[0])
         self.parts = list(dict.fromkeys(p for f in self.assumed + self.shown for p in all_parts(f)))
         places = [end for part in self.parts if part.op in RANGES for end in ends(part)]
         places += [j for part in self.parts if part.op == "entry" for j in part.args[1:]]
@@ -79,6 +83,32 @@ class Extent:
         self.has_eigenvalues = any(part.op == "top" for part in self.parts)
         self._discrete = self.sizes + self.counters + self.indices
         self._conditions = [f for f in self.assumed if f.free and f.free <= set(self._discrete)]
+
+    @cached_property
+    def is_exchangeable(self) -> bool:
+        """Whether entries count only by their values, and by their order against an index."""
+        places = {part for part in self.parts if part.op in ("bound", INDEX)}
+        tests = {a - b for a in places for b in places if INDEX in (a.op, b.op)}
+        negated = {-place for place in places}
+        for part in self.parts:
+            if part.op == "entry":
+                pairs = zip(part.args[1:], part.args[0].shape, strict=True)
+                is_fine = all(
+                    j in places or j in (num(0), n - 1) or n.op == "num" for j, n in pairs
+                )
+            elif part.op in RANGES:
+                is_fine = is_whole_range(*ends(part)) and part.op != "vector"
+                is_fine &= ends(part)[1].op in (SIZE, "num") and part.args[-1] not in places
+            else:
+                used = (
+                    part.args[1:]
+                    if part.op in ("fact", "if") and part.args[0] in tests
+                    else part.args
+                )
+                is_fine = part in tests | negated or (places | negated | tests).isdisjoint(used)
+            if not is_fine:
+                return False
+        return True
 
     def work(self, layout: Layout) -> int:
         """About how many subterms there are, written out."""
@@ -104,14 +134,15 @@ class Extent:
         arrays = [x.shape for x in self.variables if x.shape]
         return sum(seen.values()) + sum(prod(map(layout.length, shape)) for shape in arrays)
 
-    def layouts(self, search: Search) -> Iterator[Layout]:
+    def layouts(self, search: Search, only_sizes: bool = False) -> Iterator[Layout]:
         """Those that the assumptions on whole numbers allow, smallest first."""
-        options, tried = [self._values(x) for x in self._discrete], count(1)
+        variables, indices = (self.sizes, []) if only_sizes else (self._discrete, self.indices)
+        options, tried = [self._values(x) for x in variables], count(1)
         for rank in range(1 + sum(len(values) - 1 for values in options)):
             for choice in _of_rank(options, rank):
-                layout = Layout(dict(zip(self._discrete, choice, strict=True)))
+                layout = Layout(dict(zip(variables, choice, strict=True)))
                 search.tick(int(next(tried) % 10 == 0))
-                if all(layout.whole[i] < layout.length(i.sizes[0]) for i in self.indices):
+                if all(layout.whole[i] < layout.length(i.sizes[0]) for i in indices):
                     search.tick(len(self._conditions))
                     if self._allows(layout.whole):
                         yield layout
@@ -124,7 +155,13 @@ class Extent:
         lowest = {SIZE: 1, INDEX: 0}.get(x.op)
         values = dict.fromkeys([*_SMALL, *sorted(sorted(far, reverse=True), key=abs)])
         allowed = (n for n in values if (lowest is None or n >= lowest) and self._allows({x: n}))
-        return list(islice(allowed, 24))
+        is_tied = any(x in f.free and len(f.free) > 1 for f in self._conditions)
+        return list(islice(allowed, 24 if is_tied or x.op != SIZE else 8))
+
+    def diagonal(self, rank: int) -> Layout | None:
+        """The sizes, each at the same place among its values, if the assumptions allow that."""
+        whole = {x: values[rank] for x in self.sizes if len(values := self._values(x)) > rank}
+        return Layout(whole) if len(whole) == len(self.sizes) and self._allows(whole) else None
 
     def _allows(self, whole: Mapping[Term, int]) -> bool:
         """Whether the assumptions that are about just these variables hold."""

@@ -17,9 +17,9 @@ from symattn.prover.budget import Search
 from symattn.prover.counterexamples.cases import Facts, ways_to_fail, ways_to_hold
 from symattn.prover.counterexamples.descent import Objective, descend
 from symattn.prover.counterexamples.equations import solved_cases
-from symattn.prover.counterexamples.simplest import Proposal, grid, roundings
+from symattn.prover.counterexamples.simplest import grid, roundings
 from symattn.prover.counterexamples.solving import INTERVAL_DIGITS, solution_near
-from symattn.prover.counterexamples.target import Assignment, Target, magnitude
+from symattn.prover.counterexamples.target import Assignment, Proposal, Target, magnitude
 from symattn.prover.counterexamples.z3_models import points_from_z3
 from symattn.prover.engine import steps
 from symattn.prover.engine.context import Context

@@ -12,8 +12,6 @@ from symattn.kernel.terms import Term, num
 from symattn.prover.counterexamples.target import Assignment
 from symattn.prover.numeric import convergents, midpoint, simple_near, tame, value_of
 
-# Values for some unknowns, and what gives the others from them, as an equation does.
-Proposal = tuple[Assignment, Callable[[Assignment], Assignment]]
 _INTEGERS = [0, *(n * sign for n in range(1, 11) for sign in (1, -1))]
 _FRACTIONS = [fmpq(p * s, q) for p, q in ((1, 2), (3, 2), (1, 3), (2, 3), (1, 4)) for s in (1, -1)]
 SIMPLE = [*map(num, _INTEGERS), *map(num, _FRACTIONS)]
@@ -96,10 +94,12 @@ def _simpler(value: Term) -> list[Term]:
 
 
 def shrink(best: Assignment, accepts: Callable[[Assignment], bool]) -> None:
-    """Simplify one entry at a time, in place, for as long as the point stays acceptable."""
+    """Simplify equal entries, then each entry, in place, while the point stays acceptable."""
     for _ in range(4):
         before = dict(best)
-        for x in best:
-            best[x] = next((c for c in _simpler(best[x]) if accepts(best | {x: c})), best[x])
+        alike = [[x for x in best if best[x] is value] for value in dict.fromkeys(best.values())]
+        for group in [*(group for group in alike if group[1:]), *([x] for x in best)]:
+            changes = (dict.fromkeys(group, value) for value in _simpler(best[group[0]]))
+            best |= next((change for change in changes if accepts(best | change)), {})
         if best == before:
             return

@@ -93,6 +93,7 @@ class Landing:
         self._near = {x: arb(value) for x, value in near.items()}
         self._equations: list[Term] = []
         self.solved: list[Term] = []
+        self.has_isolated = False  # whether a solution has needed an interval
         reduced: list[dict[Term, arb]] = []
         for equation in sorted(equations, key=lambda term: (len(unknowns(term)), term.order)):
             row = self._slopes(equation)
@@ -126,6 +127,7 @@ class Landing:
             used, x, value = next(self._steps(pending), (None, None, None))
             if x is None or value is None:
                 raise Unable("the equations cannot be solved one at a time")
+            self.has_isolated |= value.op == "root"
             found = {y: replace(old, {x: value}) for y, old in found.items()} | {x: value}
             pending = [replace(term, {x: value}) for term in pending if term is not used]
         rest = {x: _rounded(self._near[x]) for x in self.solved if x not in found}

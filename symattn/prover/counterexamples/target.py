@@ -1,12 +1,11 @@
 """A claim written out in one layout, and the test of a candidate point against it."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from functools import cached_property
 
 from flint import arb, ctx
 
-from symattn.kernel.claims import joined
 from symattn.kernel.errors import Unable
 from symattn.kernel.operators import ANY, ZERO
 from symattn.kernel.points import TRUE, Point, Value, constant, holds, written_out
@@ -18,6 +17,8 @@ from symattn.prover.numeric import Values, seen_signs, value_of
 from symattn.prover.shapes import all_parts
 
 Assignment = dict[Term, Term]  # a constant for each unknown
+# Values for some unknowns, and what gives the others from them, as an equation does.
+Proposal = tuple[Assignment, Callable[[Assignment], Assignment]]
 VISIBLE = 1e-4  # a gap between two sides, relative to them, that shows in a few digits
 
 
@@ -49,10 +50,7 @@ class Target:
         entries = (entry for value in self._shape.values() for entry in leaves(value))
         self.variables = [entry for entry in entries if entry.free]
         self.rows = [list(leaves(row)) for value in self._shape.values() for row in _rows(value)]
-        self._wholes = (
-            joined("and", *extent.assumed or [TRUE]),
-            joined("and", *extent.shown or [TRUE]),
-        )
+        self._wholes = extent.wholes
         self._written: tuple[Formula, ...] = ()
         with suppress(Unable):  # then what is read depends on the values, and the kernel tests each
             self._written = tuple(written_out(whole, self._shape) for whole in self._wholes)
@@ -124,6 +122,17 @@ class Target:
         self._search.tick(self.cost)
         with ctx.workprec(48 if self.is_slow else ctx.prec):
             return self.refuting and bool(self._written) and not clearly_fails(self.shown)
+
+
+Found = tuple[Target, Proposal]
+
+
+def first_accepted(target: Target, proposals: Iterable[Proposal]) -> Found | None:
+    for free, complete in proposals:
+        with suppress(Unable):
+            if target.accepts(complete(free)):
+                return target, (free, complete)
+    return None
 
 
 def _rows(value: Value) -> list[Value]:
