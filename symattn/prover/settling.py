@@ -1,164 +1,171 @@
 """Settling one claim: proof and refutation take turns until the kernel has a verdict."""
 
+from __future__ import annotations
+
 import time
+from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from functools import cached_property
+from typing import Protocol
 
 from flint import ctx
 
-from symattn.syntax.printing import fact_text
-from symattn.kernel.claims import ANY, Claim, Fact
+from symattn.certificates.tables import in_order
+from symattn.kernel.claims import Claim, formula
+from symattn.kernel.errors import Unable
 from symattn.kernel.rules import Theorem, derive
-from symattn.kernel.terms import Term, replace
+from symattn.kernel.terms import INTEGER, Formula
 from symattn.kernel.verdicts import Verdict, check_theorems
-from symattn.prover.numeric import BITS
-from symattn.prover.engine import steps
-from symattn.prover.engine.budget import Effort, OutOfTime, Search
-from symattn.prover.engine.proving import ROUNDS, Hints, Proving
-from symattn.prover.shapes import all_parts, transcendental_in
+from symattn.prover.budget import OutOfTime, Search
 from symattn.prover.counterexamples.hunt import Hunt
+from symattn.prover.hints import NO_HINTS, Hints
+from symattn.prover.numeric import BITS
+from symattn.prover.outcomes import Options, Outcome, Unknown
+from symattn.prover.scalar import ROUNDS, ScalarProving, is_scalar
+from symattn.prover.small_sizes import proved_up_to
+from symattn.syntax.printing import formula_text
 
-# A round of proof search or a level of the hunt for a counterexample, and its share of the time.
-_SCHEDULE: tuple[tuple[Effort | int, float], ...] = (
-    (ROUNDS[0], 0.1),
-    (0, 0.05),
-    (ROUNDS[1], 0.2),
-    (ROUNDS[2], 0.2),
-    (1, 0.08),
-    (ROUNDS[3], 0.2),
-    (ROUNDS[4], 0.4),
-    (2, 0.12),
-    (ROUNDS[5], 0.4),
-    (3, 0.12),
-    (ROUNDS[6], 1.0),
+SCALAR, INDEXED, HUNT, SIZES = "scalar", "indexed", "hunt", "sizes"
+Stage = tuple[str, int]
+_HUNT_AFTER = {0: 0, 2: 1, 4: 2, 5: 3}  # rounds of the scalar prover, and levels of the hunt
+_FOR_SUMS: tuple[Stage, ...] = (
+    *((HUNT, 0), (INDEXED, 0), (INDEXED, 1), (HUNT, 1), (INDEXED, 2)),
+    *((HUNT, 2), (SIZES, 0), (INDEXED, 3), (HUNT, 3)),
 )
-_REMAINDER = "a longer --timeout, or a proof script with a case split, an anchor or a substitution"
+_LONGEST_SUBGOAL = 160
 
 
-@dataclass(frozen=True)
-class Options:
-    prove: bool = True
-    refute: bool = True
-    prune: bool = True  # by samples; soundness is tested with this off, as it hides bad steps
-    levels: int = 4  # of the hunt
+class Proving(Protocol):
+    def prove(self, goal: Formula, round: int) -> Theorem | None: ...
 
+    def contradiction(self, round: int) -> Theorem | None: ...
 
-@dataclass(frozen=True)
-class Unknown:
-    reason: str
-    implication_holds: bool = False
+    @property
+    def looks_empty(self) -> bool: ...
 
 
 def settle(
     claim: Claim,
     seconds: float,
-    options: Options = Options(),
-    hints: Hints = Hints(),  # noqa: B008
-) -> Verdict | Unknown:
+    options: Options = Options(),  # noqa: B008
+    hints: Hints = NO_HINTS,
+) -> Outcome:
     with ctx.workprec(BITS):
         return _Settling(claim, seconds, options, hints).run()
 
 
 class _Settling:
     def __init__(self, claim: Claim, seconds: float, options: Options, hints: Hints) -> None:
-        self._claim, self._seconds, self._options, self._hints = claim, seconds, options, hints
-        terms = [r.fact.term for r in claim.assume + claim.show] + list(hints.terms)
-        names = {x.data for term in terms for x in term.free}
-        end = time.monotonic() + seconds
-        self._search = Search(names, end, end, options.prune, hints.anchors)
-        self._examples = Hunt(claim, Search(names, end, end), refuting=False)
-        self._counterexamples = Hunt(claim, Search(names, end, end), refuting=True)
-        self._given = [steps.assume(r.fact.term, r.fact.signs) for r in claim.assume]
-        self._goals = [relation.fact for relation in claim.show]
+        self._claim, self._options, self._hints = claim, options, hints
+        self._given = [derive("assume", formula(statement)) for statement in claim.assume]
+        self._goals = list(map(formula, claim.show))
+        terms = [*claim.variables, *hints.terms]
+        self._names, self._end = {x.name for t in terms for x in t.free}, time.monotonic() + seconds
+        self._search = self._new_search()
+        self._search.use_samples, self._search.trace = options.prune, [] if options.trace else None
+        self._counterexamples = Hunt(claim, self._new_search(), refuting=True)
+        self._is_scalar = all(map(is_scalar, [*self._goals, *(t.fact for t in self._given)]))
+        self._theorems: dict[Formula, Theorem] = {}
+        self._proved_up_to = 0
 
-    def run(self) -> Verdict | Unknown:
-        for lemma, values in self._hints.lemmas:
-            instance = self._instance(lemma, values)
-            if isinstance(instance, Unknown):
-                return instance
-            self._given.append(instance)
-        proving = Proving(self._given, self._goals, self._search, self._hints)
-        for stage, share in _SCHEDULE:
-            with suppress(OutOfTime, RecursionError):
-                if isinstance(stage, int):
-                    if self._options.refute and stage < self._options.levels:
-                        point = self._counterexamples.find(stage, share * self._seconds)
-                        if point is not None:
-                            return Verdict("refuted", self._claim, (), point)
-                elif self._options.prove:
-                    self._search.allow(share * self._seconds)
-                    if proving.attempt(stage):
-                        return self._with_example(proving)
-                    if proving.looks_empty and (absurd := proving.contradiction(stage)):
-                        return Verdict("vacuous", self._claim, (absurd,), {})
-        return Unknown(self._what_is_left())
+    def _new_search(self) -> Search:
+        return Search(set(self._names), self._end)
+
+    @cached_property
+    def _scalar(self) -> ScalarProving:
+        return ScalarProving(self._given, self._search, self._hints.scalar)
+
+    @cached_property
+    def _indexed(self) -> Proving:
+        from symattn.prover.indexed.proving import IndexedProving  # it loads NumPy
+
+        return IndexedProving(self._given, self._goals, self._search, self._hints)
+
+    def _stages(self) -> Iterator[Stage]:
+        if (
+            not self._is_scalar
+            or self._hints.lemmas
+            or self._hints.segment
+            or self._hints.induction
+        ):
+            yield from _FOR_SUMS
+            return
+        counts = any(x.op == INTEGER for x in self._claim.variables)
+        for n in range(len(ROUNDS)):
+            yield SCALAR, n
+            if n in _HUNT_AFTER:
+                yield HUNT, _HUNT_AFTER[n]
+            if counts and n in (1, 4):  # for an induction
+                yield INDEXED, 1 if n == 1 else 3
+
+    def run(self) -> Outcome:
+        verdict: Verdict | Unknown | None = None
+        with suppress(OutOfTime):
+            for kind, level in self._stages():
+                with suppress(RecursionError):
+                    if verdict := self._stage(kind, level):
+                        break
+        verdict = verdict or self._unknown()
+        theorems = verdict.theorems if isinstance(verdict, Verdict) else ()
+        remarks = self._search.remarks
+        outline = dict.fromkeys(remarks[t] for t in in_order(theorems) if t in remarks)
+        return Outcome(verdict, tuple(outline), tuple(self._search.trace or ()))
+
+    def _stage(self, kind: str, level: int) -> Verdict | Unknown | None:
+        if kind == HUNT:
+            if not self._options.refute or level >= self._options.levels:
+                return None
+            self._search.tried(f"the hunt for a counterexample, at level {level}")
+            point = self._counterexamples.find(level)
+            return None if point is None else Verdict("refuted", self._claim, (), point)
+        if not self._options.prove:
+            return None
+        if kind == SIZES:
+            if self._options.refute and self._hints is NO_HINTS:
+                self._proved_up_to = proved_up_to(self._given, self._goals, self._new_search())
+            return None
+        self._search.tried(f"round {level} of the search for a proof")
+        proving = self._scalar if kind == SCALAR else self._indexed
+        for goal in self._goals:
+            if goal not in self._theorems and (found := proving.prove(goal, level)):
+                self._theorems[goal] = found
+            if goal not in self._theorems:
+                absurd = proving.contradiction(level) if proving.looks_empty else None
+                return absurd and Verdict("vacuous", self._claim, (absurd,), {})
+        return self._with_example(proving)
 
     def _with_example(self, proving: Proving) -> Verdict | Unknown:
-        theorems = tuple(proving.theorems)
-        for level, effort in enumerate((ROUNDS[0], ROUNDS[3], ROUNDS[4], ROUNDS[5])):
-            with suppress(OutOfTime):
-                if level == 0 and (absurd := proving.known_contradiction):
-                    return Verdict("vacuous", self._claim, (absurd,), {})
-                if (point := self._examples.find(level, 0.2 * self._seconds)) is not None:
+        theorems = tuple(self._theorems[goal] for goal in self._goals)
+        examples = Hunt(self._claim, self._new_search(), refuting=False)
+        rounds = (0, 3, 4, 5) if proving is self.__dict__.get("_scalar") else range(4)
+        with suppress(OutOfTime):
+            for level, round in enumerate(rounds):
+                if (point := examples.find(level)) is not None:
                     return Verdict("proved", self._claim, theorems, point)
-            with suppress(OutOfTime):
-                self._search.allow(0.2 * self._seconds)
-                if absurd := proving.contradiction(effort):
+                if absurd := proving.contradiction(round):
                     return Verdict("vacuous", self._claim, (absurd,), {})
         check_theorems(self._claim, theorems, self._goals)
         return Unknown(
             "the implication holds, but no point was found that satisfies the assumptions, so they "
-            "may be contradictory; an equation with no closed-form solution can cause this",
+            "may be contradictory",
             implication_holds=True,
         )
 
-    def _instance(self, lemma: Theorem, values: dict[Term, Term]) -> Theorem | Unknown:
-        """The lemma at these values, with its assumptions proved from what is given so far."""
-        needed = [Fact(value, ANY) for term in values.values() for value in _real_parts(term)]
-        hypotheses = sorted(lemma.hypotheses, key=lambda fact: fact.term.order)
-        needed += [Fact(replace(fact.term, values), fact.signs) for fact in hypotheses]
-        stated = {theorem.fact: theorem for theorem in self._given}
-        support = []
-        for fact in needed:
-            if (found := stated.get(fact) or self._shown(fact)) is None:
-                return Unknown(f"a step that it uses needs {fact_text(fact)}, which was not shown")
-            support.append(found)
-        conclusion = Fact(replace(lemma.fact.term, values), lemma.fact.signs)
-        pairs = [term for pair in values.items() for term in pair]
-        return derive("instantiate", conclusion, [lemma, *support], *pairs)
-
-    def _shown(self, fact: Fact) -> Theorem | None:
-        """A lemma's assumption, from the claim's own assumptions or with the earlier lemmas."""
-        hints = Hints(self._hints.lemmas)
-        own = self._given[: len(self._claim.assume)]
-        provings = [Proving(given, [fact], self._search, hints) for given in (own, self._given)]
-        if found := provings[1].restated(fact):
-            return found
-        for effort, proving in ((e, p) for e in ROUNDS[:-1] for p in provings):
-            with suppress(OutOfTime):
-                self._search.allow(0.1 * self._seconds)
-                if proving.attempt(effort):
-                    return proving.theorems[0]
-        return None
-
-    def _what_is_left(self) -> str:
-        search = self._search
-        why = "the time ran out" if time.monotonic() > search.end else "no rule applies"
-        fact, cases = search.left_open or (self._goals[0], ())
-        where = f" in the case {' and '.join(map(fact_text, cases))}" if cases else ""
-        advice = _REMAINDER
-        if any(part.op == "sum" for part in all_parts(fact.term)):
-            advice = (
-                "stating it for a list of vectors, as sums over a sequence obey only identities"
-            )
-        elif len(transcendental_in(fact.term)) > 1:
-            advice = f"rational bounds on the variables, {advice}"
-        return (
-            f"no counterexample was found, and {why} at the subgoal {fact_text(fact)}{where}. "
-            f"What might help: {advice}"
-        )
-
-
-def _real_parts(term: Term) -> list[Term]:
-    """The largest real subterms, which are defined exactly where the term is."""
-    return [term] if term.sort == "real" else [p for arg in term.args for p in _real_parts(arg)]
+    def _unknown(self) -> Unknown:
+        why = "the time ran out" if time.monotonic() > self._end else "no proof was found"
+        left = next((goal for goal in self._goals if goal not in self._theorems), None)
+        where = ""
+        if self._is_scalar and "_scalar" in self.__dict__ and self._scalar.left_open:
+            fact, cases = self._scalar.left_open
+            with suppress(Unable):
+                where = f" at the subgoal {formula_text(fact)}"
+                where += f" in the case {' and '.join(map(formula_text, cases))}" if cases else ""
+        elif left and len(self._goals) > 1:
+            where = f" for part {self._goals.index(left) + 1} of what is to be shown"
+        where = where if len(where) <= _LONGEST_SUBGOAL else ""
+        reason = f"no counterexample was found, and {why}{where}. What might help: "
+        reason += "a longer --timeout, or " if time.monotonic() > self._end else ""
+        reason += "a proof script that gives a step in between, or a hint"
+        has_sizes = any(x.op == "size" for x in self._claim.variables)
+        sizes = (self._proved_up_to, self._counterexamples.searched_up_to) if has_sizes else None
+        return Unknown(reason, sizes=sizes)

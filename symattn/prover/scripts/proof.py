@@ -5,20 +5,26 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
-from symattn.syntax.latex import latex, name_latex
-from symattn.syntax.parser import Names, declare, parse_term
-from symattn.syntax.printing import PLURALS, text
-from symattn.syntax.statements import as_list, make_claim
-from symattn.syntax.tokens import is_name, standard_name
 from symattn.errors import InputError, suggestion
 from symattn.files.documents import blaming
-from symattn.kernel.definitions import meaning
+from symattn.kernel.claims import meaning
 from symattn.kernel.normal import normal
-from symattn.kernel.terms import REAL, SEQUENCE, Term, variable
-from symattn.prover.scripts.steps import Line, Step, described
-from symattn.prover.engine.proving import Hints
+from symattn.kernel.notation import at
+from symattn.kernel.terms import ARRAY, INDEX, INTEGER, REAL, SIZE, Term, vector
+from symattn.library.lemmas import claim_of, index
 from symattn.prover.engine.roots import roots
+from symattn.prover.hints import Hints
+from symattn.prover.scalar import ScalarHints
+from symattn.prover.scripts.steps import Line, Step, described
+from symattn.syntax.latex import declarations_latex, latex, name_latex
+from symattn.syntax.parser import parse_term
+from symattn.syntax.printing import declaration_lines, text
+from symattn.syntax.scopes import Names, Scope, abbreviated, declare
+from symattn.syntax.statements import as_list, make_claim
+from symattn.syntax.tokens import standard_name
 
+LIBRARY = "library"
+_KINDS = {"r": "real number", "v": "vector", "m": "matrix"}
 ORIGINS = ("paper", "reconstructed", "extension", "user")
 Texts = str | Sequence[str]
 
@@ -46,6 +52,15 @@ def script(
     return lambda body: Script(id, title, _origin(origin), body)
 
 
+def unfolded(term: Term) -> Term:
+    """The meaning of a term, with a list as a `vector` too, so that it can be an array's value."""
+
+    def rows(value: Term) -> Term:
+        return vector(value.shape[0], lambda j: rows(at(value, j))) if value.shape else value
+
+    return rows(meaning(term))
+
+
 def _origin(origin: str) -> str:
     if origin not in ORIGINS:
         raise InputError(f"unknown origin {origin!r}; {suggestion(origin, ORIGINS)}")
@@ -57,39 +72,55 @@ class Proof:
 
     def __init__(self, origin: str) -> None:
         self._origin = origin
-        self._meant: dict[str, Term] = {}
-        self._shown: dict[str, Term] = {}  # the same names, with abbreviations left as they are
+        self._meant = Scope()
+        self._shown = Scope()  # the same names, with abbreviations left as they are
         self._used: set[str] = set()
         self._definitions: list[tuple[str, str, str]] = []  # a word, text and LaTeX
         self._lines: list[Line] = []
 
-    def declare(self, *, vectors: Names = (), matrices: Names = (), sequences: Names = ()) -> None:
+    def declare(
+        self,
+        *,
+        vectors: Names = (),
+        matrices: Names = (),
+        sequences: Names = (),
+        indices: Names = (),
+        integers: Names = (),
+        let: Names = (),
+    ) -> None:
         """Say which names are not real numbers."""
-        declared = declare(vectors, matrices, sequences)
-        for name, term in declared.items():
-            self._introduce(name, term)
-        for sort, plural in PLURALS.items():
-            if terms := [term for term in declared.values() if term.sort == sort]:
-                names = " ".join(term.data for term in terms)
-                self._definitions.append((plural, names, ", ".join(map(latex, terms))))
+        before, names = self._meant, (vectors, matrices, sequences, indices, integers)
+        self._meant = declare(*names, scope=self._meant)
+        self._shown = declare(*names, scope=self._shown)
+        new = [x for name, x in self._meant.variables.items() if name not in before.variables]
+        self._require_new(*(x.name for x in new))
+        plain = (line.split(" ", 1) for line in declaration_lines(new))
+        for (word, written), (_, typeset) in zip(plain, declarations_latex(new), strict=True):
+            self._definitions.append((word, written, typeset))
+        for definition in as_list(let):
+            name, _, value = definition.partition("=")
+            self.let(name.strip(), value.strip())
 
     def let(self, name: str, value: str) -> None:
-        """Abbreviate an expression. Later steps are checked with the abbreviation written out."""
+        """Abbreviate an expression, or a function such as "f(z)". Steps have it written out."""
         name = standard_name(name)
+        self._require_new(name)
         with blaming(f"let {name}"):
-            meant, shown = parse_term(value, self._meant), parse_term(value, self._shown)
-            if meant.op == SEQUENCE:  # a sum over one name would capture the rows of the other
-                raise InputError("a sequence cannot have a second name")
-        self._used |= {x.data for x in meant.free if x.data}
-        self._introduce(name, meant)
+            before, definition = self._shown, f"{name} = {value}"
+            self._meant = declare(let=[definition], scope=self._meant)
+            self._shown = abbreviated(before, definition)
+            if name not in self._meant.terms:
+                self._definitions.append(("let", definition, name_latex(name.partition("(")[0])))
+                return
+            shown = parse_term(value, before)
+        self._used |= {x.name for x in self._meant.terms[name].free}
         self._definitions.append(
             ("let", f"{name} = {text(shown)}", f"{name_latex(name)} = {latex(shown)}")
         )
 
-    def _introduce(self, name: str, term: Term) -> None:
-        if not is_name(name) or name in self._meant or name in self._used:
+    def _require_new(self, *names: str) -> None:
+        for name in self._used.intersection(names):
             raise InputError(f"{name!r} is not a new name; each name keeps one meaning in a script")
-        self._meant[name], self._shown[name] = term, variable(name, term.sort)
 
     def have(
         self,
@@ -101,24 +132,38 @@ class Proof:
         split: Texts = (),
         anchor: Mapping[str, str] | None = None,
         substitute: Mapping[str, str] | None = None,
+        segment: Mapping[str, str] | None = None,
+        multiplier: str | None = None,
+        induction: str | None = None,
         name: str | None = None,
         origin: str | None = None,
     ) -> Step:
         """A step to prove. The kernel checks that the assumptions of each step in `using` are met.
 
         Hints: `split` on the signs of expressions; an `anchor` such as {"x": "1/2"} for the mean
-        value theorem; `substitute` one variable, as in {"x": "1/u"}. A `name` lets others cite it.
+        value theorem; `substitute` one variable, as in {"x": "1/u"}; move along a `segment` from
+        {"x": "y"}; add a `multiplier`, a vector whose sum is 0, to the generic entry; `induction` on
+        an integer or a size. A `name` lets others cite it.
         """
         lemmas = as_list(using)
         if not all(isinstance(step, Step) and step.line.wanted == "proved" for step in lemmas):
             raise InputError("`using` takes the steps that `have` and `cite` return")
-        hints = Hints(
-            splits=[meaning(self._term(term, "split", REAL)) for term in as_list(split)],
+        scalar = ScalarHints(
+            splits=[self._term(term, "split", "r") for term in as_list(split)],
             anchors={
-                self._term(x, "anchor", REAL): meaning(self._term(at, "anchor", REAL))
-                for x, at in (anchor or {}).items()
+                self._term(x, "anchor", "r"): self._term(place, "anchor", "r")
+                for x, place in (anchor or {}).items()
             },
             substitution=self._substitution(substitute) if substitute else None,
+        )
+        moving = {self._variable(x, "segment", REAL, ARRAY): y for x, y in (segment or {}).items()}
+        hints = Hints(
+            scalar=scalar,
+            segment={x: self._term(y, "segment", x.kind) for x, y in moving.items()},
+            multiplier=self._term(multiplier, "multiplier", "v") if multiplier else None,
+            induction=self._variable(induction, "induction", INTEGER, SIZE, INDEX)
+            if induction
+            else None,
         )
         line = self._stated("proved", claim, assume, because, origin)
         line.name, line.hints, line.using = name, hints, lemmas
@@ -129,22 +174,35 @@ class Proof:
         self._stated("refuted", claim, assume, because, None)
 
     def cite(self, source: str | Script, name: str) -> Step:
-        """The named step of a bundled script, or of one of your own. It is checked again here."""
+        """A lemma of the "library", or a script's named step. It is checked again here."""
         from symattn.prover.scripts.catalogue import bundled
 
+        if source == LIBRARY:
+            return self._library_lemma(name)
         other = bundled(source) if isinstance(source, str) else source
         named = {line.name: line for line in other.written()._lines if line.name}
         if name not in named:
             raise InputError(f"{other.id} has no step named {name!r}; {suggestion(name, named)}")
         line = named[name].cited_from(other.id)
         for x in line.claim.variables if line.claim else ():
-            if self._meant.get(x.data, x) is not x:
+            if self._meant.terms.get(x.name, x) is not x:
                 raise InputError(
-                    f"{name!r} has a variable {x.data}, which means another thing here"
+                    f"{name!r} has a variable {x.name}, which means another thing here"
                 )
-            self._used |= {x.data} if x.sort == REAL else set()
+            self._used |= {x.name} if x.op == REAL else set()
         self._lines.append(line)
         return Step(line, {}, self._term)
+
+    def _library_lemma(self, name: str) -> Step:
+        lemmas = index()["lemmas"]
+        if name not in lemmas:
+            raise InputError(f"the library has no lemma {name!r}; {suggestion(name, lemmas)}")
+        statement, formulas = described(claim := claim_of(name))
+        because = f"{lemmas[name]['title']}, from the library"
+        self._lines.append(
+            Line("proved", statement, self._origin, because, claim, formulas, stored=name)
+        )
+        return Step(self._lines[-1], {}, self._term)
 
     def instance(
         self, statement: str, run: Callable[[], bool], *, origin: str | None = None
@@ -156,16 +214,24 @@ class Proof:
         """Something that the result rests on and that nothing here checks."""
         self._lines.append(Line("cited", statement, _origin(origin or self._origin), source))
 
-    def _term(self, written: str, role: str, sort: str | None = None) -> Term:
+    def _term(self, written: str, role: str, kind: str) -> Term:
+        """The meaning of a hint or a value."""
         with blaming(f"{role} {written!r}"):
             term = parse_term(str(written), self._meant)
-            if sort and term.sort != sort:
-                raise InputError(f"expected a {sort}, found a {term.sort}")
-        return term
+            if term.kind != kind:
+                found = _KINDS.get(term.kind, "statement")
+                raise InputError(f"expected a {_KINDS[kind]}, found a {found}")
+        return unfolded(term)
+
+    def _variable(self, name: str, role: str, *ops: str) -> Term:
+        with blaming(f"{role} {name!r}"):
+            if (x := parse_term(str(name), self._meant)).op not in ops:
+                raise InputError(f"expected a variable: {' or '.join(ops)}")
+        return x
 
     def _substitution(self, change: Mapping[str, str]) -> tuple[Term, Term, Term, Term]:
         (name, written), *more = change.items()
-        x, value = (meaning(self._term(part, "substitute", REAL)) for part in (name, written))
+        x, value = (self._term(part, "substitute", "r") for part in (name, written))
         new = [u for u in value.free if u.op == REAL and u is not x]
         inverses = [(u, r) for u in new for r in roots(normal(x - value).top, u)]
         if more or x.op != REAL or len(new) != 1 or not inverses:
@@ -179,7 +245,7 @@ class Proof:
     ) -> Line:
         place = f"step {len(self._lines) + 1}"
         meant, shown = (make_claim(claim, assume, s, place) for s in (self._meant, self._shown))
-        self._used |= {x.data for x in meant.variables}
+        self._used |= {x.name for x in meant.variables}
         statement, formulas = described(shown)
         label = "variant" if wanted == "refuted" else _origin(origin or self._origin)
         self._lines.append(Line(wanted, statement, label, because, meant, formulas))

@@ -5,15 +5,16 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
-from symattn.syntax.latex import claim_latex
-from symattn.syntax.printing import relations_text
 from symattn.errors import InputError, suggestion
 from symattn.kernel.claims import Claim
-from symattn.kernel.definitions import meaning
-from symattn.kernel.terms import SEQUENCE, Term
+from symattn.kernel.terms import SIZE, Term
 from symattn.kernel.verdicts import Verdict
-from symattn.prover.engine.proving import Hints
-from symattn.prover.settling import Options, Unknown, settle
+from symattn.library.lemmas import stored_theorems
+from symattn.prover.hints import Hints
+from symattn.prover.outcomes import Options, Outcome, Unknown
+from symattn.prover.settling import settle
+from symattn.syntax.latex import claim_latex
+from symattn.syntax.printing import statements_text
 
 
 @dataclass
@@ -28,7 +29,8 @@ class Line:
     hints: Hints = field(default_factory=Hints)
     using: list[Step] = field(default_factory=list)
     run: Callable[[], bool] | None = None
-    outcome: Verdict | Unknown | None = None
+    stored: str | None = None  # the name of a lemma of the library
+    outcome: Outcome | None = None
 
     def cited_from(self, source: str) -> Line:
         """This line in another script, where the first one's abbreviations mean nothing."""
@@ -39,28 +41,32 @@ class Line:
         because = f"{self.name}, from {source}"
         return replace(self, statement=statement, formulas=formulas, because=because, name=None)
 
-    def settled(self, seconds: float) -> Verdict | Unknown:
+    def settled(self, seconds: float) -> Outcome:
         if self.outcome is None:
             self.outcome = self._settled(seconds)
         return self.outcome
 
-    def _settled(self, seconds: float) -> Verdict | Unknown:
-        lemmas = []
+    def _settled(self, seconds: float) -> Outcome:
+        lemmas = (
+            [(theorem, dict[Term, Term]()) for theorem in stored_theorems(self.stored)]
+            if self.stored
+            else []
+        )
         for step in self.using:
-            earlier = step.line.settled(seconds)
-            if isinstance(earlier, Unknown) or earlier.kind != "proved":
-                return Unknown(f"it uses a step that is not proved: {step.line.statement}")
+            earlier = step.line.settled(seconds).verdict
+            if not isinstance(earlier, Verdict) or earlier.kind != "proved":
+                return Outcome(Unknown(f"it uses a step that is not proved: {step.line.statement}"))
             lemmas += [(theorem, step.values) for theorem in earlier.theorems]
         if self.claim is None:
-            return Unknown("it states no claim")
+            return Outcome(Unknown("it states no claim"))
         return settle(self.claim, seconds, Options(), replace(self.hints, lemmas=lemmas))
 
 
 def described(claim: Claim) -> tuple[str, tuple[tuple[str, str], ...]]:
     """The claim as one sentence, and as formulas."""
-    statement = relations_text(claim.show)
+    statement = statements_text(claim.show)
     if claim.assume:
-        statement = f"if {relations_text(claim.assume)}, then {statement}"
+        statement = f"if {statements_text(claim.assume)}, then {statement}"
     return statement, tuple(pair for pair in claim_latex(claim) if pair[0] in ("assume", "show"))
 
 
@@ -75,8 +81,14 @@ class Step:
     def at(self, **values: str) -> Step:
         """The same step with expressions for some of its variables, all replaced at once."""
         claim = self.line.claim
-        known = {x.data: x for x in (claim.variables if claim else ()) if x.sort != SEQUENCE}
+        known = {x.name: x for x in (claim.variables if claim else ())}
         for name in values.keys() - known.keys():
             raise InputError(f"the step has no variable {name!r} to set; {suggestion(name, known)}")
-        chosen = {known[n]: meaning(self._read(v, n, known[n].sort)) for n, v in values.items()}
+        chosen = {known[n]: self._read(v, n, known[n].kind) for n, v in values.items()}
+        for x, value in list(chosen.items()):
+            for size, length in zip(x.shape, value.shape, strict=True):
+                if size is not length and (
+                    size.op != SIZE or chosen.setdefault(size, length) is not length
+                ):
+                    raise InputError(f"the value for {x.name} does not have the size that it needs")
         return replace(self, values=self.values | chosen)

@@ -9,14 +9,14 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from symattn.syntax.printing import brief
 from symattn.errors import InputError
-from symattn.kernel.definitions import meaning
+from symattn.kernel.claims import meaning
+from symattn.kernel.errors import Unable
 from symattn.kernel.normal import equal, normal
-from symattn.kernel.terms import REAL, RuleError
 from symattn.kernel.verdicts import Verdict
 from symattn.processes import Lost, run_all
 from symattn.prover.limits import time_limit
+from symattn.prover.outcomes import Unknown
 from symattn.prover.results import CheckResult, result_of
 from symattn.prover.scripts.catalogue import (
     blaming_script,
@@ -27,7 +27,8 @@ from symattn.prover.scripts.catalogue import (
 )
 from symattn.prover.scripts.proof import Script
 from symattn.prover.scripts.steps import Line
-from symattn.prover.settling import Unknown
+from symattn.syntax.folding import folded
+from symattn.syntax.printing import brief
 
 _STEPS_PER_FILE = 30  # a file's hard time limit is that of so many steps
 
@@ -175,12 +176,12 @@ def _checked(
                 if passed
                 else ("failed", ("the run did not return True",), None)
             )
-        outcome = line.settled(seconds)
+        settled = line.settled(seconds)
     except Exception as error:  # one step's crash must not lose the others
         return "failed", (f"{type(error).__name__}: {error}",), None
-    if isinstance(outcome, Unknown):
+    if isinstance(outcome := settled.verdict, Unknown):
         return "failed", (f"unknown: {outcome.reason}",), None
-    result = result_of(name, outcome, time.monotonic() - began)
+    result = result_of(name, outcome, time.monotonic() - began, settled.outline)
     if outcome.kind != line.wanted:
         return "failed", (f"it is {outcome.kind}", *result.lines()), result
     details = (
@@ -192,8 +193,10 @@ def _checked(
 def _common_form(verdict: Verdict) -> list[str]:
     """For an identity that holds by unfolding definitions, what both sides unfold to."""
     (relation, *more) = verdict.claim.show
-    with suppress(RuleError):
-        left, right = meaning(relation.left), meaning(relation.right)
-        if not more and left.sort == REAL and equal(left, right) and normal(left).term.size < 120:
-            return [f"both sides reduce to {brief(normal(left).term)}"]
+    if more or relation.op != "compare" or any(side.shape for side in relation.args):
+        return []
+    with suppress(Unable):
+        left, right = map(meaning, relation.args)
+        if equal(left, right) and normal(left).term.size < 120:
+            return [f"both sides reduce to {brief(folded(normal(left).term, relation.args))}"]
     return []

@@ -1,0 +1,92 @@
+"""Entropy, divergences and concentration."""
+
+import symattn
+
+
+@symattn.script("information", "Entropy and divergences", origin="extension")
+def lemmas(p: symattn.Proof) -> None:
+    p.declare(vectors="p[n] q[n] a[n] b[n] x[n]")
+    first = ["p >= 0", "sum(p) == 1"]
+    both = [*first, "q > 0", "sum(q) == 1"]
+
+    gibbs = p.have("0 <= kl(p, q)", "Gibbs' inequality", assume=both, name="gibbs")
+    p.have(
+        "sum(a)*log(sum(a)/sum(b)) <= sum(a*log(a/b))",
+        "the log sum inequality",
+        assume=["a > 0", "b > 0"],
+        multiplier="b*sum(a)/sum(b) - a",
+        name="log-sum",
+    )
+    p.have("0 <= entropy(p)", "no weight is above 1", assume=first, name="entropy-nonnegative")
+    p.have(
+        "entropy(p) <= log(n)",
+        "the uniform law has most entropy",
+        assume=first,
+        name="entropy-below-log",
+    )
+    p.have(
+        "p @ x + entropy(p) <= logsumexp(x)",
+        "the Gibbs variational principle",
+        assume=first,
+        name="gibbs-variational",
+    )
+    p.have(
+        "-log(max(p)) <= entropy(p)",
+        "min-entropy is the least",
+        assume=["p > 0", "sum(p) == 1"],
+        name="min-entropy",
+    )
+    p.have(
+        "-log(p @ p) <= entropy(p)",
+        "Jensen's inequality for the collision entropy",
+        assume=["p > 0", "sum(p) == 1"],
+        multiplier="p - p**2/(p @ p)",
+        name="collision-entropy",
+    )
+    p.have(
+        "kl(p, q) <= sum((p - q)**2/q)",
+        "the chi-squared bound",
+        assume=both,
+        name="kl-below-chi-squared",
+    )
+    p.have(
+        "norm(sqrt(p) - sqrt(q))**2 <= kl(p, q)",
+        "the Hellinger bound",
+        assume=both,
+        name="hellinger",
+    )
+
+    curved = p.have("3*(u - v)**2/(2*u + 4*v) <= u*log(u/v) - u + v", assume=["u > 0", "v > 0"])
+    quotients = p.have("sum(3*(p - q)**2/(2*p + 4*q)) <= kl(p, q)", assume=both, using=[curved])
+    titu = p.have("sum(a)**2/sum(b) <= sum(a**2/b)", assume="b > 0")
+    p.have(
+        "norm(p - q, 1)**2/2 <= kl(p, q)",
+        "Pinsker's inequality",
+        assume=both,
+        using=[quotients, titu.at(a="abs(p - q)", b="(2*p + 4*q)/3")],
+        name="pinsker",
+    )
+
+    # The log of the moment generating function has a variance as its second derivative.
+    p.let("Z", "p @ exp(t*x)")
+    p.let("tilted", "p*exp(t*x)/Z")
+    p.let("R", "(max(x) - min(x))**2")
+    positive = ["p > 0", "sum(p) == 1"]
+    variance = p.have("q @ x**2 - (q @ x)**2 <= R/4", assume=["q > 0", "sum(q) == 1"])
+    curvature = p.have(
+        "tilted @ x**2 - (tilted @ x)**2 <= R/4", assume=positive, using=[variance.at(q="tilted")]
+    )
+    slope = p.have(
+        "s*(tilted @ x - p @ x) <= s*t*R/4",
+        assume=[*positive, "s*t >= 0"],
+        using=[curvature],
+        segment={"t": "0"},
+    )
+    p.have(
+        "log(Z) <= t*(p @ x) + t**2*R/8",
+        "Hoeffding's lemma",
+        assume=positive,
+        using=[slope],
+        segment={"t": "0"},
+        name="hoeffding",
+    )

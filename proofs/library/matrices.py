@@ -1,0 +1,79 @@
+"""Norms of matrices, and semidefinite matrices."""
+
+import symattn
+
+
+@symattn.script("matrices", "Matrices", origin="extension")
+def lemmas(p: symattn.Proof) -> None:
+    p.declare(vectors="x[n] y[n] u[m]", matrices="A[m, n] B[m, n] C[n, r] H[n, n]", indices="i < m")
+    p.let("dot", "sum(A[j] @ B[j] for j in range(m))")
+
+    p.have("abs(dot) <= norm(A)*norm(B)", "Cauchy-Schwarz", name="cauchy-schwarz-matrices")
+    p.have("norm(A + B) <= norm(A) + norm(B)", "the triangle inequality", name="triangle-frobenius")
+    p.have("norm(A @ x) <= opnorm(A)*norm(x)", "the spectral norm's definition", name="spectral")
+    p.have(
+        "norm(A @ x) <= norm(A)*norm(x)",
+        "Cauchy-Schwarz, row by row",
+        name="frobenius-times-vector",
+    )
+    p.have("opnorm(A) <= norm(A)", "comparing norms", name="spectral-below-frobenius")
+    bilinear = p.have(
+        "abs(u @ (A @ x)) <= opnorm(A)*norm(u)*norm(x)",
+        "the spectral norm as a form",
+        name="bilinear",
+    )
+    image = p.have("norm(A.T @ u) <= opnorm(A)*norm(u)", using=[bilinear.at(x="A.T @ u")])
+    p.have(
+        "opnorm(A.T) <= opnorm(A)",
+        "transposing keeps the spectral norm",
+        using=[image],
+        name="spectral-of-transpose",
+    )
+    p.have(
+        "opnorm(A + B) <= opnorm(A) + opnorm(B)",
+        "the triangle inequality",
+        name="triangle-spectral",
+    )
+    p.have("opnorm(A @ C) <= opnorm(A)*opnorm(C)", "submultiplicativity", name="spectral-product")
+    right = p.have(
+        "norm(A @ C) <= norm(A)*opnorm(C)", "submultiplicativity", name="frobenius-by-spectral"
+    )
+    p.have(
+        "norm(A @ C) <= opnorm(A)*norm(C)",
+        "submultiplicativity",
+        using=[right.at(A="C.T", C="A.T")],
+        name="spectral-by-frobenius",
+    )
+    p.have("norm(A @ C) <= norm(A)*norm(C)", "submultiplicativity", name="frobenius-product")
+    row = p.have(
+        "norm(A[i]) <= opnorm(A)", "a row is the image of an axis", name="row-below-spectral"
+    )
+    p.have(
+        "norm(A) <= sqrt(m)*opnorm(A)",
+        "comparing norms",
+        using=[row],
+        name="frobenius-below-root-spectral",
+    )
+
+    form = p.have("x @ H @ x >= 0", assume="psd(H)")
+    line = p.have(
+        "a**2*(x @ H @ x) + 2*a*b*(x @ H @ y) + b**2*(y @ H @ y) >= 0",
+        assume="psd(H)",
+        using=[form.at(x="a*x + b*y")],
+    )
+    xx, xy, yy = "x @ H @ x", "x @ H @ y", "y @ H @ y"
+    schwarz = p.have(
+        f"({xy})**2 <= ({xx})*({yy})",
+        "Cauchy-Schwarz for a semidefinite form",
+        assume="psd(H)",
+        using=[form, form.at(x="y"), line.at(a=yy, b=f"-({xy})"), line.at(a=xy, b=f"-({xx}) - 1")],
+        name="semidefinite-cauchy-schwarz",
+    )
+    below = p.have("y @ H @ y <= L*(y @ y)", assume="psd(L*eye(n) - H)")
+    p.have(
+        "norm(H @ x)**2 <= L*(x @ H @ x)",
+        "co-coercivity",
+        assume=["psd(H)", "psd(L*eye(n) - H)"],
+        using=[form, below.at(y="x"), below.at(y="H @ x"), schwarz.at(y="H @ x")],
+        name="cocoercive-matrix",
+    )

@@ -1,0 +1,77 @@
+"""Norms of vectors, and normalisation."""
+
+import symattn
+
+
+@symattn.script("norms", "Norms of vectors", origin="extension")
+def lemmas(p: symattn.Proof) -> None:
+    p.declare(vectors="x[n] y[n] w[m]", matrices="V[m, n]", indices="i < n")
+
+    p.have("norm(x + y) <= norm(x) + norm(y)", "the triangle inequality", name="triangle")
+    p.have(
+        "norm(x + y, 1) <= norm(x, 1) + norm(y, 1)", "the triangle inequality", name="triangle-l1"
+    )
+    p.have(
+        "norm(x + y, inf) <= norm(x, inf) + norm(y, inf)",
+        "the triangle inequality",
+        name="triangle-max",
+    )
+    p.have(
+        "abs(norm(x) - norm(y)) <= norm(x - y)",
+        "the reverse triangle inequality",
+        name="reverse-triangle",
+    )
+    p.have("norm(x, inf) <= norm(x)", "comparing norms", name="max-below-l2")
+    p.have("norm(x) <= norm(x, 1)", "comparing norms", name="l2-below-l1")
+    p.have("norm(x, 1) <= sqrt(n)*norm(x)", "comparing norms", name="l1-below-root-l2")
+    p.have("norm(x) <= sqrt(n)*norm(x, inf)", "comparing norms", name="l2-below-root-max")
+    p.have("norm(x)**2 <= norm(x, 1)*norm(x, inf)", "interpolating norms", name="interpolation")
+    p.have("norm(x*y) <= norm(x, inf)*norm(y)", "bounding one factor", name="entrywise-product")
+    p.have("norm(x - mean(x)) <= norm(x)", "centring is a projection", name="centring")
+
+    p.let("s", "w @ V")
+    p.let("bound", "sum(abs(w[j])*norm(V[j]) for j in range(m))")
+    dual = p.have("sum(w[j]*(V[j] @ x) for j in range(m)) <= bound*norm(x)")
+    p.have(
+        "norm(s) <= bound",
+        "Minkowski's inequality",
+        using=[dual.at(x="s")],
+        name="minkowski",
+    )
+
+    p.have(
+        "norm(rmsnorm(x, eps)) <= sqrt(n)",
+        "the length after normalising",
+        assume="eps > 0",
+        name="rmsnorm-length",
+    )
+    # With a = sqrt(A + eps) and b = sqrt(B + eps), where A, B and C are the means of xx, yy and xy.
+    radial = p.have(
+        "(u/sqrt(u**2 + eps) - v/sqrt(v**2 + eps))**2 <= (u - v)**2/eps", assume="eps > 0"
+    )
+    plane = p.have(
+        "u**2/(u**2 + eps) + v**2/(v**2 + eps) - 2*c/(sqrt(u**2 + eps)*sqrt(v**2 + eps))"
+        " <= (u**2 + v**2 - 2*c)/eps",
+        assume=["eps > 0", "c <= u*v"],
+        using=[radial],
+    )
+    squared = p.have(
+        "norm(rmsnorm(x, eps) - rmsnorm(y, eps))**2 <= norm(x - y)**2/eps",
+        assume="eps > 0",
+        using=[plane.at(u="norm(x)/sqrt(n)", v="norm(y)/sqrt(n)", c="x @ y/n")],
+    )
+    rms = p.have(
+        "norm(rmsnorm(x, eps) - rmsnorm(y, eps)) <= norm(x - y)/sqrt(eps)",
+        "the Lipschitz bound of rmsnorm",
+        assume="eps > 0",
+        using=[squared],
+        name="rmsnorm-lipschitz",
+    )
+    centred = p.have("norm((x - mean(x)) - (y - mean(y))) <= norm(x - y)")
+    p.have(
+        "norm(layernorm(x, eps) - layernorm(y, eps)) <= norm(x - y)/sqrt(eps)",
+        "the Lipschitz bound of layernorm",
+        assume="eps > 0",
+        using=[rms.at(x="x - mean(x)", y="y - mean(y)"), centred],
+        name="layernorm-lipschitz",
+    )

@@ -1,0 +1,143 @@
+"""Softmax and log-sum-exp."""
+
+import symattn
+
+
+@symattn.script("softmax", "Softmax and log-sum-exp", origin="extension")
+def lemmas(p: symattn.Proof) -> None:
+    p.declare(vectors="x[n] y[n] v[n] h[n] s[n] w[n]", indices="i < n")
+    p.let("p", "softmax(x)")
+    p.let("q", "softmax(y)")
+    p.let("J(z)", "diag(softmax(z)) - outer(softmax(z), softmax(z))")
+    p.let("cov(w, a, b)", "w @ (a*b) - (w @ a)*(w @ b)")
+    weights = ["w > 0", "sum(w) == 1"]
+
+    p.have("p[i] <= 1", "no weight is above 1", name="weight-below-one")
+    p.have("norm(p) <= 1", "no weight is above 1", name="softmax-length")
+    p.have("max(x) <= logsumexp(x)", "the log-sum-exp sandwich", name="logsumexp-above-max")
+    p.have(
+        "logsumexp(x) <= max(x) + log(n)", "the log-sum-exp sandwich", name="logsumexp-below-max"
+    )
+    p.have("mean(x) + log(n) <= logsumexp(x)", "Jensen's inequality", name="logsumexp-above-mean")
+    p.have(
+        "abs(logsumexp(x) - logsumexp(y)) <= norm(x - y, inf)",
+        "log-sum-exp is 1-Lipschitz",
+        name="logsumexp-lipschitz",
+    )
+    p.have(
+        "logsumexp(x) - p @ x <= log(n)",
+        "the entropy of the weights is at most log n",
+        name="softmax-entropy",
+    )
+    tangent = p.have(
+        "logsumexp(x) + p @ (y - x) <= logsumexp(y)",
+        "the convexity of log-sum-exp",
+        name="logsumexp-tangent",
+    )
+    p.have(
+        "0 <= (p - q) @ (x - y)",
+        "the monotonicity of softmax",
+        using=[tangent, tangent.at(x="y", y="x")],
+        name="softmax-monotone",
+    )
+    p.have(
+        "diff(softmax(x + t*v), t) == J(x + t*v) @ v",
+        "the Jacobian of softmax",
+        name="softmax-jacobian",
+    )
+
+    # Each bound on the Jacobian is one on a covariance under the weights.
+    half = p.have("(max(v) - min(v))**2 <= 2*norm(v)**2")
+    variance = p.have("cov(w, v, v) <= norm(v)**2/2", assume=weights, using=[half])
+    widest = p.have("cov(w, v, v) <= norm(v, inf)**2", assume=weights)
+    square = p.have("0 <= cov(w, v, v)", assume=weights)
+    young = p.have(
+        "2*c*cov(w, s, v) <= c**2*cov(w, s, s) + cov(w, v, v)",
+        assume=weights,
+        using=[square.at(v="c*s - v")],
+    )
+    schwarz = p.have(
+        "cov(w, s, v)**2 <= cov(w, s, s)*cov(w, v, v)",
+        assume=weights,
+        using=[
+            square,
+            square.at(v="s"),
+            square.at(v="cov(w, s, s)*v - cov(w, s, v)*s"),
+            square.at(v="(cov(w, v, v) + 1)*s - cov(w, s, v)*v"),
+        ],
+    )
+    by_max = p.have(
+        "cov(w, s, v) <= norm(s, inf)*norm(v, inf)",
+        assume=weights,
+        using=[schwarz, square, square.at(v="s"), widest, widest.at(v="s")],
+    )
+    by_length = p.have(
+        "cov(w, s, v) <= norm(s)*norm(v)/2",
+        assume=weights,
+        using=[schwarz, square, square.at(v="s"), variance, variance.at(v="s")],
+    )
+    p.have(
+        "v @ (J(x) @ v) <= norm(v)**2/2",
+        "the bound on the Jacobian",
+        using=[variance.at(w="p")],
+        name="jacobian-form",
+    )
+    p.have(
+        "norm(J(x) @ v) <= norm(v)/2",
+        "the bound on the Jacobian",
+        using=[by_length.at(w="p", s="J(x) @ v")],
+        name="jacobian-image",
+    )
+
+    on_segment = {"w": "softmax(y + t*(x - y))", "v": "x - y"}
+    output = p.have(
+        "(p - q) @ s <= norm(s, inf)*norm(x - y, inf)",
+        segment={"x": "y"},
+        using=[by_max.at(**on_segment)],
+    )
+    p.have(
+        "abs((p - q) @ v) <= norm(x - y, inf)*norm(v, inf)",
+        "the Lipschitz bound of attention in its scores",
+        using=[output.at(s="v"), output.at(s="v", x="y", y="x")],
+        name="attention-lipschitz",
+    )
+    signs = p.have("norm(sign(v), inf) <= 1 and v @ sign(v) == norm(v, 1)")
+    p.have(
+        "norm(p - q, 1) <= norm(x - y, inf)",
+        "the Lipschitz bound of softmax",
+        using=[output.at(s="sign(p - q)"), signs.at(v="p - q")],
+        name="softmax-lipschitz-l1",
+    )
+    dual = p.have(
+        "(p - q) @ s <= norm(s)*norm(x - y)/2",
+        segment={"x": "y"},
+        using=[by_length.at(**on_segment)],
+    )
+    p.have(
+        "norm(p - q) <= norm(x - y)/2",
+        "the Lipschitz bound of softmax",
+        using=[dual.at(s="p - q")],
+        name="softmax-lipschitz",
+    )
+    p.have(
+        "norm(p - q, inf) <= norm(x - y, inf)/2",
+        "the Lipschitz bound of softmax",
+        name="softmax-lipschitz-max",
+    )
+    smooth = p.have(
+        "logsumexp(x) <= logsumexp(y) + q @ (x - y) + norm(x - y)**2/4",
+        "the smoothness of log-sum-exp",
+        segment={"x": "y"},
+        name="logsumexp-smooth",
+    )
+    p.have("kl(q, p) <= norm(x - y, inf)**2/2", "Hoeffding's lemma for scores", name="softmax-kl")
+    gap = p.have(
+        "logsumexp(y) + q @ (x - y) + norm(p - q)**2 <= logsumexp(x)",
+        using=[tangent.at(x="y", y="x - 2*(p - q)"), smooth.at(x="x - 2*(p - q)", y="x")],
+    )
+    p.have(
+        "2*norm(p - q)**2 <= (p - q) @ (x - y)",
+        "the co-coercivity of softmax",
+        using=[gap, gap.at(x="y", y="x")],
+        name="softmax-cocoercive",
+    )

@@ -1,0 +1,187 @@
+"""Bounding a term by bounding one part of it, at any depth."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+
+from symattn.kernel.errors import Unable
+from symattn.kernel.operators import NONNEGATIVE, POSITIVE, has_sign
+from symattn.kernel.rules import Theorem
+from symattn.kernel.terms import Formula, Term, bind, ends, num, opened, product, rebuilt
+from symattn.prover.indexed.abstraction import axiom
+from symattn.prover.indexed.bounds.absolute import of_absolute
+from symattn.prover.indexed.bounds.base import Bound, Wanted
+from symattn.prover.indexed.bounds.convex import by_convexity
+from symattn.prover.indexed.bounds.known import Stated, by_lemmas, by_sign
+from symattn.prover.indexed.collecting import is_weight
+from symattn.prover.indexed.forms import absolute, is_root, negated, opaque_parts
+from symattn.prover.indexed.grounding import bounds_on_terms, ground, may_be_within, places_for
+from symattn.prover.indexed.logic import attained
+from symattn.prover.indexed.quadratic import semidefinite_forms
+from symattn.prover.indexed.setting import Setting
+
+_INCREASING = ("exp", "log", "atan", "erf")
+_DEEPEST = 3  # binders to go under
+
+
+class Bounds:
+    """The bounds on terms, for one goal. Its own maxima and sums bound their terms too."""
+
+    def __init__(self, goal: Term, targets: Sequence[Term], top: Setting) -> None:
+        self._goal, self._targets, self._top = goal, targets, top
+        self._found: dict[Wanted, list[Bound]] = {}
+        self._stated: dict[Setting, Stated] = {}
+
+    def stated(self, setting: Setting) -> Stated:
+        if setting not in self._stated:
+            places = places_for(setting, self._goal)
+            facts = list(ground(setting, places))
+            for whole in self._targets:
+                facts += bounds_on_terms(setting, whole, places)
+            if setting is self._top:
+                facts += semidefinite_forms(setting, self._goal)
+            self._stated[setting] = Stated(setting, facts)
+        return self._stated[setting]
+
+    def of(self, wanted: Wanted) -> list[Bound]:
+        if wanted not in self._found:
+            found: dict[Term, Bound] = {}
+            if wanted.term.free:
+                for bound in (*self._direct(wanted), *self._by_parts(wanted)):
+                    if bound.term is not wanted.term:
+                        found.setdefault(bound.term, bound)
+            self._found[wanted] = list(found.values())
+        return self._found[wanted]
+
+    def _direct(self, wanted: Wanted) -> Iterator[Bound]:
+        term, setting = wanted.term, wanted.setting
+        setting.search.tick(2)
+        sources: list[Callable[[Wanted], Iterator[Bound]]] = [
+            self.stated(setting).bounds,
+            by_lemmas,
+        ]
+        if term.op == "abs":
+            sources.append(of_absolute)
+        if term.op == "sum":
+            sources.append(by_convexity)
+        if term.op in ("sum", "entry") or is_root(term) or is_weight(term):
+            sources.append(by_sign)
+        if term.op == "greatest" and not wanted.upper:
+            sources.append(_by_a_place)
+        for source in sources:
+            with suppress(Unable):
+                yield from source(wanted)
+        if term.op in ("sum", "entry", "mul") and not wanted.signed(term) and opaque_parts(term):
+            if term.op != "mul" or sum(not wanted.signed(arg) for arg in term.args) > 1:
+                yield from self._by_size(wanted)
+
+    def _by_size(self, wanted: Wanted) -> Iterator[Bound]:
+        size = Wanted(wanted.setting, absolute(wanted.term), True)
+        for bound in self._direct(size):
+            new = bound.term if wanted.upper else negated(bound.term)
+
+            def prove(bound: Bound = bound, new: Term = new) -> Theorem:
+                return wanted.follows(new, [bound.prove()], [wanted.term, bound.term])
+
+            yield Bound(new, prove, bound.cost + 0.1, bound.source)
+
+    def _by_parts(self, wanted: Wanted) -> Iterator[Bound]:
+        term = wanted.term
+        if term.op == "add":
+            for n in range(len(term.args)):
+                yield from self._lifted(wanted, n, True, [])
+        elif term.op == "mul" and not is_weight(term):
+            for n, arg in enumerate(term.args):
+                others = product(term.args[:n] + term.args[n + 1 :])
+                if arg.free and (sign := wanted.signed(others)):
+                    yield from self._lifted(wanted, n, -1 not in sign.signs, [sign])
+        elif term.op in _INCREASING:
+            yield from self._lifted(wanted, 0, True, [])
+        elif term.op == "pow":
+            sign = wanted.signed(term.args[0])
+            if sign and -1 not in sign.signs:
+                yield from self._lifted(wanted, 0, term.number > 0, [sign], keeps_sign=True)
+            elif term.number > 0 and term.number.q == 1 and term.number.p % 2 == 0 and wanted.upper:
+                even = absolute(term.args[0]) ** term.number
+                for bound in self._lifted(wanted.on(even), 0, True, [], keeps_sign=True):
+                    first = lambda: wanted.follows(even, [], term.args)  # noqa: E731
+                    yield wanted.through(even, first, bound)
+        elif term.op in ("sum", "greatest"):
+            if len(wanted.setting.indices) < len(self._top.indices) + _DEEPEST:
+                yield from self._under(wanted)
+
+    def _lifted(
+        self, wanted: Wanted, n: int, rising: bool, signs: list[Formula], keeps_sign: bool = False
+    ) -> Iterator[Bound]:
+        term, setting = wanted.term, wanted.setting
+        part = wanted.on(term.args[n], rising)
+        for bound in self.of(part):
+            if keeps_sign and not part.upper and -1 in setting.samples.signs(bound.term):
+                continue
+            new = rebuilt(term, [*term.args[:n], bound.term, *term.args[n + 1 :]])
+
+            def prove(bound: Bound = bound, new: Term = new) -> Theorem:
+                premises = [bound.prove(), *map(setting.show, signs)]
+                if keeps_sign:
+                    smaller = part.term if part.upper else bound.term
+                    premises.append(setting.show(has_sign(smaller, NONNEGATIVE)))
+                if term.op in ("pow", "log"):
+                    premises += map(setting.defined, (term, new))
+                return wanted.follows(new, premises, [*term.args, bound.term])
+
+            yield Bound(new, prove, bound.cost, bound.source)
+
+    def _under(self, wanted: Wanted) -> Iterator[Bound]:
+        whole, setting = wanted.term, wanted.setting
+        j, inner = setting.inside(*ends(whole))
+        if whole.op == "greatest" and whole.args[2] is not num(1):
+            return
+        for bound in self.of(Wanted(inner, opened(whole, j), wanted.upper)):
+            if whole.op == "sum":
+                new = bind("sum", j, *ends(whole), bound.term)
+            else:
+                new = bind("greatest", j, *ends(whole), num(1), bound.term)
+                new = new if j in bound.term.free else bound.term
+            way = _summed if whole.op == "sum" else _at_the_greatest
+
+            def prove(bound: Bound = bound, new: Term = new) -> Theorem:
+                return way(wanted, bound, new)  # noqa: B023
+
+            yield Bound(new, prove, bound.cost + 0.1, bound.source)
+
+
+def _summed(wanted: Wanted, bound: Bound, new: Term) -> Theorem:
+    setting, limits = wanted.setting, ends(wanted.term)
+    each = setting.for_all(*limits, lambda j, inner: bound.prove())
+    j = setting.inside(*limits)[0]
+    gaps = bind("sum", j, *limits, opened(each.fact, j).term)
+    found = setting.since(wanted.fact(new).term, NONNEGATIVE, gaps, each)
+    return setting.search.remarked(found, "summing over {}, {}", j, found.fact)
+
+
+def _at_the_greatest(wanted: Wanted, bound: Bound, new: Term) -> Theorem:
+    smaller, larger = (wanted.term, new) if wanted.upper else (new, wanted.term)
+    if new is bound.term and not wanted.upper:
+        smaller = wanted.term  # any place will do
+
+    def there(inner: Setting) -> Theorem:
+        j = inner.indices[-1]
+        premises = [inner.known[-1], bound.prove()]
+        if larger is not bound.term:
+            premises.append(axiom(inner, "greatest-bound", larger, j))
+        hidden = [new, bound.term, opened(wanted.term, j)]
+        return Wanted(inner, wanted.term, wanted.upper).follows(new, premises, hidden)
+
+    return attained(wanted.setting, smaller, wanted.fact(new), there)
+
+
+def _by_a_place(wanted: Wanted) -> Iterator[Bound]:
+    whole, setting = wanted.term, wanted.setting
+    for j in setting.indices:
+        selected = has_sign(opened(whole, j, 2), POSITIVE)
+        if may_be_within(setting, j, *ends(whole)) and setting.samples.allows(selected):
+            yield Bound(
+                opened(whole, j),
+                lambda j=j: axiom(setting, "greatest-bound", whole, j),
+                0.6,
+                (whole, j),
+            )

@@ -1,0 +1,168 @@
+"""Rewriting a term, without changing its value, into the form in which lemmas are stated.
+
+Differences are factored, as in A x - A y = A (x - y), and constants leave sums and norms.
+"""
+
+from collections.abc import Iterator
+from functools import partial
+
+from symattn.kernel.operators import HALF
+from symattn.kernel.signs import signs_by_form
+from symattn.kernel.terms import (
+    Term,
+    bind,
+    ends,
+    is_whole_range,
+    num,
+    opened,
+    product,
+    remembered,
+    replace,
+    running,
+    total,
+    variable,
+)
+from symattn.prover.indexed.forms import (
+    OPAQUE,
+    absolute,
+    is_negated,
+    is_root,
+    mapped,
+    negated,
+    operators_in,
+    summands,
+    unique,
+)
+
+HOLE = variable("#hole")
+
+
+@remembered
+def collected(term: Term) -> Term:
+    return mapped(term, partial(_collect, style=0))
+
+
+@remembered
+def telescoped(term: Term) -> list[Term]:
+    """Also with a b - c d = a (b - d) + (a - c) d, one way round and the other."""
+    plain = collected(term)
+    found = (collected(mapped(plain, partial(_collect, style=style))) for style in (1, 2))
+    return [way for way in unique(found) if way is not plain]
+
+
+def size_of(term: Term) -> Term:
+    if term.op == "num":
+        return num(abs(term.number))
+    return absolute(term) if -1 in signs_by_form(term) else term
+
+
+def is_weight(term: Term) -> bool:
+    """Whether it is an entry of a softmax, which stays in one piece."""
+    if term.op != "mul" or len(term.args) != 2 or term.args[0].op != "exp":
+        return False
+    divisor = term.args[1]
+    whole = divisor.args[0] if divisor.op == "pow" and divisor.number == -1 else divisor
+    return whole is not divisor and whole.op == "sum" and whole.args[2].op == "exp"
+
+
+def units(term: Term) -> list[Term]:
+    if term.op == "mul" and not is_weight(term):
+        return [part for arg in term.args for part in units(arg)]
+    return [] if term is num(1) else [term]
+
+
+def _is_square(term: Term) -> bool:
+    return bool(term.op == "pow" and term.number == 2)
+
+
+def _collect(term: Term, style: int) -> Term:
+    match term.op:
+        case "add":
+            return _merged(term, style)
+        case "mul" if len(term.args) == 2 and term.args[0] is term.args[1]:
+            return term.args[0] ** 2
+        case "abs" if -1 not in signs_by_form(term.args[0]):
+            return term.args[0]
+        case "pow" if _is_square(term) and term.args[0].op == "abs":
+            return term.args[0].args[0] ** 2
+        case "pow" if is_root(term) and all(map(_is_square, parts := units(term.args[0]))):
+            return product(size_of(part.args[0]) for part in parts)
+        case "sum" if is_whole_range(*ends(term)):
+            return _sum(term)
+    return term
+
+
+def _sum(term: Term) -> Term:
+    j = running(*ends(term))
+    body = opened(term, j)
+    if is_weight(body) and bind("sum", j, *ends(term), body.args[0]) is body.args[1].args[0]:
+        return num(1)
+    wrapped = _is_square(body) or body.op == "abs"
+    parts = units(body.args[0] if wrapped else body)
+    outside = [part for part in parts if j not in part.free]
+    inside = product(part for part in parts if j in part.free)
+    if j not in body.free:
+        return term.args[1] * body
+    if _is_square(body):
+        length = bind("sum", j, *ends(term), inside**2) ** HALF
+        return product(part**2 for part in (*outside, length))
+    if wrapped:
+        return product([*map(size_of, outside), bind("sum", j, *ends(term), size_of(inside))])
+    return product([*outside, _sum(bind("sum", j, *ends(term), inside))]) if outside else term
+
+
+def _merged(term: Term, style: int) -> Term:
+    parts = summands(term)
+    for m, a in enumerate(parts):
+        for n, b in enumerate(parts):
+            if is_negated(b) and not is_negated(a) and (both := _difference(a, negated(b), style)):
+                rest = [both if k == m else part for k, part in enumerate(parts) if k != n]
+                return _merged(total(part for part in rest if part is not num(0)), style)
+    return term
+
+
+def _difference(a: Term, b: Term, style: int) -> Term | None:
+    """a - b, if what the two have in common can be taken out."""
+
+    def minus(x: Term, y: Term) -> Term:
+        return _difference(x, y, style) or _merged(x - y, style)
+
+    if a is b:
+        return num(0)
+    if a.op == b.op == "sum" and ends(a) == ends(b):
+        j = running(*ends(a))
+        body = _difference(opened(a, j), opened(b, j), style)
+        return body and _collect(bind("sum", j, *ends(a), body), style)
+    if "mul" not in (a.op, b.op) or any(is_closed(context) for context, _, _ in contexts(a, b)):
+        return None
+    left, right, common = units(a), units(b), []
+    for part in list(left):
+        if part in right:
+            common.append(left.pop(left.index(part)))
+            right.remove(part)
+    if any(part.free for part in common) or (common and len(left) == len(right) == 1):
+        return product([*common, minus(product(left), product(right))])
+    if style and len(left) == len(right) > 1:
+        (x, *xs), (y, *ys) = left, right
+        u, v = product(xs), product(ys)
+        first, second = (x, v) if style == 1 else (y, u)
+        return product([*common, first * minus(u, v) + minus(x, y) * second])
+    return None
+
+
+def is_closed(context: Term) -> bool:
+    """Whether it is a curve in the hole alone, such as tanh."""
+    curved = operators_in(context) - {"add", "mul", "num", "real", "pow"}
+    return context.free == {HOLE} and bool(curved)
+
+
+def contexts(a: Term, b: Term) -> Iterator[tuple[Term, Term, Term]]:
+    """Triples (f, p, q) with a = f(p) and b = f(q), for ever smaller p and q."""
+    p, q = a, b
+    while (p.op, p.data, len(p.args)) == (q.op, q.data, len(q.args)) and p.op not in OPAQUE:
+        differing = [(x, y) for x, y in zip(p.args, q.args, strict=True) if x is not y]
+        if not differing or not (differing[0][0].free and differing[0][1].free):
+            return
+        p, q = differing[0]
+        if (context := replace(a, {p: HOLE})) is replace(b, {q: HOLE}):
+            yield context, p, q

@@ -1,0 +1,70 @@
+"""Equal parts make equal wholes, also under a binder."""
+
+from contextlib import suppress
+
+from symattn.kernel.derivatives import formula_for
+from symattn.kernel.errors import Unable
+from symattn.kernel.normal import equal
+from symattn.kernel.operators import ZERO, has_sign
+from symattn.kernel.rules import Theorem, derive
+from symattn.kernel.terms import OPERATORS, Signs, Term, ends, opened
+from symattn.prover.indexed.abstraction import abstractly, axiom
+from symattn.prover.indexed.forms import operators_in, plain
+from symattn.prover.indexed.setting import LIGHT, Setting
+
+
+def same(setting: Setting, a: Term, b: Term) -> Theorem:
+    """That a - b == 0, for terms that differ only in parts that are plainly equal here."""
+    goal = has_sign(a - b, ZERO)
+    if a is b:
+        return abstractly(setting, goal, hidden=[a])
+    if a.op == "diff":
+        return _chained(setting, a, axiom(setting, "derivative", a), formula_for(a), b)
+    if "diff" not in operators_in(a) and equal(a, b):
+        return setting.since(a - b, ZERO, a * 0)
+    if a.op == "given":
+        return _chained(setting, a, setting.since(a - a.args[0], ZERO, a * 0), a.args[0], b)
+    if (a.op, a.data, len(a.args)) == (b.op, b.data, len(b.args)) and a.op not in ("entry", "top"):
+        with suppress(Unable):
+            return _part_by_part(setting, a, b)
+    return setting.show(goal, LIGHT)
+
+
+def _chained(setting: Setting, a: Term, first: Theorem, middle: Term, b: Term) -> Theorem:
+    if middle is b:
+        return first
+    links = [first, same(setting, middle, b)]
+    return abstractly(setting, has_sign(a - b, ZERO), links, [a, middle, b])
+
+
+def _part_by_part(setting: Setting, a: Term, b: Term) -> Theorem:
+    goal = has_sign(a - b, ZERO)
+    if OPERATORS[a.op].binds_from is None:
+        pairs = [(x, y) for x, y in zip(a.args, b.args, strict=True) if x is not y]
+        premises = [setting.defined(a), *(same(setting, x, y) for x, y in pairs)]
+        return abstractly(setting, goal, premises, [*a.args, *b.args])
+    if a.args[:-1] != b.args[:-1]:
+        raise Unable("the ranges differ")
+    alike = setting.for_all(*ends(a), lambda j, inner: same(inner, opened(a, j), opened(b, j)))
+    return derive("same-terms", goal, [alike, *setting.support(a)], a, b)
+
+
+def transported(
+    setting: Setting, theorem: Theorem, term: Term, signs: Signs | None = None
+) -> Theorem:
+    """The theorem's fact, about an equal term."""
+    source, signs = theorem.fact.term, signs or theorem.fact.signs
+    if term is source and signs == theorem.fact.signs:
+        return theorem
+    setting.note_defined(theorem)
+    if "diff" not in operators_in(term) | operators_in(source) and equal(term, source):
+        return setting.since(term, signs, source, theorem)
+    pair = (source, term) if "diff" in operators_in(source) else (term, source)
+    return abstractly(setting, has_sign(term, signs), [theorem, same(setting, *pair)], pair)
+
+
+def in_plain_form(setting: Setting, theorem: Theorem) -> Theorem:
+    with suppress(Unable):
+        if theorem.fact.op == "fact":
+            return transported(setting, theorem, plain(theorem.fact.term))
+    return theorem

@@ -1,0 +1,153 @@
+"""Reading the written form of core terms."""
+
+from collections.abc import Callable, Iterable, Iterator
+
+from flint import fmpq
+
+from symattn.kernel.derivatives import formula_for
+from symattn.kernel.operators import HALF
+from symattn.kernel.terms import (
+    OPERATORS,
+    Term,
+    bind,
+    ends,
+    make,
+    num,
+    opened,
+    product,
+    rebuilt,
+    remembered,
+    running,
+    total,
+)
+
+AGGREGATES = ("sum", "prod", "greatest", "top")
+OPAQUE = (*AGGREGATES, "entry", "diff")  # to the scalar prover
+
+
+def unique(terms: Iterable[Term]) -> list[Term]:
+    return list(dict.fromkeys(terms))
+
+
+@remembered
+def opaque_parts(term: Term) -> tuple[Term, ...]:
+    """The outermost sums, maxima and entries."""
+    if term.op in OPAQUE:
+        return (term,)
+    return tuple(unique(part for arg in term.args for part in opaque_parts(arg)))
+
+
+def aggregates(term: Term) -> list[Term]:
+    return [part for part in opaque_parts(term) if part.op in AGGREGATES]
+
+
+@remembered
+def whole_parts(term: Term) -> tuple[Term, ...]:
+    """Every subterm that uses no variable bound outside it, inner ones first."""
+    inside = unique(part for arg in term.args for part in whole_parts(arg))
+    return tuple(inside if term.loose else [*inside, term])
+
+
+@remembered
+def operators_in(term: Term) -> frozenset[str]:
+    return frozenset({term.op}).union(*map(operators_in, term.args))
+
+
+@remembered
+def weight(term: Term) -> int:
+    """How much there is to take apart."""
+    return (term.op in OPAQUE) + sum(map(weight, term.args))
+
+
+def negated(term: Term) -> Term:
+    first, *rest = term.args if term.op == "mul" else (term,)
+    return product(rest) if first is num(-1) and rest else -term
+
+
+def is_negated(term: Term) -> bool:
+    first = term.args[0] if term.op == "mul" else term
+    return bool(first.op == "num" and first.number < 0)
+
+
+def summands(term: Term) -> list[Term]:
+    """The terms of a sum, through brackets and minus signs."""
+    if term.op == "add":
+        return [part for arg in term.args for part in summands(arg)]
+    if term.op == "mul" and term.args[0] is num(-1):
+        return [negated(part) for part in summands(negated(term))]
+    return [] if term is num(0) else [term]
+
+
+def factors(term: Term) -> list[Term]:
+    if term.op == "mul":
+        return [part for arg in term.args for part in factors(arg)]
+    return [] if term is num(1) else [term]
+
+
+def scaled_part(term: Term) -> tuple[fmpq, Term]:
+    """(c, t) with term = c t, for a rational c."""
+    scale, rest = fmpq(1), []
+    for factor in factors(term):
+        if factor.op == "num":
+            scale *= factor.number
+        elif factor.op == "pow" and factor.number == -1 and factor.args[0].op == "num":
+            scale /= factor.args[0].number or 1
+        else:
+            rest.append(factor)
+    return scale, product(rest)
+
+
+def absolute(term: Term) -> Term:
+    return make("abs", term)
+
+
+def is_root(term: Term) -> bool:
+    return bool(term.op == "pow" and term.number == HALF)
+
+
+def mapped(term: Term, change: Callable[[Term], Term]) -> Term:
+    """The term with `change` applied to each part, inner ones first, also under binders."""
+    done: dict[Term, Term] = {}
+
+    def visit(part: Term) -> Term:
+        if part not in done:
+            first = OPERATORS[part.op].binds_from
+            if first is None or part.op in ("diff", "root"):
+                inner = rebuilt(part, map(visit, part.args)) if first is None else part
+            else:
+                j = running(*ends(part))
+                under = [visit(opened(part, j, n)) for n in range(first, len(part.args))]
+                inner = bind(part.op, j, *part.args[:first], *under)
+            done[part] = change(inner)
+        return done[part]
+
+    return visit(term)
+
+
+@remembered
+def plain(term: Term) -> Term:
+    """The term without the marks that say where it is defined, and with derivatives worked out."""
+
+    def unmarked(part: Term) -> Term:
+        if part.op == "diff":
+            return plain(formula_for(part))
+        return part.args[0] if part.op == "given" else part
+
+    return mapped(term, unmarked) if operators_in(term) & {"given", "diff"} else term
+
+
+def sides(term: Term) -> tuple[Term, Term]:
+    """(a, b) with term = a - b, as a comparison was written."""
+    if term.op == "add" and len(term.args) == 2:
+        return term.args[0], negated(term.args[1])
+    parts = summands(term)
+    return (
+        total(part for part in parts if not is_negated(part)),
+        total(negated(part) for part in parts if is_negated(part)),
+    )
+
+
+def subscripts(term: Term) -> Iterator[Term]:
+    for part in whole_parts(term):
+        if part.op == "entry":
+            yield from part.args[1:]

@@ -1,0 +1,127 @@
+"""The facts that a setting holds about particular entries, sums and maxima."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+
+from symattn.kernel.errors import Unable
+from symattn.kernel.evidence import Evident
+from symattn.kernel.operators import (
+    ANY,
+    NONNEGATIVE,
+    NONZERO,
+    POSITIVE,
+    ZERO,
+    conditional,
+    has_sign,
+    is_within,
+    range_facts,
+)
+from symattn.kernel.rules import Theorem
+from symattn.kernel.signs import signs_by_form
+from symattn.kernel.terms import INDEX, Term, ends, is_whole_range, num, opened, over
+from symattn.prover.indexed.abstraction import abstractly, axiom
+from symattn.prover.indexed.congruence import in_plain_form
+from symattn.prover.indexed.forms import subscripts, unique
+from symattn.prover.indexed.setting import LIGHT, Effort, Setting, conjuncts
+
+_MOST_PLACES, _MOST_INSTANCES = 6, 80
+
+
+def places_for(setting: Setting, *terms: Term) -> tuple[Term, ...]:
+    written = [j for term in terms for j in subscripts(term)]
+    return tuple(unique([*reversed(setting.indices), *written])[:_MOST_PLACES])
+
+
+def may_be_within(setting: Setting, j: Term, low: Term, high: Term) -> bool:
+    if low is num(0) and is_within(j, high):
+        return True
+    if j.op == INDEX and is_whole_range(low, high) and j.sizes[0].op == high.op == "size":
+        return False
+    return all(map(setting.samples.allows, range_facts(j, low, high)))
+
+
+def ground(setting: Setting, places: tuple[Term, ...]) -> list[Theorem]:
+    """The known facts and disjunctions, with each "for all" used at these places."""
+
+    def instances(theorem: Theorem) -> Iterator[Theorem]:
+        if theorem.fact.op != "all":
+            yield setting.noted(("plain", theorem), lambda: in_plain_form(setting, theorem))
+            return
+        for j in places:
+            for part in setting.noted(("at", theorem, j), lambda j=j: at(theorem, j)):
+                yield from instances(part)
+
+    def at(general: Theorem, j: Term) -> list[Theorem]:
+        with suppress(Unable):
+            if may_be_within(setting, j, *ends(general.fact)):
+                return list(conjuncts(setting.specialised(general, j)))
+        return []
+
+    def gathered() -> list[Theorem]:
+        found = {t.fact: t for theorem in setting.known for t in instances(theorem)}
+        for theorem in found.values():
+            setting.note_defined(theorem)
+        return list(found.values())[-_MOST_INSTANCES:]
+
+    return setting.noted(("ground", places), gathered)
+
+
+def sign_of(setting: Setting, term: Term) -> Theorem | None:
+    """The sign that a sum, a product or a maximum has because each of its terms has it."""
+
+    def found() -> Theorem | None:
+        evident, seen = signs_by_form(term), setting.samples.signs(term)
+        with suppress(Unable):
+            if not seen >= NONZERO and not evident <= seen and term.op != "top":
+                j, inner = setting.inside(*ends(term))
+                each = inner.samples.signs(opened(term, j))
+                for signs in () if each >= NONZERO else dict.fromkeys([each, each | ZERO]):
+                    with suppress(Unable):
+                        general = setting.for_all(
+                            *ends(term),
+                            lambda j, inner, signs=signs: inner.show(
+                                has_sign(opened(term, j), signs), LIGHT
+                            ),
+                        )
+                        signs = Evident([general.fact]).if_defined(term)
+                        return setting.evidently(term, signs, general)
+            return setting.evidently(term, evident) if evident != ANY else None
+        return None
+
+    return setting.noted(("sign", term), found)
+
+
+def bounds_on_terms(setting: Setting, whole: Term, places: tuple[Term, ...]) -> list[Theorem]:
+    """That a maximum, or a sum with no negative term, is at least its term at each place."""
+
+    def bound(j: Term) -> Theorem | None:
+        with suppress(Unable):
+            if whole.op == "greatest" and may_be_within(setting, j, *ends(whole)):
+                if setting.samples.allows(has_sign(opened(whole, j, 2), POSITIVE)):
+                    return axiom(setting, "greatest-bound", whole, j)
+            if whole.op == "sum" and may_be_within(setting, j, *ends(whole)):
+                return term_below_sum(setting, whole, j)
+        return None
+
+    found = (setting.noted(("term", whole, j), lambda j=j: bound(j)) for j in places)
+    return [theorem for theorem in found if theorem]
+
+
+def term_below_sum(setting: Setting, whole: Term, i: Term, effort: Effort = LIGHT) -> Theorem:
+    """Take the term at i out of the sum, and see that what is left is not negative."""
+    limits, own = ends(whole), opened(whole, i)
+    if not (limits[0] is num(0) and is_within(i, limits[1])):
+        raise Unable("only a whole range has a term taken out")
+    j, inner = setting.inside(*limits)
+    if not inner.samples.allows(has_sign(opened(whole, j), NONNEGATIVE)):
+        raise Unable("a term may be negative")
+
+    def others(j: Term) -> Term:
+        return opened(whole, j) * conditional(j - i, ZERO, num(0), num(1))
+
+    def each(j: Term, inner: Setting) -> Theorem:
+        term = inner.show(has_sign(opened(whole, j), NONNEGATIVE), effort)
+        return abstractly(inner, has_sign(others(j), NONNEGATIVE), [term], [term.fact.term])
+
+    rest = over("sum", *limits, others)
+    return setting.since(whole - own, NONNEGATIVE, rest, setting.for_all(*limits, each))

@@ -1,0 +1,109 @@
+"""Using a lemma: its patterns, and its instances with their assumptions proved."""
+
+from __future__ import annotations
+
+from functools import cached_property, lru_cache
+
+from symattn.kernel.errors import RuleError, Unable
+from symattn.kernel.operators import is_within
+from symattn.kernel.rules import Theorem, derive, substituted
+from symattn.kernel.terms import ARRAY, INDEX, SIZE, Formula, Term, make, num, variable, vector
+from symattn.library.lemmas import Lemma
+from symattn.prover.indexed.collecting import collected
+from symattn.prover.indexed.congruence import in_plain_form
+from symattn.prover.indexed.forms import AGGREGATES, plain, sides, whole_parts
+from symattn.prover.indexed.matching import Values, is_blank, matches
+from symattn.prover.indexed.setting import Effort, Setting
+
+_FOR_AN_ASSUMPTION = Effort(2, 1, 12)
+
+
+def as_vector(array: Term, *subscripts: Term) -> Term:
+    if len(subscripts) == len(array.shape):
+        return make("entry", array, *subscripts)
+    return vector(array.shape[len(subscripts)], lambda j: as_vector(array, *subscripts, j))
+
+
+class Pattern:
+    """A lemma with a blank for each variable, so that its names cannot clash with a goal's."""
+
+    def __init__(self, lemma: Lemma) -> None:
+        self.lemma, self.blanks = lemma, dict[Term, Term]()
+        free = {x for formula in (lemma.conclusion, *lemma.assumed) for x in formula.free}
+        for x in sorted(free, key=lambda x: (x.op != SIZE, x.name)):
+            sizes = [substituted(size, self.blanks) for size in x.sizes]
+            self.blanks[x] = variable(f"?{x.name}", x.op, *sizes)
+
+    def _blanked(self, term: Term) -> Term:
+        values = {x: as_vector(b) if x.op == ARRAY else b for x, b in self.blanks.items()}
+        return _substituted(plain(term), values)
+
+    @cached_property
+    def conclusion(self) -> Formula:
+        return self._blanked(self.lemma.conclusion)
+
+    @cached_property
+    def assumed(self) -> list[Formula]:
+        return list(map(self._blanked, self.lemma.assumed))
+
+    @cached_property
+    def sides(self) -> tuple[Term, Term]:
+        """The smaller and the larger side."""
+        left, right = map(collected, sides(self.conclusion.term))
+        return (right, left) if -1 not in self.conclusion.signs else (left, right)
+
+    @cached_property
+    def sums(self) -> list[Term]:
+        return [part for part in whole_parts(self.conclusion) if part.op in AGGREGATES][::-1]
+
+    def completed(self, setting: Setting, values: Values) -> Values | None:
+        """Values for all blanks. The assumptions may give more, and a step's own names the rest."""
+        for needed in self.assumed:
+            if any(is_blank(x) and x not in values for x in needed.free):
+                found = (
+                    m for t in setting.known for m in matches(needed, plain(t.fact), (), values)
+                )
+                values = next(found, values)
+        for x, blank in self.blanks.items():
+            if blank not in values:
+                if self.lemma.title or x not in setting.samples.values:
+                    return None
+                values = values | {blank: as_vector(x) if x.op == ARRAY else x}
+        return values
+
+    def may_hold(self, setting: Setting, values: Values) -> bool:
+        return all(setting.allows(_substituted(needed, values)) for needed in self.assumed)
+
+    def instance(self, setting: Setting, values: Values) -> Theorem:
+        own = {x: values[blank] for x, blank in self.blanks.items()}
+        setting.search.tick(30)
+        found = in_plain_form(setting, instantiated(setting, self.lemma.theorem(), own))
+        if self.lemma.title:
+            setting.search.remarked(found, f"by {self.lemma.title}, {{}}", found.fact)
+        return found
+
+
+@lru_cache(maxsize=512)
+def pattern_of(lemma: Lemma) -> Pattern:
+    return Pattern(lemma)
+
+
+def _substituted(term: Term, values: Values) -> Term:
+    try:
+        return substituted(term, values)
+    except RuleError:  # the only way to learn that a subscript may leave a value's range
+        raise Unable("a value does not fit where it is read") from None
+
+
+def instantiated(
+    setting: Setting, lemma: Theorem, values: Values, effort: Effort = _FOR_AN_ASSUMPTION
+) -> Theorem:
+    values = {x: value for x, value in values.items() if value is not x}
+    premises = setting.support(*values.values())
+    for x, value in values.items():
+        if x.op == INDEX and not is_within(value, size := substituted(x.sizes[0], values)):
+            premises += setting.within(value, num(0), size)
+    for needed in sorted(lemma.hypotheses, key=lambda formula: formula.order):
+        premises.append(setting.show(_substituted(needed, values), effort))
+    pairs = [term for pair in values.items() for term in pair]
+    return derive("instantiate", _substituted(lemma.fact, values), [lemma, *premises], *pairs)

@@ -1,0 +1,233 @@
+"""The search for proofs of one claim's formulas, in rounds of growing effort."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+
+from symattn.kernel.errors import Unable
+from symattn.kernel.evidence import Evident
+from symattn.kernel.operators import ANY, FALSE, NONPOSITIVE, ZERO, has_sign
+from symattn.kernel.rules import Theorem
+from symattn.kernel.terms import INDEX, Formula, Signs, ends, is_whole_range, num, opened
+from symattn.library.lemmas import Lemma, library
+from symattn.prover.budget import Search
+from symattn.prover.hints import Hints
+from symattn.prover.indexed.abstraction import abstractly
+from symattn.prover.indexed.closing import closed, contradiction
+from symattn.prover.indexed.congruence import transported
+from symattn.prover.indexed.definedness import define
+from symattn.prover.indexed.drawing import drawn
+from symattn.prover.indexed.forms import aggregates, is_root, plain, sides, summands
+from symattn.prover.indexed.instances import instantiated
+from symattn.prover.indexed.logic import compound, from_falsity, with_witnesses
+from symattn.prover.indexed.setting import Effort, Goal, Setting, Shared, Tactic
+from symattn.prover.indexed.tactics import (
+    chains,
+    equations,
+    facts,
+    induction,
+    segments,
+    structure,
+    termwise,
+)
+
+ROUNDS = (
+    (Effort(2, 0, 10), 5000),
+    (Effort(3, 1, 40), 14_000),
+    (Effort(4, 2, 120), 24_000),
+    (Effort(5, 4, 400), 40_000),
+)
+TACTICS: tuple[Tactic, ...] = (
+    structure.by_emptiness,
+    structure.by_equal_indices,
+    structure.by_factors,
+    structure.by_unknowns,
+    structure.by_known_cases,
+    equations.by_substitution,
+    equations.by_contraction,
+    termwise.by_terms,
+    chains.by_bounds,
+    termwise.by_pairs,
+    induction.by_closed_forms,
+    induction.by_induction,
+    structure.by_choice,
+    structure.by_isolation,
+    facts.by_facts,
+    structure.by_sides,
+    segments.by_segment,
+    structure.by_long_calculation,
+)
+
+
+def prove(setting: Setting, formula: Formula, effort: Effort) -> Theorem:
+    if any(effort.within(tried) for tried in setting.failed.get(formula, ())):
+        raise Unable("this was tried")
+    setting.search.tick(2)
+    failed = setting.failed.setdefault(formula, [])
+    failed.append(effort)  # which also ends any circular question
+    try:
+        if not setting.allows(formula):
+            raise Unable("it fails at a sample")
+        found = (_fact if formula.op == "fact" else compound)(setting, formula, effort)
+    except Unable:
+        raise
+    except BaseException:
+        failed.remove(effort)  # it was cut short
+        raise
+    setting.proved[formula] = found
+    return found
+
+
+def _fact(setting: Setting, fact: Formula, effort: Effort) -> Theorem:
+    term, signs = fact.term, fact.signs
+    try:
+        support = setting.support(term)
+    except Unable:
+        if setting.samples.count:
+            raise
+        return from_falsity(contradiction(setting, effort.round), fact)
+    if signs == ANY or Evident(theorem.fact for theorem in support).shows(fact):
+        return setting.evidently(term, signs)
+    if plain(term) is not term:
+        return transported(setting, setting.show(has_sign(plain(term), signs), effort), term)
+    if sum(signs) < 0:
+        left, right = sides(term)
+        mirror = setting.show(has_sign(right - left, Signs(-sign for sign in signs)), effort)
+        return abstractly(setting, fact, [mirror], [left, right])
+    if signs == ZERO or (0 in signs and term.size < 300):
+        with suppress(Unable):
+            return setting.since(term, signs, num(0))
+    return _by_tactics(Goal(setting, term, signs, effort))
+
+
+def _by_tactics(goal: Goal) -> Theorem:
+    search = goal.setting.search
+    search.tried("goal {}", goal.fact)
+    for tactic in TACTICS:
+        # No one tactic may use up the steps of all those after it.
+        with search.allowing(0.6 * (search.limit - search.spent)), suppress(Unable):
+            if found := tactic(goal):
+                return found
+    raise Unable("no tactic applies")
+
+
+class IndexedProving:
+    def __init__(
+        self, given: Sequence[Theorem], goals: Sequence[Formula], search: Search, hints: Hints
+    ) -> None:
+        self._search, self._hints = search, hints
+        formulas = [*goals, *(theorem.fact for theorem in given)]
+        variables = sorted(
+            {x for term in (*formulas, *hints.terms) for x in term.free}, key=lambda x: x.name
+        )
+        steps = [Lemma.of_step(theorem) for theorem, _ in hints.lemmas]
+        shared = Shared(
+            search,
+            [*steps, *(library() if hints.library is None else hints.library)],
+            prove,
+            define,
+        )
+        shared.notes["hints"] = hints.scalar
+        setting = Setting(shared, drawn(variables, [theorem.fact for theorem in given]))
+        setting.indices += [x for x in variables if x.op == INDEX]
+        self._given = setting.knowing(given)
+        self._setting: Setting | None = None
+        self.unmet: list[Formula] = []  # the steps in `using` whose assumptions were not shown
+
+    def _prepared(self, effort: Effort) -> Setting:
+        """The setting with what follows at once, and with each step that is used and applies."""
+        if self._setting is None or self.unmet:
+            setting, self.unmet = self._given, []
+            if vanishing := [t for known in setting.known for t in _vanishing(setting, known)]:
+                setting = setting.knowing(vanishing)
+            for lemma, values in self._hints.lemmas:
+                try:
+                    setting = setting.knowing([instantiated(setting, lemma, values, effort)])
+                except Unable:
+                    self.unmet.append(lemma.fact)
+            self._setting = setting
+        return self._setting
+
+    def prove(self, goal: Formula, round: int) -> Theorem | None:
+        effort, steps = ROUNDS[round]
+        with self._search.allowing(steps), suppress(Unable):
+            return with_witnesses(
+                self._prepared(effort), goal, lambda s: self._hinted(s, goal, effort)
+            )
+        return None
+
+    def _hinted(self, setting: Setting, goal: Formula, effort: Effort) -> Theorem:
+        hints = self._hints
+        if goal.op != "fact" or not (hints.segment or hints.induction or hints.multiplier):
+            return setting.show(goal, effort)
+        left, right = sides(plain(goal.term))
+        side = -1 if sum(goal.signs) < 0 else 1
+        term = left - right if side > 0 else right - left
+        own = Goal(
+            setting,
+            term,
+            Signs(side * sign for sign in goal.signs),
+            Effort(effort.depth + 2, effort.round + 1, effort.bounds),
+        )
+        setting.support(goal.term, term)
+        if hints.segment:
+            found = segments.along(own, hints.segment)
+        elif hints.induction:
+            found = induction.on(own, hints.induction)
+        else:
+            found = termwise.with_multiplier(own, hints.multiplier)
+        return setting.since(goal.term, goal.signs, term * side, found)
+
+    def contradiction(self, round: int) -> Theorem | None:
+        effort, steps = ROUNDS[round]
+        with self._search.allowing(steps), suppress(Unable):
+            return with_witnesses(self._given, FALSE, lambda s: _refuted(s, effort))
+        return None
+
+    @property
+    def looks_empty(self) -> bool:
+        samples = self._given.samples
+        return not samples.count or not all(samples.truth(t.fact).any() for t in self._given.known)
+
+
+def _refuted(setting: Setting, effort: Effort) -> Theorem:
+    """Falsity, by the scalar prover or by proving the opposite of one assumption from the rest."""
+    with suppress(Unable):
+        return contradiction(setting, effort.round)
+    for known in setting.known:
+        if known.fact.op == "fact" and aggregates(known.fact):
+            others = [theorem for theorem in setting.known if theorem is not known]
+            variables = list(setting.samples.values)
+            rest = Setting(setting.shared, drawn(variables, [t.fact for t in others]))
+            rest.indices = setting.indices
+            opposite = has_sign(known.fact.term, ANY - known.fact.signs)
+            rest.note_defined(known)
+            if found := rest.knowing(others).attempt(opposite, effort):
+                return abstractly(setting, FALSE, [found, known], [known.fact.term])
+    if places := [t for t in setting.known if t.fact.op == "all" and is_whole_range(*ends(t.fact))]:
+        return contradiction(
+            setting.knowing([setting.specialised(t, num(0)) for t in places]), effort.round
+        )
+    raise Unable("no contradiction was found")
+
+
+def _vanishing(setting: Setting, known: Theorem) -> list[Theorem]:
+    """A vector whose length is 0 is 0 in each entry."""
+    fact = known.fact
+    parts = summands(fact.term) if fact.op == "fact" and fact.signs <= NONPOSITIVE else []
+    whole = (
+        parts[0].args[0]
+        if len(parts) == 1 and is_root(parts[0])
+        else parts[0]
+        if len(parts) == 1
+        else fact
+    )
+    if whole.op != "sum" or whole.args[2].op not in ("pow", "abs"):
+        return []
+    with suppress(Unable):
+        return [
+            setting.for_all(
+                *ends(whole),
+                lambda j, inner: closed(inner, has_sign(opened(whole, j).args[0], ZERO), [known]),
+            )
+        ]
+    return []

@@ -1,0 +1,84 @@
+"""Facts about the greatest value of a quadratic form, which `psd` and `opnorm` come down to."""
+
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+
+from symattn.kernel.errors import Unable
+from symattn.kernel.operators import NONNEGATIVE, ZERO, conditional, has_sign, is_within
+from symattn.kernel.rules import Theorem, attaining, derive
+from symattn.kernel.terms import (
+    ARRAY,
+    Formula,
+    Term,
+    bind,
+    ends,
+    num,
+    opened,
+    running,
+    variable,
+    vector,
+)
+from symattn.prover.indexed.abstraction import abstractly, axiom
+from symattn.prover.indexed.collecting import units
+from symattn.prover.indexed.forms import opaque_parts, unique, whole_parts
+from symattn.prover.indexed.instances import as_vector
+from symattn.prover.indexed.setting import Setting, assume
+
+_MOST_VECTORS = 8
+
+
+def vectors_in(setting: Setting, term: Term, size: Term) -> list[Term]:
+    """The vectors of this size that the term adds up or multiplies, its variables, and the axes."""
+    found = [as_vector(x) for x in sorted(term.free, key=lambda x: x.name) if x.shape == (size,)]
+    j = running(num(0), size)
+    for whole in whole_parts(term):
+        if whole.op == "sum" and ends(whole) == (num(0), size):
+            for part in units(opened(whole, j)):
+                entry = part.args[0] if part.op == "pow" and part.number == 2 else part
+                found += [bind("vector", j, size, entry)] if j in entry.free else []
+    for i in setting.indices:
+        if is_within(i, size):
+            found.append(vector(size, lambda j, i=i: conditional(j - i, ZERO, num(1), num(0))))
+    return unique([*found, vector(size, lambda j: num(1))])[:_MOST_VECTORS]
+
+
+def forms_below(setting: Setting, top: Term, term: Term) -> Iterator[Theorem]:
+    """u.Au <= top(A) u.u, for the vectors u of the term."""
+    for u in vectors_in(setting, term, top.args[0].shape[0]):
+        with suppress(Unable):
+            yield axiom(setting, "top-bound", top, u)
+
+
+def semidefinite_forms(setting: Setting, term: Term) -> list[Theorem]:
+    """u.Au >= 0, for each A that is known to be semidefinite."""
+
+    def forms() -> Iterator[Theorem]:
+        for known in setting.known:
+            tops = opaque_parts(known.fact) if known.fact.op == "fact" else ()
+            if len(tops) == 1 and tops[0] is known.fact.args[0] and tops[0].op == "top":
+                for bound in (
+                    forms_below(setting, tops[0], term) if 1 not in known.fact.signs else ()
+                ):
+                    (_, length), negated_form = (
+                        bound.fact.term.args[0].args,
+                        bound.fact.term.args[1],
+                    )
+                    premises = [known, bound, setting.evidently(length, NONNEGATIVE)]
+                    yield abstractly(setting, has_sign(negated_form, NONNEGATIVE), premises)
+
+    return setting.noted(("semidefinite", term), lambda: list(forms()))
+
+
+def at_the_top(
+    setting: Setting, top: Term, goal: Formula, then: Callable[[Setting, Term], Theorem]
+) -> Theorem:
+    """The goal, given a new unit vector at which top(A) is attained."""
+
+    def made() -> tuple[Term, Setting]:
+        u = variable(setting.new_name("uwz"), ARRAY, top.args[0].shape[0])
+        samples = setting.samples.having(u, setting.samples.eigenvector(top))
+        return u, setting.knowing(map(assume, attaining(top, u)), samples)
+
+    u, inner = setting.noted(("top", top), made)
+    found = derive("eigenvector", goal, [then(inner, u), *setting.support(top)], top, u)
+    return setting.search.remarked(found, "this was for the unit vector {} at the extreme", u)

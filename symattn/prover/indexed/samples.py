@@ -1,0 +1,210 @@
+"""Floating-point values of core terms at many small points at once. They only guide the search.
+
+The last axis runs over the points, and each bound variable has an axis before it. NaN means that a
+value is undefined or out of reach.
+"""
+
+from __future__ import annotations
+
+import math
+from functools import reduce
+
+import numpy as np
+from numpy.typing import NDArray
+
+from symattn.kernel.operators import ANY
+from symattn.kernel.terms import Formula, Signs, Term
+from symattn.prover.indexed.forms import plain, summands
+
+Array = NDArray[np.float64]
+Mask = NDArray[np.bool_]
+WIDTH = 7  # every subscript and every bound variable is below this
+MOST_POINTS = 320
+_TOLERANCE = 1e-7
+_PLACES = np.arange(WIDTH, dtype=float)[:, None]
+_FUNCTIONS = {"asin": np.arcsin, "atan": np.arctan, "erf": np.vectorize(math.erf, otypes=[float])}
+
+
+class Samples:
+    def __init__(self, values: dict[Term, Array], count: int) -> None:
+        self.values, self.count = values, count
+        self._found = dict(values)
+
+    def where(self, chosen: Mask | NDArray[np.intp]) -> Samples:
+        places = np.arange(self.count)[chosen]
+        return Samples({x: value[..., places] for x, value in self.values.items()}, len(places))
+
+    def having(self, x: Term, value: Array) -> Samples:
+        return Samples(self.values | {x: value}, self.count)
+
+    def with_integer(self, j: Term, *conditions: Formula) -> Samples:
+        """Each point with each value of j that meets the conditions, thinned out if need be."""
+        spread = self.where(np.repeat(np.arange(self.count), WIDTH))
+        spread = spread.having(j, np.tile(_PLACES[:, 0], self.count))
+        kept = np.flatnonzero(reduce(np.logical_and, map(spread.truth, conditions)))
+        if len(kept) > MOST_POINTS:
+            kept = np.sort(np.random.default_rng(0).permutation(kept)[:MOST_POINTS])
+        return spread.where(kept)
+
+    def of(self, term: Term) -> Array:
+        """The value of a whole term at each point."""
+        with np.errstate(all="ignore"):
+            value = self.value(term)
+        return value if value.shape == (self.count,) else np.broadcast_to(value, (self.count,))
+
+    def value(self, term: Term) -> Array:
+        if (found := self._found.get(term)) is None:
+            found = self._found[term] = self._evaluated(term)
+        return found
+
+    def _evaluated(self, term: Term) -> Array:
+        args, value = term.args, self.value
+        match term.op:
+            case "num":
+                fits = term.number.height_bits() < 1000
+                return np.array([float(term.number) if fits else np.nan])
+            case "pi":
+                return np.array([np.pi])
+            case "bound":
+                return _PLACES.reshape(WIDTH, *[1] * term.loose.bit_length())
+            case "add" | "mul":
+                return reduce(np.add if term.op == "add" else np.multiply, map(value, args))
+            case "pow":
+                base = value(args[0])
+                if term.number.q != 1:  # rounding may take a zero just below the domain
+                    base = np.where((base < 0) & (base > -1e-12), 0.0, base)
+                return np.where((base == 0) & (term.number < 0), np.nan, base ** float(term.number))
+            case "power":
+                return np.power(value(args[0]), value(args[1]))
+            case "log":
+                return np.log(np.where(value(args[0]) > 0, value(args[0]), np.nan))
+            case "if":
+                chosen = _has_signs(value(args[0]), term.signs, 0.0)
+                return np.where(chosen, value(args[1]), value(args[2])) + 0 * value(args[0])
+            case "given":
+                return reduce(np.add, (0 * value(arg) for arg in args[1:]), value(args[0]))
+            case "entry" if args[0] in self.values:
+                places = [value(arg) for arg in args[1:]]
+                inside = [(j >= 0) & (j < WIDTH) for j in places]
+                at = [np.where(ok, j, 0).astype(int) for j, ok in zip(places, inside, strict=True)]
+                entries = self.values[args[0]][(*at, np.arange(self.count))]
+                return np.where(reduce(np.logical_and, inside), entries, np.nan)
+            case "sum" | "prod" | "greatest":
+                return self._aggregate(term)
+            case "top":
+                return self._spectrum(term)[0]
+            case "diff" if not term.loose:
+                return value(plain(term))
+            case name if len(args) == 1:
+                result: Array = (_FUNCTIONS.get(name) or getattr(np, name))(value(args[0]))
+                return result
+        return np.array([np.nan])
+
+    def _range(self, binder: Term) -> tuple[Mask, Mask]:
+        """Which places are in range, and where the range goes past those that there are."""
+        low, high = map(self.value, binder.args[:2])
+        inside = (low[..., None, :] <= _PLACES) & (high[..., None, :] > _PLACES)
+        return inside, (low < high) & ((low < 0) | (high > WIDTH))
+
+    def _aggregate(self, term: Term) -> Array:
+        (inside, lost), body = self._range(term), self.value(term.args[-1])
+        if term.op == "greatest":
+            best = np.where(inside & (self.value(term.args[2]) > 0), body, -np.inf).max(-2)
+            return np.where(lost | (best == -np.inf), np.nan, best)
+        fold = np.sum if term.op == "sum" else np.prod
+        return np.where(lost, np.nan, fold(np.where(inside, body, float(term.op == "prod")), -2))
+
+    def _spectrum(self, top: Term) -> tuple[Array, Array]:
+        """The greatest eigenvalue, and its vector with the entries on the second last axis."""
+        size, rows = top.args[0].args
+        kept = self.value(size).reshape(-1) > _PLACES
+        block = np.where(kept[:, None] & kept, self.value(rows.args[1]), 0.0)
+        block = np.moveaxis(block + np.swapaxes(block, -2, -3), -1, -3) / 2
+        bad = ~np.isfinite(block).all((-1, -2))
+        block = np.where(bad[..., None, None], 0.0, block)
+        floor = np.abs(block).sum((-1, -2))[..., None, None] + 1
+        values, vectors = np.linalg.eigh(block - floor * (np.eye(WIDTH) * ~kept.T[:, None]))
+        return np.where(bad, np.nan, values[..., -1]), np.swapaxes(vectors[..., -1], -1, -2)
+
+    def eigenvector(self, top: Term) -> Array:
+        with np.errstate(all="ignore"):
+            return np.broadcast_to(self._spectrum(top)[1], (WIDTH, self.count))
+
+    def slack(self, term: Term) -> Array:
+        """How far from zero rounding alone could put the term."""
+        parts = term.args if term.op == "add" or term.loose else summands(term)
+        return _TOLERANCE * (1e-2 + reduce(np.add, (np.abs(self.value(p)) for p in parts), 0.0))
+
+    def truth(self, formula: Formula) -> Mask:
+        """Where the formula certainly holds, but for rounding."""
+        with np.errstate(all="ignore"):
+            return np.broadcast_to(self._truth(formula, False), (self.count,))
+
+    def allows(self, formula: Formula) -> bool:
+        """False only if the formula clearly fails at some point."""
+        with np.errstate(all="ignore"):
+            return bool(self._truth(formula, True).all())
+
+    def _truth(self, formula: Formula, in_doubt: bool) -> Mask:
+        if formula.op == "fact":
+            value, slack = self.value(formula.term), self.slack(formula.term)
+            if 0 in formula.signs:
+                result = _has_signs(value, formula.signs, slack)
+            else:  # only an exact zero speaks against a strict sign
+                loose = _has_signs(value, formula.signs | {0}, slack) & (value != 0)
+                result = loose if in_doubt else _has_signs(value, formula.signs, slack)
+            return np.where(np.isfinite(value), result, in_doubt)
+        if formula.op in ("and", "or"):
+            join = np.logical_and if formula.op == "and" else np.logical_or
+            return reduce(join, (self._truth(part, in_doubt) for part in formula.args))
+        (inside, lost), body = self._range(formula), self._truth(formula.args[2], in_doubt)
+        found = (body | ~inside).all(-2) if formula.op == "all" else (body & inside).any(-2)
+        return np.where(lost, in_doubt, found)
+
+    def signs(self, term: Term) -> Signs:
+        """The signs that the term takes. Rounding counts as zero, and no value at all as any."""
+        with np.errstate(all="ignore"):
+            value, slack = self.of(term), self.slack(term) * (term.op == "add")
+            seen = {1: value > slack, -1: value < -slack, 0: np.abs(value) <= slack}
+        return Signs(sign for sign, where in seen.items() if where.any()) or ANY
+
+    def ratio(self, a: Term, b: Term) -> float | None:
+        """The constant c with a = c b at every point, if there is one."""
+        x, y = self.of(a), self.of(b)
+        usable = np.isfinite(x) & np.isfinite(y)
+        x, y = x[usable], y[usable]
+        if not (size := np.abs(y)).any() or size.max() < 1e-9:
+            return None
+        c = float(x[(k := size.argmax())] / y[k])
+        close = np.abs(x - c * y) <= 1e-6 * np.abs(x) + 1e-9
+        return c if close.all() and abs(c) > 1e-9 else None
+
+    def violations(self, formula: Formula, margin: Array, depth: int = 0) -> Array:
+        """Rows that are all zero where the formula holds with the margin, and move smoothly."""
+        if formula.op == "fact":
+            value, signs = self.value(formula.term), formula.signs
+            room = margin if 0 in signs else margin + 1e-3
+            if signs >= {1, -1}:
+                gap = np.where((value == 0) & (0 not in signs), 1e3, 0 * value)
+            else:
+                gap = value if len(signs - {0}) == 0 else np.minimum(value * sum(signs) - room, 0)
+            if not any(x.op in ("real", "array") for x in formula.free):  # nothing can move it
+                gap = np.where(_has_signs(value, signs, 0.0), 0.0, 1e3)
+            return np.broadcast_to(gap, (1, *[WIDTH] * depth, self.count))
+        if formula.op in ("and", "or"):
+            parts = [self.violations(part, margin, depth) for part in formula.args]
+            if formula.op == "and":
+                return np.concatenate(parts)
+            return reduce(np.fmin, (np.sqrt((part**2).sum(0, keepdims=True)) for part in parts))
+        inside, body = self._range(formula)[0], self.violations(formula.args[2], margin, depth + 1)
+        if formula.op == "any":
+            return np.where(inside, np.sqrt((body**2).sum(0, keepdims=True)), 1e3).min(-2)
+        rows = np.moveaxis(np.where(inside, body, 0.0), -2, 0)
+        return rows.reshape(-1, *rows.shape[2:])
+
+
+def _has_signs(value: Array, signs: Signs, slack: Array | float) -> Mask:
+    result = np.abs(value) <= slack if 0 in signs else np.zeros(value.shape, dtype=bool)
+    if 1 in signs:
+        result = result | (value > slack)
+    return result | (value < -slack) if -1 in signs else result

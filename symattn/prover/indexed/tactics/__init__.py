@@ -1,0 +1,1 @@
+"""The tactics for a fact about sums and entries."""

@@ -1,0 +1,174 @@
+"""A chain of bounds from the goal down to something plainly true, found best first."""
+
+from __future__ import annotations
+
+import heapq
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import partial
+from itertools import count
+
+from symattn.kernel.errors import Unable
+from symattn.kernel.operators import has_sign
+from symattn.kernel.rules import Theorem
+from symattn.kernel.terms import Term, total
+from symattn.prover.budget import OutOfSteps
+from symattn.prover.indexed.abstraction import abstractly
+from symattn.prover.indexed.bounds.base import Bound, Wanted
+from symattn.prover.indexed.bounds.known import fingerprint
+from symattn.prover.indexed.bounds.monotone import Bounds
+from symattn.prover.indexed.closing import closed
+from symattn.prover.indexed.collecting import collected, telescoped
+from symattn.prover.indexed.forms import (
+    AGGREGATES,
+    aggregates,
+    opaque_parts,
+    summands,
+    unique,
+    weight,
+)
+from symattn.prover.indexed.grounding import ground, places_for
+from symattn.prover.indexed.setting import Effort, Goal, Setting
+from symattn.prover.indexed.tactics.structure import hurts
+from symattn.prover.indexed.tactics.termwise import by_terms
+
+
+@dataclass(frozen=True)
+class _Link:
+    """A term that is at most the one before it."""
+
+    term: Term
+    bound: Bound | None = None  # on the one before, and equal to this term
+    before: _Link | None = None
+    cost: float = 0.0
+
+
+def _forms(term: Term) -> list[Term]:
+    """The term, collected. Its summands stay apart, as the two sides are among them."""
+    parts = summands(term)
+    plain = list(map(collected, parts))
+    found = [total(plain)]
+    for n, part in enumerate(parts):
+        found += [total([*plain[:n], way, *plain[n + 1 :]]) for way in telescoped(part)]
+    return found
+
+
+class _Chains:
+    def __init__(self, setting: Setting, goal: Goal) -> None:
+        self._setting, self._signs = setting, goal.signs
+        known = [
+            t.fact for t in ground(setting, places_for(setting, goal.term)) if t.fact.op == "fact"
+        ]
+        stated = unique(part for fact in known for part in opaque_parts(fact))
+        self._stated = {self._print(part) for part in stated}
+        targets = [
+            part for part in (*aggregates(collected(goal.term)), *stated) if part.op in AGGREGATES
+        ]
+        self._bounds = Bounds(goal.term, unique(targets), setting)
+        self._numbers, self._seen, self._broken = count(), set[Term](), set[object]()
+        self._waiting: list[tuple[float, int, _Link]] = []
+        self.looked_at = 0
+        start = _Link(goal.term)
+        for form in _forms(goal.term):
+            wanted = Wanted(setting, goal.term, False)
+            self._offer(
+                start
+                if form is goal.term
+                else _Link(form, Bound(form, partial(wanted.by_equality, form)), start)
+            )
+
+    def _print(self, term: Term) -> float | None:
+        return self._setting.noted(
+            ("print", term), lambda: fingerprint(self._setting.samples, term)
+        )
+
+    def _unmatched(self, term: Term) -> list[Term]:
+        """The sums and entries that nothing else in the term is a multiple of."""
+        groups: dict[float | None, list[tuple[int, Term]]] = {}
+        for n, summand in enumerate(summands(term)):
+            for part in opaque_parts(summand):
+                groups.setdefault(self._print(part), []).append((n, part))
+        return [parts[0][1] for parts in groups.values() if len({n for n, _ in parts}) == 1]
+
+    def _offer(self, link: _Link) -> None:
+        if link.term not in self._seen:
+            self._seen.add(link.term)
+            lone = self._unmatched(link.term)
+            distance = sum(
+                0.5 if self._print(p) in self._stated else weight(p) ** 0.7 for p in lone
+            )
+            heapq.heappush(self._waiting, (distance + 0.6 * link.cost, next(self._numbers), link))
+
+    def run(self, effort: Effort) -> Theorem | None:
+        setting = self._setting
+        while self._waiting and self.looked_at < effort.bounds:
+            entry = heapq.heappop(self._waiting)
+            if self._is_broken(link := entry[2]):
+                continue
+            setting.search.tried("bound it by {}", link.term)
+            try:
+                if found := self._finished(link, effort):
+                    return found
+                for bound in self._bounds.of(Wanted(setting, link.term, False)):
+                    for new in self._after(link, bound):
+                        self._offer(new)
+            except OutOfSteps:
+                heapq.heappush(self._waiting, entry)  # for a later round
+                raise
+            self.looked_at += 1
+        return None
+
+    def _after(self, link: _Link, bound: Bound) -> list[_Link]:
+        self._setting.search.tick(2 + bound.term.size // 150)
+        if bound.source in self._broken or not self._setting.allows(
+            has_sign(bound.term, self._signs)
+        ):
+            return []
+        self._setting.search.tick(3 + bound.term.size // 40)
+        return [_Link(form, bound, link, link.cost + bound.cost) for form in _forms(bound.term)]
+
+    def _is_broken(self, link: _Link | None) -> bool:
+        while link and not (
+            link.bound and link.bound.source is not None and link.bound.source in self._broken
+        ):
+            link = link.before
+        return link is not None
+
+    def _finished(self, link: _Link, effort: Effort) -> Theorem | None:
+        setting, fact = self._setting, has_sign(link.term, self._signs)
+        lone = [p for p in self._unmatched(link.term) if self._print(p) not in self._stated]
+        with suppress(Unable):
+            found = None
+            if self.looked_at < 2 or not any(
+                hurts(setting, link.term, part) for part in lone if part.op != "entry"
+            ):
+                with suppress(Unable):
+                    found = closed(setting, fact, last_round=min(1, effort.round))
+            if found is None and link.cost and effort.depth and self.looked_at < effort.bounds // 3:
+                setting.support(link.term)
+                found = by_terms(Goal(setting, link.term, self._signs, Effort(1, effort.round)))
+            return found and self._joined(link, found)
+        return None
+
+    def _joined(self, link: _Link, found: Theorem) -> Theorem:
+        while link.before and link.bound:
+            before, bound = link.before.term, link.bound
+            try:
+                premises = [found, bound.prove()]
+            except Unable:
+                self._broken.add(bound.source)
+                self._setting.search.tried("a bound was not proved: {}", bound.term)
+                raise
+            if bound.term is not link.term:
+                premises.append(Wanted(self._setting, bound.term, False).by_equality(link.term))
+            hidden = [before, bound.term, link.term]
+            found = abstractly(self._setting, has_sign(before, self._signs), premises, hidden)
+            link = link.before
+        return found
+
+
+def by_bounds(goal: Goal) -> Theorem | None:
+    if not (goal.is_inequality and goal.effort.bounds):
+        return None
+    chains = goal.setting.noted(("chains", goal.fact), lambda: _Chains(goal.setting, goal))
+    return chains.run(goal.effort)

@@ -1,0 +1,158 @@
+"""Using equations between vectors or matrices."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+
+from symattn.kernel.errors import Unable
+from symattn.kernel.normal import normal
+from symattn.kernel.operators import ZERO, has_sign
+from symattn.kernel.rules import Theorem, substituted
+from symattn.kernel.terms import (
+    Formula,
+    Term,
+    bind,
+    ends,
+    is_whole_range,
+    num,
+    opened,
+    product,
+    running,
+)
+from symattn.prover.indexed.abstraction import abstractly
+from symattn.prover.indexed.closing import closed, normal_form, unknowns
+from symattn.prover.indexed.congruence import same
+from symattn.prover.indexed.forms import aggregates, factors, plain, sides
+from symattn.prover.indexed.setting import Goal, Setting
+
+_MOST_EQUATIONS = 40
+Nest = tuple[list[Term], Term]  # the indices, outermost first, and the body
+
+
+def _opened_all(whole: Term) -> Nest:
+    indices, op = [], whole.op
+    while whole.op == op and op in ("all", "sum") and is_whole_range(*ends(whole)):
+        indices.append(running(*ends(whole)))
+        whole = opened(whole, indices[-1])
+    return indices, whole
+
+
+def _equations(setting: Setting) -> list[tuple[Theorem, list[Term], Formula]]:
+    general = [(t, *_opened_all(t.fact)) for t in setting.known if t.fact.op == "all"]
+    return [(t, js, plain(f)) for t, js, f in general if f.op == "fact" and f.signs == ZERO]
+
+
+def by_substitution(goal: Goal) -> Theorem | None:
+    """Where an array is known to equal something else, write that for it."""
+    setting = goal.setting
+    for _, indices, fact in _equations(setting):
+        for entry, value in (sides(fact.term), sides(fact.term)[::-1]):
+            array = (
+                entry.args[0] if entry.op == "entry" and list(entry.args[1:]) == indices else None
+            )
+            if array in goal.term.free and array not in value.free and aggregates(goal.term):
+                for j in reversed(indices):
+                    value = bind("vector", j, j.sizes[0], value)
+                term = substituted(goal.term, {array: value})
+                found = setting.show(has_sign(term, goal.signs), goal.effort)
+                premises = [found, same(setting, goal.term, term)]
+                return abstractly(setting, goal.fact, premises, [goal.term, term])
+            if array is not None and array not in value.free:
+                break  # one way round only, or the next goal would undo this
+    return None
+
+
+def by_contraction(goal: Goal) -> Theorem | None:
+    if goal.effort.depth and (equations := contractions(goal.setting, goal.term)):
+        return closed(goal.setting, goal.fact, equations, min(1, goal.effort.round), expand=True)
+    return None
+
+
+def contractions(setting: Setting, term: Term) -> list[Theorem]:
+    """Equations for the term's sums, each from a known equation inside one, and for theirs."""
+
+    def found() -> list[Theorem]:
+        rules = [rule for equation in _equations(setting) for rule in _rules(*equation)]
+        pending = (
+            [x for x in unknowns(normal_form(setting, term)) if x.op == "sum"] if rules else []
+        )
+        equations: dict[Term, Theorem] = {}
+        for whole in pending:
+            for rule in rules if len(equations) < _MOST_EQUATIONS else ():
+                for theorem in _contracted(setting, whole, *rule):
+                    shape = normal(theorem.fact.term).term
+                    equations.setdefault(shape, theorem)
+                    pending += [x for x in unknowns(shape) if x.op == "sum" and x not in pending]
+        return [theorem for shape, theorem in equations.items() if shape.free]
+
+    return list(setting.noted(("contractions", term), found))
+
+
+def _parts(body: Term) -> list[Term]:
+    repeated = [(f.args[0], int(f.number)) if _is_repeated(f) else (f, 1) for f in factors(body)]
+    return [part for part, times in repeated for _ in range(times)]
+
+
+def _is_repeated(factor: Term) -> bool:
+    return bool(factor.op == "pow" and factor.number.q == 1 and 1 < factor.number < 5)
+
+
+def _rules(
+    theorem: Theorem, free: list[Term], fact: Formula
+) -> Iterator[tuple[Theorem, list[Term], Nest]]:
+    """The equation, with its longest product of entries as the thing to look for."""
+    with suppress(Unable):
+        nests = [_opened_all(x) for x in unknowns(normal(fact.term).term) if x.args]
+        nests = [
+            n
+            for n in nests
+            if all(p.op == "entry" for p in _parts(n[1])) and n[1].free >= set(free)
+        ]
+        if nests:
+            yield theorem, free, max(nests, key=lambda nest: len(_parts(nest[1])))
+
+
+def _contracted(
+    setting: Setting, whole: Term, general: Theorem, free: list[Term], lead: Nest
+) -> Iterator[Theorem]:
+    indices, body = _opened_all(whole)
+    summed, blanks = lead[0], {*free, *lead[0]}
+
+    def placings(
+        wanted: list[Term], parts: list[Term], at: dict[Term, Term]
+    ) -> Iterator[tuple[dict[Term, Term], list[Term]]]:
+        if not wanted:
+            yield at, parts
+        for n, part in enumerate(parts if wanted else ()):
+            if part.op == "entry" and part.args[0] is wanted[0].args[0] and part not in parts[:n]:
+                new, pairs = dict(at), list(zip(wanted[0].args[1:], part.args[1:], strict=True))
+                if all((new.setdefault(a, b) if a in blanks else a) is b for a, b in pairs):
+                    yield from placings(wanted[1:], parts[:n] + parts[n + 1 :], new)
+
+    for at, rest in placings(_parts(lead[1]), _parts(body), {}):
+        gone = [at[j] for j in summed]
+        elsewhere = product([*rest, *(at[j] for j in free)]).free
+        if len(set(gone)) == len(gone) and all(j in indices and j not in elsewhere for j in gone):
+            kept = [j for j in indices if j not in gone]
+            with suppress(Unable):
+                yield _summed(setting, kept, general, [at[j] for j in free], product(rest))
+
+
+def _summed(
+    setting: Setting, indices: list[Term], general: Theorem, places: list[Term], factor: Term
+) -> Theorem:
+    """That the sum over the indices of the factor times the equation at the places is 0."""
+    setting.search.tick(10)
+    if not indices:
+        for j in places:
+            general = setting.specialised(general, j)
+        return setting.evidently(factor * general.fact.term, ZERO, general)
+    first, *later = indices
+
+    def each(j: Term, inner: Setting) -> Theorem:
+        moved = [j if place is first else place for place in places]
+        return _summed(inner, later, general, moved, substituted(factor, {first: j}))
+
+    limits = num(0), first.sizes[0]
+    zero = setting.for_all(*limits, each)
+    j = setting.inside(*limits)[0]
+    return setting.evidently(bind("sum", j, *limits, opened(zero.fact, j).term), ZERO, zero)

@@ -1,0 +1,94 @@
+"""The mean value theorem along the segment from where the goal plainly holds."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import permutations
+
+import numpy as np
+
+from symattn.kernel.derivatives import derivative, is_continuous
+from symattn.kernel.errors import Unable
+from symattn.kernel.notation import entrywise
+from symattn.kernel.operators import NONNEGATIVE, POSITIVE, ZERO, has_sign
+from symattn.kernel.rules import Theorem, derive, substituted
+from symattn.kernel.terms import ARRAY, REAL, Term, num, replace, variable
+from symattn.prover.indexed.closing import normal_form
+from symattn.prover.indexed.forms import aggregates, operators_in
+from symattn.prover.indexed.instances import as_vector
+from symattn.prover.indexed.setting import Goal, Setting, assume
+
+
+def by_segment(goal: Goal) -> Theorem | None:
+    if goal.effort.depth < 3 or not goal.is_inequality or not aggregates(goal.term):
+        return None
+    if any(
+        x.name.startswith("t") and x.name not in goal.setting.search.taken for x in goal.term.free
+    ):
+        return None  # we are on a segment already
+    for start in _starts(goal):
+        with suppress(Unable):
+            return along(goal, start)
+    return None
+
+
+def _starts(goal: Goal) -> Iterator[dict[Term, Term]]:
+    """One variable, and a value for it at which the goal vanishes."""
+    curved = [p for p in aggregates(goal.term) if operators_in(p) & {"exp", "log"}]
+    inside = sorted(
+        {x for p in curved for x in p.free if x.op in (REAL, ARRAY)},
+        key=lambda x: (x.op == ARRAY, x.name),
+    )
+    options = [
+        (x, as_vector(y) if y.shape else y)
+        for x, y in permutations(inside, 2)
+        if x.shape == y.shape
+    ]
+    for x, value in [*options, *((x, num(0)) for x in inside if x.op == REAL)]:
+        if goal.setting.samples.allows(has_sign(substituted(goal.term, {x: value}), ZERO)):
+            yield {x: value}
+
+
+def along(goal: Goal, start: dict[Term, Term]) -> Theorem:
+    """Move the variables together from these values, at t = 0, to their own, at t = 1."""
+    setting, zero, one = goal.setting, num(0), num(1)
+    t, between = setting.noted("segment", lambda: _between(setting))
+    moving = {
+        x: entrywise(lambda a, b: a + t * (b - a), value, as_vector(x) if x.shape else x)
+        for x, value in start.items()
+    }
+    term = (
+        goal.term
+        if is_continuous(substituted(goal.term, moving), t)
+        else normal_form(setting, goal.term)
+    )
+    path = substituted(term, moving)
+    begin, end, slope = replace(path, {t: zero}), replace(path, {t: one}), derivative(path, t)
+    rising = has_sign(slope, NONNEGATIVE)
+    if not (
+        is_continuous(path, t)
+        and between.allows(rising)
+        and setting.allows(has_sign(begin, goal.signs))
+    ):
+        raise Unable("the goal does not rise along the segment")
+    setting.search.tried("along a segment, {}", rising)
+    first = setting.show(has_sign(begin, goal.signs), goal.effort.less())
+    growth = between.show(rising, goal.effort.less())
+    premises = [
+        setting.evidently(one - zero, POSITIVE),
+        setting.defined(end - begin),
+        between.defined(path),
+        growth,
+    ]
+    change = derive("mean-value", has_sign(end - begin, NONNEGATIVE), premises, path, t, zero, one)
+    found = setting.since(goal.term, goal.signs, begin + (end - begin), first, change)
+    x, value = next(iter(start.items()))
+    return setting.search.remarked(
+        found, "by the mean value theorem, as {} moves from {}", x, value
+    )
+
+
+def _between(setting: Setting) -> tuple[Term, Setting]:
+    t = variable(setting.new_name("t"))
+    samples = setting.samples.having(t, np.random.default_rng(3).random(setting.samples.count))
+    limits = [has_sign(t - num(0), POSITIVE), has_sign(num(1) - t, POSITIVE)]
+    return t, setting.knowing(map(assume, limits), samples)

@@ -1,0 +1,274 @@
+"""Taking a goal apart: cases, the place of a maximum, and an outer log, root or abs."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+
+import numpy as np
+
+from symattn.kernel.axioms import quadratic
+from symattn.kernel.errors import Unable
+from symattn.kernel.normal import normal
+from symattn.kernel.operators import (
+    ANY,
+    HALF,
+    NEGATIVE,
+    NONNEGATIVE,
+    NONZERO,
+    POSITIVE,
+    ZERO,
+    exp,
+    has_sign,
+    is_integer,
+    log,
+)
+from symattn.kernel.rules import Theorem, derive
+from symattn.kernel.terms import INDEX, INTEGER, Term, ends, num, opened, over, replace
+from symattn.prover.indexed.abstraction import Abstraction, abstractly
+from symattn.prover.indexed.closing import closed, contradiction, unknowns
+from symattn.prover.indexed.collecting import units
+from symattn.prover.indexed.congruence import same
+from symattn.prover.indexed.forms import OPAQUE, aggregates, is_root, negated, summands, unique
+from symattn.prover.indexed.grounding import ground, places_for
+from symattn.prover.indexed.instances import as_vector
+from symattn.prover.indexed.logic import (
+    attained,
+    by_alternatives,
+    from_falsity,
+    is_open,
+    with_witnesses,
+)
+from symattn.prover.indexed.quadratic import at_the_top
+from symattn.prover.indexed.setting import Goal, Setting
+from symattn.prover.shapes import linear_in
+
+
+def hurts(setting: Setting, term: Term, part: Term) -> bool:
+    """Whether the term falls, at some sample, when this part grows."""
+
+    def falls() -> bool:
+        raised = replace(term, {part: part + num(HALF) ** 10})
+        with np.errstate(all="ignore"):
+            return bool((setting.samples.of(raised) < setting.samples.of(term) - 1e-10).any())
+
+    return setting.noted(("hurts", term, part), falls)
+
+
+def outer_parts(term: Term) -> list[Term]:
+    """The parts outside all sums, outer ones first."""
+    inside = () if term.op in OPAQUE else (p for arg in term.args for p in outer_parts(arg))
+    return unique([term, *inside])
+
+
+def by_emptiness(goal: Goal) -> Theorem | None:
+    if goal.setting.samples.count:
+        return None
+    return from_falsity(contradiction(goal.setting, goal.effort.round), goal.fact)
+
+
+def by_equal_indices(goal: Goal) -> Theorem | None:
+    """Where two indices are known to be equal, write one for the other."""
+    setting = goal.setting
+    for known in setting.known:
+        if known.fact.op == "fact" and known.fact.signs == ZERO and is_integer(known.fact.term):
+            for j in reversed(setting.indices):
+                for value in (normal(j + known.fact.term * side).term for side in (1, -1)):
+                    if j in goal.term.free and j not in value.free and j.op in (INDEX, INTEGER):
+                        equation = setting.since(
+                            j - value, ZERO, num(0) + _multiple(known, j, value), known
+                        )
+                        found = setting.show(replace(goal.fact, {j: value}), goal.effort)
+                        return derive("rewrite", goal.fact, [equation, found], j, value)
+    return None
+
+
+def _multiple(known: Theorem, j: Term, value: Term) -> Term:
+    same_way = normal(j - value) == normal(known.fact.term)
+    return known.fact.term if same_way else -known.fact.term
+
+
+def by_known_cases(goal: Goal) -> Theorem | None:
+    """Cases on a disjunction that is known, or on a test of indices in the goal."""
+    setting = goal.setting
+    for test in outer_parts(goal.term):
+        if test.op == "if" and is_integer(test.args[0]) and test.signs in (ZERO, NONZERO):
+            if setting.samples.signs(test.args[0]) > ZERO:
+                return setting.by_cases(
+                    goal.fact,
+                    test.args[0],
+                    (ZERO, NONZERO),
+                    lambda c: c.show(goal.fact, goal.effort),
+                )
+    own = {x for x in goal.term.free if x.op != "size"}
+    for options in ground(setting, places_for(setting, goal.term)):
+        if options.fact.op == "or" and is_open(setting, options.fact):
+            if options in setting.known or _is_about(options, goal, own):
+
+                def then(case: Setting) -> Theorem:
+                    return with_witnesses(case, goal.fact, lambda c: c.show(goal.fact, goal.effort))
+
+                return by_alternatives(setting, options, goal.fact, then)
+    return None
+
+
+def _is_about(options: Theorem, goal: Goal, own: set[Term]) -> bool:
+    return any(x.shape for x in options.fact.free & own) and any(
+        j in options.fact.free for j in goal.setting.indices if j in own
+    )
+
+
+def by_choice(goal: Goal) -> Theorem | None:
+    """A maximum that must be bounded from above is its value at some place."""
+    setting = goal.setting
+    for whole in aggregates(goal.term) if goal.effort.depth else ():
+        if whole.op in ("greatest", "top") and hurts(setting, goal.term, whole):
+            if whole.op == "top":
+                return at_the_top(
+                    setting, whole, goal.fact, lambda s, u, top=whole: _with_form(goal, s, top, u)
+                )
+
+            def there(inner: Setting, whole: Term = whole) -> Theorem:
+                value = opened(whole, inner.indices[-1])
+                found = inner.show(replace(goal.fact, {whole: value}), goal.effort)
+                return derive("rewrite", goal.fact, [inner.known[-1], found], whole, value)
+
+            found = attained(setting, whole, goal.fact, there)
+            j = setting.inside(*ends(whole))[0]
+            return setting.search.remarked(found, "here {} is where {} is attained", j, whole)
+    return None
+
+
+def _with_form(goal: Goal, inner: Setting, top: Term, u: Term) -> Theorem:
+    old, new = top, quadratic(top, as_vector(u))[0]
+    equation = inner.known[-1]
+    if (length := _image_length(top, u)) is not None:
+        old = next((p for p in outer_parts(goal.term) if p.op == "abs" and p.args[0] is top), top)
+        premises = [equation, same(inner, new, length), inner.evidently(length, NONNEGATIVE)]
+        equation, new = abstractly(inner, has_sign(old - length, ZERO), premises), length
+    found = inner.show(replace(goal.fact, {old: new}), goal.effort)
+    return derive("rewrite", goal.fact, [equation, found], old, new)
+
+
+def _image_length(top: Term, u: Term) -> Term | None:
+    """|A u|^2, if the form is that of the transpose of A times A."""
+    (gram,) = top.args
+
+    def cell(j: Term, k: Term) -> Term:
+        return opened(opened(gram, j), k)
+
+    probe = cell(num(0), num(0))
+    if probe.op != "sum" or probe.args[2].op != "mul" or len(set(probe.args[2].args)) != 1:
+        return None
+
+    def image(r: Term) -> Term:
+        return over(
+            "sum",
+            num(0),
+            u.shape[0],
+            lambda k: opened(cell(k, k), r).args[0] * opened(as_vector(u), k),
+        )
+
+    return over("sum", *ends(probe), lambda r: image(r) ** 2)
+
+
+def by_sides(goal: Goal) -> Theorem | None:
+    """== 0 from both inequalities, and != 0 from a strict one or by contradiction."""
+    setting, term = goal.setting, goal.term
+    if goal.signs == ZERO and goal.effort.depth:
+        both = [
+            setting.show(has_sign(t, NONNEGATIVE), goal.effort.less())
+            for t in (term, negated(term))
+        ]
+        return abstractly(setting, goal.fact, both, summands(term))
+    if goal.signs == NONZERO and (seen := setting.samples.signs(term)) in (POSITIVE, NEGATIVE):
+        return setting.evidently(term, NONZERO, setting.show(has_sign(term, seen), goal.effort))
+    return None
+
+
+def by_factors(goal: Goal) -> Theorem | None:
+    """A product has a sign because each factor has one."""
+    setting, parts = goal.setting, units(goal.term)
+    if goal.term.op in ("pow", "abs") and goal.signs != ZERO:
+        parts = [goal.term.args[0]]
+    elif len(parts) < 2:
+        return None
+    seen = [has_sign(part, setting.samples.signs(part)) for part in parts if part.free]
+    if any(fact.signs >= NONZERO for fact in seen):
+        return None
+    wanted = [has_sign(f.term, f.signs | goal.signs & ZERO) for f in seen]
+    return setting.evidently(goal.term, goal.signs, *(setting.show(f, goal.effort) for f in wanted))
+
+
+def by_isolation(goal: Goal) -> Theorem | None:
+    """Solve for a log, a root or an abs that holds a sum, and undo it."""
+    if not (goal.is_inequality and goal.effort.depth):
+        return None
+    setting = goal.setting
+    wrappers = [
+        part
+        for part in outer_parts(goal.term)
+        if (part.op in ("log", "abs", "exp") or is_root(part)) and aggregates(part)
+    ]
+    wrappers.sort(key=lambda part: not hurts(setting, goal.term, part))
+    tried = 0
+    for wrapper in wrappers:
+        for slope, level in _solved_for(goal, wrapper) if tried < 2 else ():
+            tried += 1
+            with suppress(Unable):
+                return _undone(goal, wrapper, slope, level)
+    return None
+
+
+def _solved_for(goal: Goal, part: Term) -> Iterator[tuple[Term, Term]]:
+    """(a, r) with goal = a (part - r)."""
+    others = [p for p in outer_parts(goal.term) if p.op == "abs" and part not in outer_parts(p)]
+    abstract = Abstraction(goal.setting, [part, *others])
+    ratio, x = normal(abstract(goal.term)), abstract(part)
+    if x not in ratio.bottom.term.free and (linear := linear_in(ratio.top, x)):
+        slope = normal(linear[0].term / ratio.bottom.term).term
+        level = normal(-linear[1].term / linear[0].term).term
+        yield replace(slope, abstract.values), replace(level, abstract.values)
+
+
+def _undone(goal: Goal, wrapper: Term, slope: Term, level: Term) -> Theorem:
+    setting, (inside,), effort = goal.setting, wrapper.args, goal.effort.less()
+    seen = setting.samples.signs(slope)
+    if seen not in (POSITIVE, NEGATIVE):
+        raise Unable("the factor changes sign")
+    side = sum(seen)
+    if wrapper.op == "abs":
+        sides = [level - inside, level + inside] if side < 0 else [inside - level, -inside - level]
+        needed = [has_sign(term, goal.signs) for term in sides]
+        needed = (
+            needed if side < 0 else [fact for fact in needed if setting.samples.allows(fact)][:1]
+        )
+    else:
+        limit = level**2 if is_root(wrapper) else exp(level) if wrapper.op == "log" else log(level)
+        needed = [has_sign(inside - limit if side > 0 else limit - inside, goal.signs)]
+        needed += [has_sign(level, NONNEGATIVE)] if is_root(wrapper) and side < 0 else []
+    if not needed or not all(map(setting.allows, needed)):
+        raise Unable("the undone goal fails")
+    premises = [setting.show(has_sign(slope, seen)), setting.defined(wrapper)]
+    premises += [setting.show(fact, effort) for fact in reversed(needed)]
+    gap = wrapper - level if side > 0 else level - wrapper
+    bound = abstractly(setting, has_sign(gap, goal.signs), premises[1:], [inside, level], 1)
+    with suppress(Unable):
+        return setting.since(goal.term, goal.signs, gap * slope * side, bound, premises[0])
+    return closed(setting, goal.fact, [bound, premises[0]])
+
+
+def by_unknowns(goal: Goal) -> Theorem | None:
+    """Each sum is an unknown number: first as it is written, then in its normal form."""
+    setting, has_sums = goal.setting, bool(aggregates(goal.term))
+    last_round = min(goal.effort.round, 1) if has_sums else goal.effort.round
+    with suppress(Unable):
+        return closed(setting, goal.fact, last_round=last_round)
+    stated = any(aggregates(t.fact) for t in setting.known if t.fact.op == "fact")
+    if goal.signs != ANY and (has_sums or (stated and any(x.args for x in unknowns(goal.term)))):
+        return closed(setting, goal.fact, last_round=last_round, expand=True)
+    return None
+
+
+def by_long_calculation(goal: Goal) -> Theorem | None:
+    if goal.effort.round < 2 or not aggregates(goal.term):
+        return None
+    return closed(goal.setting, goal.fact, last_round=goal.effort.round, expand=True)
