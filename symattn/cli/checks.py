@@ -33,12 +33,15 @@ class Finding:
     def results(self) -> list[CheckResult]:
         return [result for _, result in self.shown]
 
-    def show(self, named: bool) -> None:
+    @property
+    def word(self) -> str:
+        return str(self.as_json["verdict"]) if self.as_json.get("read", True) else "not read"
+
+    def show(self, named: bool, always_stated: bool = False) -> None:
         name = self.as_json["name"] if named else ""
         for label, result in self.shown:
-            show_result(
-                result, ", ".join(filter(None, (name, label))), statement=not (label or named)
-            )
+            is_stated = not label and (always_stated or not named)
+            show_result(result, ", ".join(filter(None, (name, label))), statement=is_stated)
         if self.summary:
             say(self.summary)
 

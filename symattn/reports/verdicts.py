@@ -24,6 +24,7 @@ LEGEND = (
     ("cited", "not checked"),
     ("vacuous", "the assumptions contradict one another"),
     ("unknown", "neither proved nor refuted"),
+    ("not read", "the display could not be read, so nothing is said of it"),
     ("failed", "a step does not have the evidence that its script says it has"),
 )
 _VARIANT = "a false variant"

@@ -72,7 +72,8 @@ def make_claim(show: Any, assume: Any, scope: Scope, place: str = "") -> Claim:
     places = [f"{prefix}assumption {n + 1}" for n in range(len(sources))]
     places += [f"{word} {n + 1}" for n in range(len(goals))] if goals[1:] else [word] * len(goals)
     latex = _translator(sources, goals)
-    ways = [latex and latex.assumption] * len(sources) + [latex and latex.goal] * len(goals)
+    ways = [latex.assumption if latex else None] * len(sources)
+    ways += [latex.goal if latex else None] * len(goals)
     while True:
         allowance = Allowance()
         try:

@@ -32,7 +32,9 @@ def command(
     context: typer.Context,
     claim: Annotated[
         str,
-        typer.Argument(metavar="CLAIM", help='A claim such as "exp(x) >= 1 + x", or FILE.toml.'),
+        typer.Argument(
+            metavar="CLAIM", help='A claim such as "exp(x) >= 1 + x", FILE.toml or PAPER.tex.'
+        ),
     ],
     assume: Annotated[
         list[str] | None, typer.Option(metavar="A", help="An assumption. Repeat it for more.")
@@ -65,7 +67,7 @@ def command(
     latex: LatexOption = None,
     as_json: JsonFlag = False,
 ) -> None:
-    """Prove or refute a claim, or each claim in a TOML file."""
+    """Prove or refute a claim, each claim in a TOML file, or the annotated displays of a paper."""
     from symattn.prover.limits import SETTLING, shared_worker
 
     _refuse_strays(context, claim)
@@ -79,10 +81,21 @@ def command(
         raise InputError("--expect compares the verdicts of a file's claims, without --sharpen")
     declared = {"vectors": vectors, "matrices": matrices, "sequences": sequences, "let": let}
     declared |= {"indices": indices, "integers": integers, "sizes": sizes}
-    entries = _entries(
-        claim, assume or [], {key: texts for key, texts in declared.items() if texts}
-    )
-    inputs = [claim] if _is_file(claim) else []
+    declared = {key: texts for key, texts in declared.items() if texts}
+    if _is_file(claim) and (assume or declared):
+        raise InputError(
+            f"{claim}: a file's claims take their assumptions and shapes from the file"
+        )
+    inputs, paper = [claim] if _is_file(claim) else [], None
+    if claim.lower().endswith(".tex"):
+        from symattn.cli import papers
+
+        paper = papers.read_paper(claim)
+        if not paper.is_annotated:
+            papers.list_displays(paper, as_json, wants_files=bool(report or latex or certificates))
+        entries, inputs = papers.entries_of(paper), list(map(str, paper.files))
+    else:
+        entries = _entries(claim, assume or [], declared)
     saved = certificate_paths((entry.name for entry in entries), certificates)
     refuse_clashes([report, latex, *saved], inputs)
     with progress_bar("claims") as progress:
@@ -93,18 +106,25 @@ def command(
 
             narrow = positive_rational(width, "--width")
             findings = sharpened(entries, sharpen, narrow, timeout, progress)
+        if paper:
+            papers.follow_links(paper, findings, timeout, progress)
     if expect:
         compare_with_expected(findings, entries)
+    if paper:
+        findings = papers.placed(paper, findings)
     if as_json:
         say_json({"results": [finding.as_json for finding in findings]})
     else:
-        for finding in findings:
-            finding.show(named=_is_file(claim))
+        if paper:
+            papers.show(paper, findings)
+        else:
+            for finding in findings:
+                finding.show(named=_is_file(claim))
         if len(findings) > 1:
-            verdicts = [finding.as_json["verdict"] for finding in findings]
+            verdicts = [finding.word for finding in findings]
             say(", ".join(f"{verdicts.count(v)} {v}" for v in dict.fromkeys(verdicts)))
         if expect:
-            met = sum(finding.as_json["as_expected"] for finding in findings)
+            met = sum(finding.as_json.get("as_expected", False) for finding in findings)
             say(f"{met} of {len(findings)} as expected")
     results = [result for finding in findings for result in finding.results]
     if certificates is not None:
@@ -112,7 +132,11 @@ def command(
     if report or latex:
         from symattn.reports.verdicts import sections_of_checks, write_reports
 
-        write_reports("Checked claims", sections_of_checks(results), report, latex)
+        if paper:
+            title = f"Checked displays of {Path(claim).name}"
+            write_reports(title, papers.sections(paper, findings), report, latex)
+        else:
+            write_reports("Checked claims", sections_of_checks(results), report, latex)
     finish(status for finding in findings for status in finding.statuses)
 
 
@@ -127,7 +151,7 @@ def _refuse_strays(context: typer.Context, claim: str) -> None:
 
 def _is_file(claim: str) -> bool:
     comparing = set(claim) & set("<>=≤≥≠")
-    return claim.lower().endswith(".toml") or (
+    return claim.lower().endswith((".toml", ".tex")) or (
         not comparing and len(claim) < 200 and Path(claim).exists()
     )
 
@@ -139,8 +163,4 @@ def _entries(claim: str, assume: list[str], declared: dict[str, Any]) -> list["E
 
     if not _is_file(claim):
         return [Entry("claim", make_claim(claim, assume, declare(**declared)), {})]
-    if assume or declared:
-        raise InputError(
-            f"{claim}: a file's claims take their assumptions and shapes from the file"
-        )
     return read_claims(claim)

@@ -5,7 +5,7 @@ from dataclasses import replace
 from symattn.syntax.tex.context import Context
 from symattn.syntax.tex.entries import entry, scripted
 from symattn.syntax.tex.names import run_of_letters
-from symattn.syntax.tex.spellings import ENTRYWISE
+from symattn.syntax.tex.spellings import ENTRYWISE, words
 from symattn.syntax.tex.tokens import TexError, Token, two_ways
 from symattn.syntax.tex.trees import (
     DIGIT,
@@ -33,7 +33,7 @@ from symattn.syntax.tex.values import (
 BIG_OPERATORS = (r"\sum", r"\prod", "max", "min")
 _BRACKETS = ("(", "[", r"\{")
 # These have a second meaning on a square matrix, through its power series.
-_SERIES = frozenset("exp log sqrt sin cos tan sinh cosh asin acos atan abs sign".split())
+_SERIES = words("exp log sqrt sin cos tan sinh cosh asin acos atan abs sign")
 # The ranks that each other function takes, and whether it gives a real number.
 _SIGNATURES = {
     "softmax": ("1|2", False),

@@ -14,12 +14,12 @@ from symattn.syntax.tex.trees import DIGIT, Cursor, Node, flat, split
 
 def plain_declarations(key: str, latex: str) -> str:
     try:
-        return _declarations(key, pasted(latex))
+        return declarations_of(key, pasted(latex))
     except TexError as error:
         raise InputError(f"{key}: cannot read {latex[:60]!r}; {error.cause}") from None
 
 
-def _declarations(key: str, formula: Formula) -> str:
+def declarations_of(key: str, formula: Formula) -> str:
     cursor, written = Cursor(formula.nodes, formula.at), list[str]()
     waiting: list[str] = []  # the x of `x, y \in R^n`
     while cursor.next.text:

@@ -68,10 +68,10 @@ class Declared:
 
     def shape_of_call(self, name: str, arguments: list[Value], at: Token) -> Shape:
         """Of a function that `let` defines. Variables stand in for its arguments."""
-        if any(argument.is_shifted for argument in arguments):
-            if self.scope.functions[name].translate is None:
-                cause = f"{name} is defined in plain text, which counts from 0"
-                raise TexError(f"{cause}; define it in LaTeX to give it an index", at)
+        is_plain = self.scope.functions[name].translate is None
+        if is_plain and any(argument.is_shifted for argument in arguments):
+            cause = f"{name} is defined in plain text, which counts from 0"
+            raise TexError(f"{cause}; define it in LaTeX to give it an index", at)
         stand_ins = {}
         for n, argument in enumerate(arguments):
             sizes = [self._sizes.get(s) or parse_term(s, self.scope) for s in argument.shape]

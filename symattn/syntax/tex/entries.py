@@ -114,7 +114,7 @@ def position(
                 index.axes.add(size)
             else:
                 index.is_moved = True
-            if index.end != size and index.end in map(context.sizes.resolved, shape):
+            if index.end != size and index.end in list(map(context.sizes.resolved, shape)):
                 cause = f"{flat(nodes)} runs to {index.end}, but this subscript ends at {size}"
                 raise TexError(f"{cause}; one subscript picks a matrix's row", at)
             is_known &= index.low is not None and count > 0

@@ -116,7 +116,7 @@ def _known(context: Context, node: Node, scripts: Scripts) -> Value | None:
 
 
 def _refuse_label(node: Node, above: list[Node]) -> None:
-    if len(above) == 1 and above[0].text == "(" or (above and above[0].kind == WORD):
+    if (len(above) == 1 and above[0].text == "(") or (above and above[0].kind == WORD):
         written = f"{node.token.text}^{{{flat(above)}}}"
         advice = f"{written} among the declarations if it is a name"
         raise two_ways(

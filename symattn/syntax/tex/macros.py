@@ -14,8 +14,15 @@ _OPAQUE = (
 )
 _FRACTIONS = (r"\frac", r"\tfrac", r"\dfrac", r"\cfrac", r"\nicefrac", r"\sfrac")
 DEFINERS = frozenset(
-    (*_COMMANDS, *_OPAQUE, r"\def", r"\gdef", r"\let")
-    + (r"\DeclareMathOperator", r"\DeclarePairedDelimiter")
+    (
+        *_COMMANDS,
+        *_OPAQUE,
+        r"\def",
+        r"\gdef",
+        r"\let",
+        r"\DeclareMathOperator",
+        r"\DeclarePairedDelimiter",
+    )
 )
 
 
@@ -32,7 +39,8 @@ class Macro:
 class Macros:
     def __init__(self) -> None:
         self.known: dict[str, Macro] = {}
-        self._spent = 0
+        self._spent = self._before_site = 0
+        self._site: object = None  # where the last call stood: all that it gave stands there too
         self._groups: list[dict[str, Macro | None]] = []  # what each open group has replaced
 
     def enter(self) -> None:
@@ -104,8 +112,10 @@ class Macros:
                 result.append(Token(token.text, call.source, call.start, token.spaced))
             if len(result) > MAX_EXPANSION:
                 break
+        if self._site != (call.source, call.start):
+            self._site, self._before_site = (call.source, call.start), self._spent
         self._spent += len(result) + 1
-        if self._spent > MAX_TOTAL_EXPANSION or len(result) > MAX_EXPANSION:
+        if self._spent > min(MAX_TOTAL_EXPANSION, self._before_site + MAX_EXPANSION):
             raise _endless(call)
         return result
 

@@ -5,6 +5,10 @@ def _each(meaning: str, spellings: str) -> dict[str, str]:
     return dict.fromkeys(spellings.split(), meaning)
 
 
+def words(names: str) -> frozenset[str]:
+    return frozenset(names.split())
+
+
 def commands(names: str) -> frozenset[str]:
     return frozenset(f"\\{name}" for name in names.split())
 
@@ -62,9 +66,9 @@ KEYWORDS = {
 }
 GREEK = {
     f"\\{name}": name
-    for name in """alpha beta gamma delta epsilon zeta eta theta vartheta iota kappa lambda mu nu xi
+    for name in words("""alpha beta gamma delta epsilon zeta eta theta vartheta iota kappa lambda mu nu xi
     pi rho varrho sigma varsigma tau upsilon phi varphi chi psi omega Gamma Delta Theta Lambda Xi Pi
-    Sigma Upsilon Phi Psi Omega ell""".split()
+    Sigma Upsilon Phi Psi Omega ell""")
 } | {r"\varepsilon": "eps"}
 ACCENTS = {
     **_each("hat", r"\hat \widehat"),
@@ -94,17 +98,17 @@ GAPS = commands("quad qquad hspace")
 SIZES = commands("big Big bigg Bigg bigm Bigm")
 OPENING = commands("left mleft bigl Bigl biggl Biggl")
 CLOSING = commands("right mright bigr Bigr biggr Biggr")
-ROW_ENVIRONMENTS = frozenset(
+ROW_ENVIRONMENTS = words(
     """equation displaymath math dmath align flalign alignat eqnarray gather multline split aligned
-    alignedat gathered multlined""".split()
+    alignedat gathered multlined"""
 )
 
 # Functions, by their names in lower case and without hyphens.
 ENTRYWISE = {
     **{
         name: name
-        for name in """exp log sin cos tan tanh sinh cosh erf sigmoid logit softplus relu gelu silu
-        sign abs sqrt floor ceil asin acos atan""".split()
+        for name in words("""exp log sin cos tan tanh sinh cosh erf sigmoid logit softplus relu gelu silu
+        sign abs sqrt floor ceil asin acos atan""")
     },
     **{"ln": "log", "arcsin": "asin", "arccos": "acos", "arctan": "atan", "sgn": "sign"},
 }
@@ -112,8 +116,8 @@ FUNCTIONS = {
     **ENTRYWISE,
     **{
         name: name
-        for name in """max min softmax logsumexp entropy kl layernorm rmsnorm trace diag mean clip
-        attn outer len sum prod psd""".split()
+        for name in words("""max min softmax logsumexp entropy kl layernorm rmsnorm trace diag mean clip
+        attn outer len sum prod psd""")
     },
     **{"lse": "logsumexp", "tr": "trace"},
 }

@@ -1,6 +1,6 @@
 """Chains of comparisons, joined by words and quantifiers."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from itertools import pairwise
 
 from symattn.syntax.tex.context import Context
@@ -178,7 +178,7 @@ class Statements:
                     both = r"0 < a \text{ and } b < 1"
                     raise two_ways("0 < a, b < 1", both, "a chain for each", item[0].token)
             for subject in waiting:
-                if clauses and not single_name(subject) or flat(subject).isdigit():
+                if (clauses and not single_name(subject)) or flat(subject).isdigit():
                     raise unexpected(next(node for node in nodes if node.text == ","))
                 clauses += self._simple(subject + item[len(first) :], may_be_bare)
             clauses += self._simple(item, may_be_bare)

@@ -1,7 +1,10 @@
 """LaTeX tokens that know their place, and a stream from which arguments are taken as TeX does."""
 
+import re
+from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 from symattn.syntax.tokens import ClaimError
@@ -12,6 +15,10 @@ class Source:
     text: str
     file: str = ""
 
+    @cached_property
+    def line_ends(self) -> list[int]:
+        return [found.start() for found in re.finditer("\n", self.text)]
+
 
 class Token(NamedTuple):
     text: str  # a character, a command with its backslash, or a comment with its percent sign
@@ -21,7 +28,7 @@ class Token(NamedTuple):
 
     @property
     def line(self) -> int:
-        return self.source.text.count("\n", 0, self.start) + 1
+        return bisect_left(self.source.line_ends, self.start) + 1
 
     @property
     def place(self) -> str:

@@ -10,7 +10,8 @@ from symattn.syntax.tex.spellings import COMPARISONS, FUNCTIONS, GREEK
 from symattn.syntax.tex.tokens import Stream, TexError, Token, two_ways
 
 MAX_DEPTH = 40
-LETTER, WORD, OPERATOR, DIGIT, GROUP, SYMBOL = "letter word operator digit group symbol".split()
+LETTER, WORD, OPERATOR = "letter", "word", "operator"
+DIGIT, GROUP, SYMBOL = "digit", "group", "symbol"
 _BARS = ("|", r"\|")
 _SIDED = {
     **{rf"\l{name}": (r"\left", bar) for name, bar in zip(("vert", "Vert"), _BARS, strict=True)},
