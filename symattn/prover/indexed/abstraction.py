@@ -5,10 +5,10 @@ from contextlib import suppress
 
 from symattn.kernel.axioms import AXIOMS
 from symattn.kernel.errors import Unable
-from symattn.kernel.operators import FALSE, is_integer
+from symattn.kernel.operators import FALSE, NONNEGATIVE, ZERO, has_sign, is_integer
 from symattn.kernel.rules import Theorem, derive
 from symattn.kernel.terms import INTEGER, REAL, Formula, Term, rebuilt, variable
-from symattn.prover.indexed.forms import OPAQUE, opaque_parts
+from symattn.prover.indexed.forms import OPAQUE, is_root, opaque_parts, outer_parts, unique
 from symattn.prover.indexed.setting import Setting, assume
 from symattn.prover.scalar import ScalarProving
 
@@ -47,6 +47,12 @@ def abstractly(
     last_round: int = 0,
 ) -> Theorem:
     """The goal, if it follows from the premises whatever the hidden terms and the sums are."""
+    hidden = list(hidden)
+    if roots := [] if hidden else _lengths(setting, goal, premises):
+        premises, hidden = (
+            [*premises, *(fact for _, facts in roots for fact in facts)],
+            [r for r, _ in roots],
+        )
     abstract, search = Abstraction(setting, hidden), setting.search
     wanted, given = abstract(goal), {abstract(premise.fact): premise for premise in premises}
     key = ("scalar", *given)
@@ -75,6 +81,24 @@ def abstractly(
     values = {x: term for x, term in abstract.values.items() if x in mentioned}
     pairs = [term for pair in values.items() for term in pair]
     return derive("instantiate", goal, [found, *used, *setting.support(*values.values())], *pairs)
+
+
+def _lengths(
+    setting: Setting, goal: Formula, premises: Sequence[Theorem]
+) -> list[tuple[Term, list[Theorem]]]:
+    """The roots of single sums, with facts that let the scalar prover do without the roots."""
+
+    def facts(root: Term) -> list[Theorem]:
+        with suppress(Unable):
+            square = has_sign(root.args[0] - root**2, ZERO)
+            defined = setting.evidently(root, NONNEGATIVE)
+            return [defined, abstractly(setting, square, [defined], root.args)]
+        return []
+
+    parts = unique(p for f in (goal, *(t.fact for t in premises)) for p in outer_parts(f))
+    roots = [part for part in parts if is_root(part) and part.args[0].op == "sum"]
+    found = [(root, setting.noted(("root", root), lambda root=root: facts(root))) for root in roots]
+    return [pair for pair in found if pair[1]]
 
 
 def axiom(setting: Setting, name: str, *terms: Term) -> Theorem:

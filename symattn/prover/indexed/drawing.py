@@ -72,7 +72,9 @@ def _random(
             for other in [y for y in values if y.op == x.op and y.shape == x.shape][-2:]:
                 nearby = values[other] + value * rng.choice([1e-2, 0.1], count)
                 value = np.where(rng.random(count) < 0.2, nearby, value)
-            values[x] = np.abs(value) * signs[x] if x in signs else value
+            if x in signs:
+                value = np.abs(value) * signs[x]
+            values[x] = np.where(rng.random(count) < 0.025, 0.0, value) if x.shape else value
     return Samples(values, count)
 
 

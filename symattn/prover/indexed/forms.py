@@ -37,6 +37,13 @@ def opaque_parts(term: Term) -> tuple[Term, ...]:
     return tuple(unique(part for arg in term.args for part in opaque_parts(arg)))
 
 
+@remembered
+def outer_parts(term: Term) -> list[Term]:
+    """The parts outside all sums, outer ones first."""
+    inside = () if term.op in OPAQUE else (p for arg in term.args for p in outer_parts(arg))
+    return unique([term, *inside])
+
+
 def aggregates(term: Term) -> list[Term]:
     return [part for part in opaque_parts(term) if part.op in AGGREGATES]
 

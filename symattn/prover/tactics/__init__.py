@@ -13,6 +13,7 @@ from symattn.prover.tactics.positivity import (
     by_groups,
     by_squares,
 )
+from symattn.prover.tactics.raising import by_cancelling, by_raising
 from symattn.prover.tactics.segments import by_segment, by_segment_between_points
 from symattn.prover.tactics.structure import by_factors, by_unfolding, give_up_if_false
 from symattn.prover.tactics.witnesses.cones import by_cones, by_one_atom
@@ -28,6 +29,8 @@ TACTICS: tuple[Tactic, ...] = (
     by_groups,
     by_bounds,
     by_squares,
+    by_raising,
+    by_cancelling,
     by_exponents,
     by_exponentials,
     by_sides,

@@ -17,7 +17,7 @@ from symattn.prover.indexed.abstraction import abstractly
 from symattn.prover.indexed.bounds.base import Bound, Wanted
 from symattn.prover.indexed.bounds.known import fingerprint
 from symattn.prover.indexed.bounds.monotone import Bounds
-from symattn.prover.indexed.closing import closed
+from symattn.prover.indexed.closing import closed, normal_form
 from symattn.prover.indexed.collecting import collected, telescoped
 from symattn.prover.indexed.forms import (
     AGGREGATES,
@@ -69,7 +69,11 @@ class _Chains:
         self._waiting: list[tuple[float, int, _Link]] = []
         self.looked_at = 0
         start = _Link(goal.term)
-        for form in _forms(goal.term):
+        expanded = []
+        with suppress(Unable):
+            if weight(simplest := normal_form(setting, goal.term)) <= 1.5 * weight(goal.term):
+                expanded = _forms(simplest)[:1]
+        for form in (*_forms(goal.term), *expanded):
             wanted = Wanted(setting, goal.term, False)
             self._offer(
                 start

@@ -27,7 +27,13 @@ from symattn.prover.indexed.abstraction import Abstraction, abstractly
 from symattn.prover.indexed.closing import closed, contradiction, unknowns
 from symattn.prover.indexed.collecting import units
 from symattn.prover.indexed.congruence import same
-from symattn.prover.indexed.forms import OPAQUE, aggregates, is_root, negated, summands, unique
+from symattn.prover.indexed.forms import (
+    aggregates,
+    is_root,
+    negated,
+    outer_parts,
+    summands,
+)
 from symattn.prover.indexed.grounding import ground, places_for
 from symattn.prover.indexed.instances import as_vector
 from symattn.prover.indexed.logic import (
@@ -51,12 +57,6 @@ def hurts(setting: Setting, term: Term, part: Term) -> bool:
             return bool((setting.samples.of(raised) < setting.samples.of(term) - 1e-10).any())
 
     return setting.noted(("hurts", term, part), falls)
-
-
-def outer_parts(term: Term) -> list[Term]:
-    """The parts outside all sums, outer ones first."""
-    inside = () if term.op in OPAQUE else (p for arg in term.args for p in outer_parts(arg))
-    return unique([term, *inside])
 
 
 def by_emptiness(goal: Goal) -> Theorem | None:

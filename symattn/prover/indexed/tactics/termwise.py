@@ -136,6 +136,7 @@ class _Summing:
             limits,
         )
         self._j, self._inner = setting.inside(*limits)
+        self._whole = term * divisor
         self._equations: list[Theorem] = []
         self._zeros: list[Term] = []
         self._weights = self._unit_sums(term, expand)
@@ -248,6 +249,9 @@ class _Summing:
         with np.errstate(all="ignore"):
             columns = [np.array([inner.samples.of(way) for way in ways]) for ways in options]
             room = 1e-8 * (1e-3 + sum(np.abs(column).max(0) for column in columns))
+            # The goal spread evenly over the range is just the goal again.
+            count = self._limits[1] - self._limits[0]
+            whole = inner.samples.of(self._whole * entries / count**entries)
             few = slice(None, None, max(1, inner.samples.count // 50))
             sums = np.zeros((1, len(room[few])))
             for column in columns:
@@ -264,8 +268,11 @@ class _Summing:
                     inner.search.use_samples
                     and ((np.abs(value) if vanishing else -value) > room).any()
                 )
-                if not fails and not any(
-                    np.allclose(value, other, equal_nan=True) for other in seen
+                idle = np.allclose(value, whole, rtol=1e-9, atol=0, equal_nan=True)
+                if (
+                    not fails
+                    and not idle
+                    and not any(np.allclose(value, other, equal_nan=True) for other in seen)
                 ):
                     seen.append(value)
                     chosen = (ways[n] for ways, n in zip(options, choice, strict=True))
