@@ -10,7 +10,11 @@ BOUNDS_BELOW = {
     *("titu", "log-sum", "gibbs", "pinsker", "entropy-nonnegative", "collision-entropy"),
     *("min-entropy", "logsumexp-above-max", "logsumexp-above-mean", "weierstrass-product"),
     *("softmax-cocoercive", "hellinger", "l1-below-root-l2", "l2-below-root-max", "max-below-l2"),
-    *("l2-below-l1", "frobenius-below-root-spectral", "power-mean", "spectral-of-transpose"),
+    *(
+        "l2-below-l1",
+        "frobenius-below-root-spectral",
+        "power-mean",
+    ),
 }
 # And these it states wherever their sums occur, for the scalar prover to combine.
 COMBINES = {

@@ -22,16 +22,24 @@ def lemmas(p: symattn.Proof) -> None:
         "the spectral norm as a form",
         name="bilinear",
     )
-    image = p.have("norm(A.T @ u) <= opnorm(A)*norm(u)", using=[bilinear.at(x="A.T @ u")])
+    image = p.have(
+        "norm(u @ A) <= opnorm(A)*norm(u)",
+        "the spectral norm, from the left",
+        using=[bilinear.at(x="u @ A")],
+        name="spectral-from-the-left",
+    )
     p.have(
         "opnorm(A.T) <= opnorm(A)",
         "transposing keeps the spectral norm",
         using=[image],
         name="spectral-of-transpose",
     )
+    apart = p.have("norm(A @ x + B @ x) <= (opnorm(A) + opnorm(B))*norm(x)")
+    together = p.have("norm((A + B) @ x) <= (opnorm(A) + opnorm(B))*norm(x)", using=[apart])
     p.have(
         "opnorm(A + B) <= opnorm(A) + opnorm(B)",
         "the triangle inequality",
+        using=[together],
         name="triangle-spectral",
     )
     p.have("opnorm(A @ C) <= opnorm(A)*opnorm(C)", "submultiplicativity", name="spectral-product")
@@ -46,7 +54,10 @@ def lemmas(p: symattn.Proof) -> None:
     )
     p.have("norm(A @ C) <= norm(A)*norm(C)", "submultiplicativity", name="frobenius-product")
     row = p.have(
-        "norm(A[i]) <= opnorm(A)", "a row is the image of an axis", name="row-below-spectral"
+        "norm(A[i]) <= opnorm(A)",
+        "a row is the image of an axis",
+        using=[image.at(u="basis(m, i)")],
+        name="row-below-spectral",
     )
     p.have(
         "norm(A) <= sqrt(m)*opnorm(A)",

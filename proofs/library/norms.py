@@ -45,15 +45,18 @@ def lemmas(p: symattn.Proof) -> None:
         assume="eps > 0",
         name="rmsnorm-length",
     )
-    # With a = sqrt(A + eps) and b = sqrt(B + eps), where A, B and C are the means of xx, yy and xy.
-    radial = p.have(
-        "(u/sqrt(u**2 + eps) - v/sqrt(v**2 + eps))**2 <= (u - v)**2/eps", assume="eps > 0"
+    # u and v stand for the two root mean squares, and c for the mean product.
+    bent = p.have("(u*v + eps)**2 <= (u**2 + eps)*(v**2 + eps)", assume="eps > 0")
+    lengths = ["eps > 0", "a > 0", "b > 0", "eps <= a*b", "c + eps <= a*b"]
+    flat = p.have(
+        "(a**2 - eps)/a**2 + (b**2 - eps)/b**2 - 2*c/(a*b) <= (a**2 + b**2 - 2*eps - 2*c)/eps",
+        assume=lengths,
     )
     plane = p.have(
         "u**2/(u**2 + eps) + v**2/(v**2 + eps) - 2*c/(sqrt(u**2 + eps)*sqrt(v**2 + eps))"
         " <= (u**2 + v**2 - 2*c)/eps",
         assume=["eps > 0", "c <= u*v"],
-        using=[radial],
+        using=[bent, flat.at(a="sqrt(u**2 + eps)", b="sqrt(v**2 + eps)")],
     )
     squared = p.have(
         "norm(rmsnorm(x, eps) - rmsnorm(y, eps))**2 <= norm(x - y)**2/eps",

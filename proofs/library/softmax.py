@@ -51,11 +51,6 @@ def lemmas(p: symattn.Proof) -> None:
     variance = p.have("cov(w, v, v) <= norm(v)**2/2", assume=weights, using=[half])
     widest = p.have("cov(w, v, v) <= norm(v, inf)**2", assume=weights)
     square = p.have("0 <= cov(w, v, v)", assume=weights)
-    young = p.have(
-        "2*c*cov(w, s, v) <= c**2*cov(w, s, s) + cov(w, v, v)",
-        assume=weights,
-        using=[square.at(v="c*s - v")],
-    )
     schwarz = p.have(
         "cov(w, s, v)**2 <= cov(w, s, s)*cov(w, v, v)",
         assume=weights,
@@ -66,15 +61,30 @@ def lemmas(p: symattn.Proof) -> None:
             square.at(v="(cov(w, v, v) + 1)*s - cov(w, s, v)*v"),
         ],
     )
+    roots = p.have(
+        "c <= a*b", assume=["c**2 <= u*z", "0 <= u <= a**2", "0 <= z <= b**2", "a >= 0", "b >= 0"]
+    )
+    parts = {"c": "cov(w, s, v)", "u": "cov(w, s, s)", "z": "cov(w, v, v)"}
+    signed = [schwarz, square, square.at(v="s")]
     by_max = p.have(
         "cov(w, s, v) <= norm(s, inf)*norm(v, inf)",
         assume=weights,
-        using=[schwarz, square, square.at(v="s"), widest, widest.at(v="s")],
+        using=[
+            *signed,
+            widest,
+            widest.at(v="s"),
+            roots.at(**parts, a="norm(s, inf)", b="norm(v, inf)"),
+        ],
     )
     by_length = p.have(
         "cov(w, s, v) <= norm(s)*norm(v)/2",
         assume=weights,
-        using=[schwarz, square, square.at(v="s"), variance, variance.at(v="s")],
+        using=[
+            *signed,
+            variance,
+            variance.at(v="s"),
+            roots.at(**parts, a="norm(s)/sqrt(2)", b="norm(v)/sqrt(2)"),
+        ],
     )
     p.have(
         "v @ (J(x) @ v) <= norm(v)**2/2",

@@ -10,7 +10,14 @@ from symattn.kernel.polynomials import factors, rational
 from symattn.kernel.rules import Theorem, derive
 from symattn.kernel.terms import ARRAY, Formula, Term, num, product, rebuilt
 from symattn.prover.indexed.abstraction import abstractly
-from symattn.prover.indexed.forms import AGGREGATES, OPAQUE, opaque_parts, unique, whole_parts
+from symattn.prover.indexed.forms import (
+    AGGREGATES,
+    OPAQUE,
+    aggregates,
+    opaque_parts,
+    unique,
+    whole_parts,
+)
 from symattn.prover.indexed.grounding import bounds_on_terms, ground, places_for, sign_of
 from symattn.prover.indexed.setting import Setting
 
@@ -74,6 +81,19 @@ def _facts(
     facts, reached = shaped(extra), unknowns(term)
     reached = unique([*reached, *(x for theorem in facts for x in unknowns(theorem.fact))])
     rest = shaped([theorem for theorem in ground(setting, places) if theorem.fact.op == "fact"])
+    for theorem in list(rest):  # a known sum bounds the entries that it adds up
+        for whole in aggregates(theorem.fact) if any(x.op == "entry" for x in reached) else ():
+            if (
+                any(x.op == "entry" and x.args[0] in whole.free for x in reached)
+                and whole not in reached
+            ):
+                bounds = shaped(bounds_on_terms(setting, whole, places))
+                if any(
+                    all(x in reached or x.op != "entry" for x in unknowns(t.fact)) for t in bounds
+                ):
+                    reached = unique(
+                        [*reached, *unknowns(shaped([setting.defined(whole)])[0].fact)]
+                    )
     links = [] if expand else _links(setting, reached, rest)
     reached = unique([*reached, *(x for link in links for x in unknowns(link.fact))])
     for _ in range(3):

@@ -39,15 +39,33 @@ HOLE = variable("#hole")
 
 @remembered
 def collected(term: Term) -> Term:
-    return mapped(term, partial(_collect, style=0))
+    return mapped(term, partial(_collect, style=0), ("top",))
 
 
 @remembered
 def telescoped(term: Term) -> list[Term]:
-    """Also with a b - c d = a (b - d) + (a - c) d, one way round and the other."""
+    """Other forms: with a b - c d = a (b - d) + (a - c) d either way round, or bracketed anew."""
     plain = collected(term)
-    found = (collected(mapped(plain, partial(_collect, style=style))) for style in (1, 2))
+    changes = [partial(_collect, style=1), partial(_collect, style=2), _to_the_right]
+    found = (collected(mapped(plain, change, ("top",))) for change in changes)
     return [way for way in unique(found) if way is not plain]
+
+
+def _to_the_right(term: Term) -> Term:
+    """(A B) x as A (B x)."""
+    if term.op != "sum" or not is_whole_range(*ends(term)):
+        return term
+    k = running(*ends(term))
+    inner, *others = units(opened(term, k)) or [term]
+    if inner.op != "sum" or not others or not is_whole_range(*ends(inner)) or k not in inner.free:
+        return term
+    j = running(*ends(inner))
+    parts = units(opened(inner, j))
+    left, right = ([part for part in parts if (k in part.free) == side] for side in (False, True))
+    if not left:
+        return term
+    image = _to_the_right(bind("sum", k, *ends(term), product([*right, *others])))
+    return _to_the_right(bind("sum", j, *ends(inner), product([*left, image])))
 
 
 def size_of(term: Term) -> Term:

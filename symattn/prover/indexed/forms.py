@@ -112,15 +112,17 @@ def is_root(term: Term) -> bool:
     return bool(term.op == "pow" and term.number == HALF)
 
 
-def mapped(term: Term, change: Callable[[Term], Term]) -> Term:
+def mapped(term: Term, change: Callable[[Term], Term], whole: tuple[str, ...] = ()) -> Term:
     """The term with `change` applied to each part, inner ones first, also under binders."""
     done: dict[Term, Term] = {}
 
     def visit(part: Term) -> Term:
         if part not in done:
             first = OPERATORS[part.op].binds_from
-            if first is None or part.op in ("diff", "root"):
-                inner = rebuilt(part, map(visit, part.args)) if first is None else part
+            if part.op in ("diff", "root", *whole):
+                inner = part
+            elif first is None:
+                inner = rebuilt(part, map(visit, part.args))
             else:
                 j = running(*ends(part))
                 under = [visit(opened(part, j, n)) for n in range(first, len(part.args))]

@@ -75,7 +75,12 @@ def sign_of(setting: Setting, term: Term) -> Theorem | None:
             if not seen >= NONZERO and not evident <= seen and term.op != "top":
                 j, inner = setting.inside(*ends(term))
                 each = inner.samples.signs(opened(term, j))
-                for signs in () if each >= NONZERO else dict.fromkeys([each, each | ZERO]):
+                stated = any(
+                    _is_strict(t.fact) and t.fact.free & term.free - {term.args[1]}
+                    for t in setting.known
+                )
+                wanted = dict.fromkeys([each, each | ZERO] if stated else [each | ZERO])
+                for signs in () if each >= NONZERO else (s for s in wanted if not evident <= s):
                     with suppress(Unable):
                         general = setting.for_all(
                             *ends(term),
@@ -89,6 +94,14 @@ def sign_of(setting: Setting, term: Term) -> Theorem | None:
         return None
 
     return setting.noted(("sign", term), found)
+
+
+def _is_strict(formula: Term) -> bool:
+    if formula.op == "fact":
+        return 0 not in formula.signs or any(
+            p.op == "num" and p is not num(0) for p in formula.term.args
+        )
+    return any(_is_strict(part) for part in formula.args if part.kind == "f")
 
 
 def bounds_on_terms(setting: Setting, whole: Term, places: tuple[Term, ...]) -> list[Theorem]:

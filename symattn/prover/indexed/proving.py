@@ -5,18 +5,26 @@ from contextlib import suppress
 
 from symattn.kernel.errors import Unable
 from symattn.kernel.evidence import Evident
-from symattn.kernel.operators import ANY, FALSE, NONPOSITIVE, ZERO, has_sign
+from symattn.kernel.operators import ANY, FALSE, NONPOSITIVE, POSITIVE, ZERO, has_sign
 from symattn.kernel.rules import Theorem
 from symattn.kernel.terms import INDEX, Formula, Signs, ends, is_whole_range, num, opened
 from symattn.library.lemmas import Lemma, library
 from symattn.prover.budget import Search
 from symattn.prover.hints import Hints
-from symattn.prover.indexed.abstraction import abstractly
+from symattn.prover.indexed.abstraction import abstractly, axiom
 from symattn.prover.indexed.closing import closed, contradiction
 from symattn.prover.indexed.congruence import transported
 from symattn.prover.indexed.definedness import define
 from symattn.prover.indexed.drawing import drawn
-from symattn.prover.indexed.forms import aggregates, is_root, plain, sides, summands
+from symattn.prover.indexed.forms import (
+    aggregates,
+    is_negated,
+    is_root,
+    negated,
+    plain,
+    sides,
+    summands,
+)
 from symattn.prover.indexed.instances import instantiated
 from symattn.prover.indexed.logic import compound, from_falsity, with_witnesses
 from symattn.prover.indexed.setting import Effort, Goal, Setting, Shared, Tactic
@@ -53,6 +61,7 @@ TACTICS: tuple[Tactic, ...] = (
     structure.by_isolation,
     facts.by_facts,
     structure.by_sides,
+    structure.by_coincidence,
     segments.by_segment,
     structure.by_long_calculation,
 )
@@ -87,6 +96,13 @@ def _fact(setting: Setting, fact: Formula, effort: Effort) -> Theorem:
         return from_falsity(contradiction(setting, effort.round), fact)
     if signs == ANY or Evident(theorem.fact for theorem in support).shows(fact):
         return setting.evidently(term, signs)
+    if signs >= POSITIVE and term.op == "add" and (j := negated(term.args[-1])).op == INDEX:
+        if term is j.sizes[0] - j:
+            return setting.evidently(term, signs, axiom(setting, "index-range", j))
+    if term.op == "add" and num(0) in term.args and len(term.args) == 2:
+        (rest,) = [arg for arg in term.args if arg is not num(0)] or [num(0)]
+        if rest is not num(0) and not (is_negated(rest) and sum(signs)):
+            return setting.evidently(term, signs, setting.show(has_sign(rest, signs), effort))
     if plain(term) is not term:
         return transported(setting, setting.show(has_sign(plain(term), signs), effort), term)
     if sum(signs) < 0:

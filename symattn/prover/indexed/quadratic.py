@@ -77,7 +77,7 @@ def at_the_top(
     def made() -> tuple[Term, Setting]:
         u = variable(setting.new_name("uwz"), ARRAY, top.args[0].shape[0])
         samples = setting.samples.having(u, setting.samples.eigenvector(top))
-        return u, setting.knowing(map(assume, attaining(top, u)), samples)
+        return u, setting.knowing([assume(attaining(top, u)[0])], samples)
 
     u, inner = setting.noted(("top", top), made)
     found = derive("eigenvector", goal, [then(inner, u), *setting.support(top)], top, u)

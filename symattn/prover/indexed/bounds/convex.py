@@ -35,7 +35,9 @@ def by_convexity(wanted: Wanted) -> Iterator[Bound]:
             (u, f) for u, f in ways if HOLE in plain(derivative(f, HOLE)).free and f is not HOLE
         ]
         for u, curve in dict.fromkeys(curved[:1] + curved[-1:]):
-            if not operators_in(curve) & {"abs", "floor"}:
+            if not operators_in(curve) & {"abs", "floor"} and not (
+                curve is HOLE**2 and weight is num(1)
+            ):
                 yield from _tangent(wanted, j, inner, weight, u, curve)
 
 
@@ -78,4 +80,4 @@ def _tangent(
         found = closed(setting, wanted.fact(new), [added], expand=True)
         return setting.search.remarked(found, "by Jensen's inequality, {}", found.fact)
 
-    yield Bound(new, prove, 1.0, (wanted.term, new))
+    yield Bound(new, prove, 1.3, (wanted.term, new))

@@ -13,7 +13,7 @@ from symattn.prover.indexed.bounds.base import Bound, Wanted
 from symattn.prover.indexed.bounds.convex import by_convexity
 from symattn.prover.indexed.bounds.known import Stated, by_lemmas, by_sign
 from symattn.prover.indexed.collecting import is_weight
-from symattn.prover.indexed.forms import absolute, is_root, negated, opaque_parts
+from symattn.prover.indexed.forms import absolute, is_root, negated, opaque_parts, operators_in
 from symattn.prover.indexed.grounding import bounds_on_terms, ground, may_be_within, places_for
 from symattn.prover.indexed.logic import attained
 from symattn.prover.indexed.quadratic import semidefinite_forms
@@ -46,7 +46,12 @@ class Bounds:
         if wanted not in self._found:
             found: dict[Term, Bound] = {}
             if wanted.term.free:
-                for bound in (*self._direct(wanted), *self._by_parts(wanted)):
+                is_whole = (
+                    is_root(wanted.term)
+                    and wanted.term.args[0].op == "abs"
+                    and "top" in operators_in(wanted.term)
+                )
+                for bound in (*self._direct(wanted), *(() if is_whole else self._by_parts(wanted))):
                     if bound.term is not wanted.term:
                         found.setdefault(bound.term, bound)
             self._found[wanted] = list(found.values())
@@ -70,13 +75,23 @@ class Bounds:
         for source in sources:
             with suppress(Unable):
                 yield from source(wanted)
-        if term.op in ("sum", "entry", "mul") and not wanted.signed(term) and opaque_parts(term):
-            if term.op != "mul" or sum(not wanted.signed(arg) for arg in term.args) > 1:
-                yield from self._by_size(wanted)
+        if term.op == "sum":
+            by_size = not wanted.signed(term) or (wanted.upper and term.args[2].op == "mul")
+        else:
+            unsigned = [
+                arg for arg in (term.args if term.op == "mul" else [term]) if not wanted.signed(arg)
+            ]
+            by_size = (
+                len(unsigned) > 1 if term.op == "mul" else term.op == "entry" and bool(unsigned)
+            )
+        if by_size and opaque_parts(term):
+            yield from self._by_size(wanted)
 
     def _by_size(self, wanted: Wanted) -> Iterator[Bound]:
         size = Wanted(wanted.setting, absolute(wanted.term), True)
         for bound in self._direct(size):
+            if bound.term is wanted.term:
+                continue
             new = bound.term if wanted.upper else negated(bound.term)
 
             def prove(bound: Bound = bound, new: Term = new) -> Theorem:
@@ -116,6 +131,10 @@ class Bounds:
         part = wanted.on(term.args[n], rising)
         for bound in self.of(part):
             if keeps_sign and not part.upper and -1 in setting.samples.signs(bound.term):
+                continue
+            if bound.term is num(0) and (
+                term.op == "log" or (term.op == "pow" and term.number < 0)
+            ):
                 continue
             new = rebuilt(term, [*term.args[:n], bound.term, *term.args[n + 1 :]])
 

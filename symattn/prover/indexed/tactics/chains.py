@@ -47,10 +47,12 @@ def _forms(term: Term) -> list[Term]:
     """The term, collected. Its summands stay apart, as the two sides are among them."""
     parts = summands(term)
     plain = list(map(collected, parts))
-    found = [total(plain)]
-    for n, part in enumerate(parts):
-        found += [total([*plain[:n], way, *plain[n + 1 :]]) for way in telescoped(part)]
-    return found
+    ways = [
+        [*plain[:n], way, *plain[n + 1 :]]
+        for n, part in enumerate(parts)
+        for way in telescoped(part)
+    ]
+    return [total(sorted(way, key=lambda part: part.order)) for way in (plain, *ways)]
 
 
 class _Chains:
@@ -129,7 +131,10 @@ class _Chains:
         ):
             return []
         self._setting.search.tick(3 + bound.term.size // 40)
-        return [_Link(form, bound, link, link.cost + bound.cost) for form in _forms(bound.term)]
+        return [
+            _Link(form, bound, link, link.cost + bound.cost + 0.3 * (n > 0))
+            for n, form in enumerate(_forms(bound.term))
+        ]
 
     def _is_broken(self, link: _Link | None) -> bool:
         while link and not (
@@ -143,7 +148,7 @@ class _Chains:
         lone = [p for p in self._unmatched(link.term) if self._print(p) not in self._stated]
         with suppress(Unable):
             found = None
-            if self.looked_at < 2 or not any(
+            if (link.cost and self.looked_at < 3) or not any(
                 hurts(setting, link.term, part) for part in lone if part.op != "entry"
             ):
                 with suppress(Unable):

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import combinations
 
 import numpy as np
 
@@ -21,7 +22,7 @@ from symattn.kernel.operators import (
     is_integer,
     log,
 )
-from symattn.kernel.rules import Theorem, derive
+from symattn.kernel.rules import Theorem, attaining, derive
 from symattn.kernel.terms import INDEX, INTEGER, Term, ends, num, opened, over, replace
 from symattn.prover.indexed.abstraction import Abstraction, abstractly
 from symattn.prover.indexed.closing import closed, contradiction, unknowns
@@ -44,7 +45,7 @@ from symattn.prover.indexed.logic import (
     with_witnesses,
 )
 from symattn.prover.indexed.quadratic import at_the_top
-from symattn.prover.indexed.setting import Goal, Setting
+from symattn.prover.indexed.setting import Goal, Setting, assume
 from symattn.prover.shapes import linear_in
 
 
@@ -110,6 +111,17 @@ def by_known_cases(goal: Goal) -> Theorem | None:
     return None
 
 
+def by_coincidence(goal: Goal) -> Theorem | None:
+    """Two places in the goal are the same, or they differ."""
+    setting = goal.setting
+    for j, k in combinations([i for i in setting.indices if i in goal.term.free], 2):
+        if goal.effort.depth > 1 and j.sizes == k.sizes and setting.samples.signs(k - j) > ZERO:
+            return setting.by_cases(
+                goal.fact, k - j, (ZERO, NONZERO), lambda case: case.show(goal.fact, goal.effort)
+            )
+    return None
+
+
 def _is_about(options: Theorem, goal: Goal, own: set[Term]) -> bool:
     return any(x.shape for x in options.fact.free & own) and any(
         j in options.fact.free for j in goal.setting.indices if j in own
@@ -139,7 +151,7 @@ def by_choice(goal: Goal) -> Theorem | None:
 
 def _with_form(goal: Goal, inner: Setting, top: Term, u: Term) -> Theorem:
     old, new = top, quadratic(top, as_vector(u))[0]
-    equation = inner.known[-1]
+    equation = assume(attaining(top, u)[1])
     if (length := _image_length(top, u)) is not None:
         old = next((p for p in outer_parts(goal.term) if p.op == "abs" and p.args[0] is top), top)
         premises = [equation, same(inner, new, length), inner.evidently(length, NONNEGATIVE)]

@@ -36,9 +36,10 @@ from symattn.kernel.terms import (
 )
 from symattn.prover.indexed.abstraction import Abstraction, abstractly
 from symattn.prover.indexed.closing import closed, normal_form
-from symattn.prover.indexed.forms import aggregates, negated, summands, unique, whole_parts
+from symattn.prover.indexed.forms import aggregates, factors, negated, summands, unique, whole_parts
 from symattn.prover.indexed.grounding import ground, places_for, term_below_sum
 from symattn.prover.indexed.setting import Goal, Setting
+from symattn.prover.indexed.tactics.structure import hurts
 
 Range = tuple[Term, Term]
 _MOST_WAYS, _MOST_TRIED, _MOST_MONOMIALS = 3000, 2, 60
@@ -64,6 +65,14 @@ def _by_entries(goal: Goal, entries: int) -> Theorem | None:
     ):
         return None
     setting, tried = goal.setting, set[Term]()
+    if any(
+        part.op in ("greatest", "top") and hurts(setting, goal.term, part)
+        for part in aggregates(goal.term)
+    ):
+        if len(aggregates(goal.term)) < 3 or any(
+            part.op == "top" for part in aggregates(goal.term) if hurts(setting, goal.term, part)
+        ):
+            return None  # first name the place where it is attained
     for expand in (False, True):
         with suppress(Unable):
             term = normal_form(setting, goal.term) if expand else goal.term
@@ -245,41 +254,51 @@ class _Summing:
         if not all(options):
             return []
         inner.search.tick(2 * sum(map(len, options)) + prod(map(len, options)) // 60)
-        found, seen = [], []
         with np.errstate(all="ignore"):
-            columns = [np.array([inner.samples.of(way) for way in ways]) for ways in options]
-            room = 1e-8 * (1e-3 + sum(np.abs(column).max(0) for column in columns))
-            # The goal spread evenly over the range is just the goal again.
-            count = self._limits[1] - self._limits[0]
-            whole = inner.samples.of(self._whole * entries / count**entries)
-            few = slice(None, None, max(1, inner.samples.count // 50))
-            sums = np.zeros((1, len(room[few])))
-            for column in columns:
-                sums = (
-                    (sums[:, None] + column[None, :, few]).reshape(-1, sums.shape[-1])
-                    if sums.size
-                    else sums
-                )
-            wrong = (np.abs(sums) if vanishing else -sums) > room[few]
-            for number in np.flatnonzero(~wrong.any(1) | (not inner.search.use_samples))[:40]:
-                choice = np.unravel_index(number, [len(ways) for ways in options])
-                value = sum(column[n] for column, n in zip(columns, choice, strict=True))
-                fails = (
-                    inner.search.use_samples
-                    and ((np.abs(value) if vanishing else -value) > room).any()
-                )
-                idle = np.allclose(value, whole, rtol=1e-9, atol=0, equal_nan=True)
-                if (
-                    not fails
-                    and not idle
-                    and not any(np.allclose(value, other, equal_nan=True) for other in seen)
-                ):
-                    seen.append(value)
-                    chosen = (ways[n] for ways, n in zip(options, choice, strict=True))
-                    found.append(total(way for way in chosen if way is not num(0)))
-                if len(found) == _MOST_TRIED:
-                    break
+            return self._passing(options, places, inner, vanishing)
+
+    def _passing(
+        self, options: list[list[Term]], places: list[Term], inner: Setting, vanishing: bool
+    ) -> list[Term]:
+        """The sums of one option each that no sample speaks against, with the fewest sums left."""
+        samples, prunes, found = inner.samples, inner.search.use_samples, list[Term]()
+        columns = [np.array([samples.of(way) for way in ways]) for ways in options]
+        room = 1e-8 * (1e-3 + sum(np.abs(column).max(0) for column in columns))
+        few = slice(None, None, max(1, samples.count // 50))
+        sums, costs = np.zeros((1, len(room[few]))), np.zeros(1)
+        for ways, column in zip(options, columns, strict=True):
+            sums = (sums[:, None] + column[None, :, few]).reshape(len(sums) * len(ways), -1)
+            costs = (costs[:, None] + [self._cost(way) for way in ways]).ravel()
+        wrong = ((np.abs(sums) if vanishing else -sums) > room[few]).any(1) & prunes
+        seen = [
+            samples.of(self._whole * spread) for spread in self._spreads(places)
+        ]  # the goal again
+        for number in [n for n in np.argsort(costs, kind="stable") if not wrong[n]][:40]:
+            choice = np.unravel_index(number, [len(ways) for ways in options])
+            value = sum(column[n] for column, n in zip(columns, choice, strict=True))
+            fails = prunes and ((np.abs(value) if vanishing else -value) > room).any()
+            if not fails and not any(
+                np.allclose(value, v, 1e-6, 1e-10, True) for v in seen[vanishing * len(seen) :]
+            ):
+                seen.append(value)
+                chosen = (ways[n] for ways, n in zip(options, choice, strict=True))
+                found.append(total(way for way in chosen if way is not num(0)))
+            if len(found) == (1 if vanishing else _MOST_TRIED):
+                break
         return found
+
+    def _cost(self, way: Term) -> float:
+        kept = [
+            p for p in factors(way) if p.op == "sum" and any(p in m.sums for m in self._monomials)
+        ]
+        return len(kept) + 0.01 * (way is not num(0))
+
+    def _spreads(self, places: list[Term]) -> list[Term]:
+        if len(places) == 1:
+            return self._weights
+        later = [replace(weight, {self._j: places[1]}) for weight in self._weights]
+        pairs = [list(zip(self._weights, later, strict=True))] * 2
+        return [a * d + c * b for a, b in pairs[0] for c, d in pairs[1]]
 
     def proved(self, goal: Goal, body: Term, entries: int) -> Theorem:
         setting, limits = self._setting, self._limits
