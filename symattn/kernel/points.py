@@ -2,13 +2,14 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
 from functools import lru_cache
 from math import isqrt
 
 from flint import ctx, fmpq
 
 from symattn.kernel.balls import ball
-from symattn.kernel.derivatives import derivative
+from symattn.kernel.derivatives import derivative, formula_for
 from symattn.kernel.errors import TermError, Unable, require
 from symattn.kernel.evidence import Evident, constant_signs
 from symattn.kernel.normal import normal
@@ -223,16 +224,58 @@ def constant(term: Term) -> Term | None:
 
 
 def _slope(diff: Term) -> Term | None:
-    """The derivative, if the slopes from both sides are known."""
+    """The derivative, or None if there is a jump or a kink."""
     t = generic(diff)
-    body, place = opened(diff, t), {t: diff.args[0]}
-    if constant(replace(body, place)) is None:
+    body, place = opened(diff, t), diff.args[0]
+    if (value := constant(replace(body, {t: place}))) is None:
         return None
-    sides = (lambda slope: make("abs", slope), lambda slope: -make("abs", slope))
-    right, left = (constant(replace(derivative(body, t, side), place)) for side in sides)
-    if right is None or left is None:
-        raise Unable("it is not known whether a derivative exists")
-    return right if _within(right - left, ZERO) else None
+    slopes = []
+    for side in (_Side(t, place, 1), _Side(t, place, -1)):
+        limit, slope = side.limit_and_slope(side.branch(body))
+        if limit is not value and not _within(limit - value, ZERO):
+            return None
+        slopes.append(slope)
+    return slopes[0] if _within(slopes[0] - slopes[1], ZERO) else None
+
+
+@dataclass(frozen=True)
+class _Side:
+    """The values of t just above a place, or for the direction -1 just below it."""
+
+    t: Term
+    place: Term
+    direction: int
+
+    def limit_and_slope(self, branch: Term) -> tuple[Term, Term]:
+        slope = derivative(branch, self.t, lambda inner: make("abs", inner) * self.direction)
+        limit, rate = (constant(replace(x, {self.t: self.place})) for x in (branch, slope))
+        if limit is None or rate is None:
+            raise Unable("it is not known whether a derivative exists")
+        return limit, rate
+
+    def branch(self, term: Term) -> Term:
+        """With its conditionals and floors decided. If that has a slope, the two agree here."""
+        if self.t not in term.free or term is self.t:
+            return term
+        if OPERATORS[term.op].binds_from:
+            return self.branch(formula_for(term)) if term.op == "diff" else term
+        if term.op == "if":
+            is_met = _within(self._with_its_sign(self.branch(term.args[0])), term.signs)
+            return self.branch(term.args[1 if is_met else 2])
+        if term.op == "floor":
+            inner = self.branch(term.args[0])
+            whole = make("floor", self.limit_and_slope(inner)[0])
+            return whole - 1 if _within(self._with_its_sign(inner - whole), NEGATIVE) else whole
+        return rebuilt(term, map(self.branch, term.args))
+
+    def _with_its_sign(self, branch: Term) -> Term:
+        """A constant of the sign that the term has all along this side."""
+        limit, slope = self.limit_and_slope(branch)
+        if self.t not in branch.free or not _within(limit, ZERO):
+            return limit
+        if _within(slope, ZERO):
+            raise Unable("the sign of a term beside its zero is not known")
+        return slope * self.direction
 
 
 def _exact_eigenvalue(term: Term) -> Term:

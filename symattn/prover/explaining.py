@@ -20,7 +20,7 @@ from symattn.prover.shapes import all_parts
 from symattn.prover.showing import in_brief, written
 from symattn.syntax.printing import brief, divisor
 
-_LONGEST_EXACT, _MOST_ENTRIES, _MOST_ALTERNATIVES = 45, 9, 3
+_LONGEST_EXACT, _MOST_ENTRIES, _MOST_ALTERNATIVES = 36, 9, 3
 _MISTAKEN = {
     "e": "and not Euler's number: write exp(1) for that",
     **dict.fromkeys(("pi", "π"), "and not the constant: write pi() for that"),
@@ -121,7 +121,7 @@ def _undefined_part(part: Term, point: Point) -> str:
     if part.op == "diff":
         return f"{name} is undefined, as there is no derivative there"
     if part.op in ("item", "basis"):
-        subscript = _shown(_value(part.args[1], point), 10)
+        subscript = _shown(_value(part.args[1], point))
         return f"{name} is undefined, as the subscript {subscript} is out of range"
     if part.args[0].kind == "g":
         return f"{name} is undefined, as it runs over nothing"
@@ -182,9 +182,11 @@ def _decimal(value: Term, digits: int) -> str:
     for bits in (128, 512, 16384):
         with ctx.workprec(bits):
             ball = value_of(constant(value) or value, {})
-            if ball is not None and ball.rel_accuracy_bits() > 4 * digits:
-                return str(ball.str(digits, radius=False))
-    return ""
+        if ball is not None and ball.rel_accuracy_bits() > 4 * digits:
+            return str(ball.str(digits, radius=False))
+    # A root is known only as well as its interval.
+    known = 0 if ball is None else ball.rel_accuracy_bits() // 4
+    return str(ball.str(known, radius=False)) if ball is not None and known > 0 else ""
 
 
 def _shown(value: Value) -> str:
@@ -197,7 +199,9 @@ def _shown(value: Value) -> str:
     short = exact.size < _LONGEST_EXACT and len(written(exact)) < _LONGEST_EXACT
     if short and exact.op == "num" and (exact.number.height_bits() < 14 or exact.number.q == 1):
         return written(exact)
+    if constant_signs(exact) == ZERO:
+        return "0"
     near = _decimal(exact, 10)
     if short and not any(part.op in ("eigenvalue", "root") for part in all_parts(exact)):
         return f"{written(exact)} (about {near})" if near else written(exact)
-    return f"about {near}" if near else "too large to write"
+    return f"about {near}" if near else "beyond what can be written here"

@@ -7,9 +7,9 @@ from itertools import islice, product
 from symattn.kernel.claims import joined
 from symattn.kernel.derivatives import formula_for
 from symattn.kernel.errors import Unable
-from symattn.kernel.operators import ANY, FALSE, ZERO, domain, has_sign, partial_parts
+from symattn.kernel.operators import ANY, FALSE, HALF, ZERO, domain, has_sign, partial_parts
 from symattn.kernel.points import TRUE, holds
-from symattn.kernel.terms import Formula, Term, rebuilt
+from symattn.kernel.terms import OPERATORS, Formula, Term, bind, generic, make, num, opened, rebuilt
 from symattn.prover.shapes import all_parts
 
 Facts = tuple[Formula, ...]
@@ -27,7 +27,7 @@ def plain(whole: Formula) -> Formula:
 
     def apply(part: Term) -> Term:
         if part.op == "diff":
-            return visit(formula_for(part))
+            return visit(worked_out(part))
         if part.op in ("and", "or"):
             neutral, decisive = (TRUE, FALSE) if part.op == "and" else (FALSE, TRUE)
             args = [arg for arg in dict.fromkeys(map(visit, part.args)) if arg is not neutral]
@@ -41,6 +41,16 @@ def plain(whole: Formula) -> Formula:
         return rebuilt(part, map(visit, part.args)) if part.args and part.op != "root" else part
 
     return visit(whole)
+
+
+def worked_out(term: Term) -> Term:
+    """With formulas for derivatives, inner ones first."""
+    if term.op == "diff":
+        t = generic(term)
+        return formula_for(bind("diff", t, worked_out(term.args[0]), worked_out(opened(term, t))))
+    if OPERATORS[term.op].binds_from or not any(part.op == "diff" for part in all_parts(term)):
+        return term
+    return rebuilt(term, map(worked_out, term.args))
 
 
 def with_conditions(fact: Formula) -> list[Formula]:
@@ -77,5 +87,6 @@ def ways_to_fail(formula: Formula) -> list[Facts]:
 
 def _jumps(term: Term) -> list[Formula]:
     places = [part.args[0] for part in all_parts(term) if part.op == "if"]
-    places += [part.args[0] - k for part in all_parts(term) if part.op == "floor" for k in (0, 1)]
+    steps = [part.args[0] for part in all_parts(term) if part.op == "floor"]
+    places += [x - k for x in steps for k in (num(0), num(1), make("floor", x + num(HALF)))]
     return [has_sign(place, ZERO) for place in places]

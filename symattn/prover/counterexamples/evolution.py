@@ -6,15 +6,15 @@ from contextlib import suppress
 import numpy as np
 
 from symattn.kernel.errors import Unable
-from symattn.kernel.terms import Term
-from symattn.prover.counterexamples.floats import BY_SIDES, HUGE, SCALES, Array
+from symattn.kernel.terms import INTEGER, Term
+from symattn.prover.counterexamples.floats import ABSOLUTE, BY_SIDES, HUGE, SCALES, Array
 from symattn.prover.counterexamples.moves import changed, drawn
 from symattn.prover.counterexamples.spaces import Space, nudged
 from symattn.prover.counterexamples.target import VISIBLE
 
 _WALKERS, _PATIENCE = 6, 6
 _UNMET = 1e3  # added to the score of a point that misses the assumptions
-_TIE = 1e-8
+_TIE = 1e-9
 _PLAIN = np.array([0, 1, -1, 2, -2, 0.5, -0.5, 3, 0.25])
 
 
@@ -27,6 +27,7 @@ class Evolution:
         m, self._started = len(space.is_real), _WALKERS
         self._points, self._before = np.zeros((m, _WALKERS)), np.zeros((2, m, _WALKERS))
         self._scores, self._strides = np.full(_WALKERS, np.inf), np.full(_WALKERS, 0.3)
+        self._tie: Array | None = None
         self._idle, self._tasks = np.zeros(_WALKERS), np.arange(_WALKERS)
 
     def candidates(self) -> Iterator[tuple[Array, bool]]:
@@ -37,12 +38,11 @@ class Evolution:
             if hit is not None:
                 self._scores[:] = np.inf
                 yield hit, False
+            if self._tie is not None:
+                yield self._tie, True
             for walker in np.flatnonzero(self._idle >= _PATIENCE):
-                is_tie = self._scores[walker] < _TIE
                 self._scores[walker], self._idle[walker] = np.inf, 0
                 self._tasks[walker], self._started = self._started, self._started + 1
-                if is_tie:
-                    yield self._points[:, walker].copy(), True
 
     def _aims(self, walkers: Array) -> tuple[Array, Array]:
         """The statement that each walker attacks, and the scale on which it measures the gap."""
@@ -62,14 +62,19 @@ class Evolution:
         safety = space.safety(points, scales)
         if (hits := (misses == 0) & (safety.min(axis=0) < 0)).any():
             return points[:, hits][:, np.argmin(_wildness(points[:, hits]))]
-        scores = np.where(
-            misses > 0, _UNMET + misses, np.arcsinh(safety[statements, range(len(walkers))])
-        )
+        scores = _score(safety[statements, range(len(walkers))], scales)
+        # Most claims are tight somewhere. A walker that went there would never leave.
+        is_tight = (misses == 0) & (scores < _TIE)
+        scores = np.where((misses > 0) | is_tight, _UNMET + misses, scores)
+        ties = points[:, is_tight & (scales != ABSOLUTE)]
+        self._tie = ties[:, np.argmin(_wildness(ties))] if ties.size else None
         best = scores.reshape(_WALKERS, -1).argmin(axis=1) + self._width * np.arange(_WALKERS)
         better = scores[best] < self._scores
         level = np.where(self._scores < _UNMET, self._scores, self._scores - _UNMET)
-        is_slow = (self._scores - scores[best] < 0.01 * level) | (level < _TIE**1.5)
-        self._idle = np.where(is_slow, self._idle + 1, 0)
+        is_slow = self._scores - scores[best] < 0.01 * np.minimum(level, 3)
+        self._idle = np.where(
+            level < 100 * _TIE, self._idle + 3, np.where(is_slow, self._idle + 1, 0)
+        )
         moved = np.where(better, points[:, best], self._points)
         stride = (np.abs(moved - self._points) / (np.abs(moved) + 1)).max(axis=0)
         self._strides = np.clip(np.where(better, stride, self._strides / 4), 1e-9, 0.5)
@@ -99,9 +104,8 @@ class Evolution:
             steps = 1e-6 * (np.abs(self._points) + 1e-3)
             probes = nudged(space.tidied(self._points), space.is_real, steps)
             statements, scales = self._aims(np.arange(probes.shape[1]) % _WALKERS)
-            safety = space.safety(probes, scales)[statements, range(len(scales))].reshape(
-                -1, _WALKERS
-            )
+            safety = space.safety(probes, scales)[statements, range(len(scales))]
+            safety = _score(safety, scales).reshape(-1, _WALKERS)
             slopes[space.is_real] = (safety[1:] - safety[0]) / steps[space.is_real]
         return np.where(np.abs(slopes) < HUGE, slopes, 0)
 
@@ -115,7 +119,10 @@ class Evolution:
         with np.errstate(all="ignore"), suppress(Unable):
             for size in self.space.caps:
                 hit = self._shortened(hit, size)
-            hit = self._snapped(self._tamed(hit))
+            hit = self._tamed(hit)
+            for k in self.space.extent.variables:
+                hit = self._lowered(hit, k) if k.op == INTEGER else hit
+            hit = self._snapped(hit)
         return hit
 
     def _shortened(self, hit: Array, size: Term) -> Array:
@@ -141,18 +148,33 @@ class Evolution:
         """The repaired points, and the relative gap by which each breaks the claim, or 0."""
         points, misses = self._repaired(points, movable)
         safety = self.space.safety(points, np.full(len(misses), BY_SIDES)).min(axis=0)
-        return points, np.where(misses > 0, 0, np.clip(-safety, 0, 100 * VISIBLE))
+        return points, np.where(misses > 0, 0, np.clip(-safety, 0, 4 * VISIBLE))
 
     def _tamed(self, hit: Array) -> Array:
-        """A hit with a wider gap, and with numbers nearer to 1."""
+        """A hit with a wider gap, and with shorter numbers."""
         count, rng = _WALKERS * self._width, self._rng
         for _ in range(14):
             here, sizes = np.repeat(hit[:, None], count, axis=1), 10 ** rng.uniform(-2, 0.5, count)
             steps = changed(self.space, here, sizes, rng)
+            unit = rng.choice([1, 1, 0.5, 0.1, 0.1, 0.01, 0.001, 1e-12, 1e-12], count)
+            steps = np.where(rng.random(steps.shape) < 0.9, np.round(steps / unit) * unit, steps)
             steps[:, 0] = hit
             points, gaps = self._gaps(steps, self.space.is_real)
             scores = _wildness(points) - 3 * len(hit) * np.log(gaps)
             hit = points[:, scores.argmin()] if gaps.any() else hit
+        return hit
+
+    def _lowered(self, hit: Array, integer: Term) -> Array:
+        """Narrow down on the value nearest to 0 that is still a hit."""
+        place, low = self.space.places[integer].start, 0.0
+        for _ in range(12):
+            steps = np.repeat(hit[:, None], 9, axis=1)
+            steps[place] = np.round(np.linspace(low, hit[place], 9))
+            points, gaps = self._gaps(steps, self.space.is_real)
+            first = int((gaps > 0).argmax())
+            hit, low = points[:, first] if gaps.any() else hit, steps[place, max(0, first - 1)]
+            if not gaps.any() or abs(hit[place] - low) <= 1:
+                break
         return hit
 
     def _snapped(self, hit: Array) -> Array:
@@ -174,8 +196,16 @@ class Evolution:
         return hit
 
 
+def _score(safety: Array, scales: Array) -> Array:
+    """On a logarithmic scale, so that a walker far from a hit still feels a slope."""
+    is_ratio = (scales == BY_SIDES) & (safety < 1)
+    return np.where(is_ratio, np.arctanh(safety), np.arcsinh(safety) + 20 * (scales == BY_SIDES))
+
+
 def _wildness(points: Array) -> Array:
+    """Less for numbers that are short to write."""
     sizes = np.abs(points)
-    smallness = np.where(sizes > 0, np.maximum(0, -np.log(sizes) - 2), 0)
-    found: Array = (np.log1p(sizes) + smallness / 2).sum(axis=0)
+    digits = sum(np.abs(sizes * 10**k - np.round(sizes * 10**k)) > 1e-9 for k in range(4))
+    smallness = np.where(sizes > 0, np.maximum(0, -np.log(sizes)), 0)
+    found: Array = (np.log1p(sizes) + smallness / 3 + digits / 2).sum(axis=0)
     return found

@@ -12,10 +12,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from symattn.kernel.derivatives import formula_for
 from symattn.kernel.errors import Unable
 from symattn.kernel.operators import ANY, NONZERO, ZERO, is_integer
-from symattn.kernel.terms import INTEGER, Formula, Signs, Term, ends, opened, variable
+from symattn.kernel.terms import INTEGER, Formula, Signs, Term, ends, num, opened, variable
+from symattn.prover.counterexamples.cases import worked_out
 from symattn.prover.counterexamples.layouts import RANGES
 
 Array = NDArray[Any]
@@ -111,7 +111,7 @@ class Batch:
             case "entry":
                 return self._entry(term)
             case "diff":
-                return self.estimate(formula_for(term))
+                return self.estimate(worked_out(term))
             case "top":
                 return self._top(term.args[0])
             case op if op in RANGES:
@@ -309,12 +309,16 @@ class Batch:
         if is_guard and is_integer(formula.term):
             return np.where(_has_sign(x, formula.signs), HUGE, -HUGE)
         gap = -np.abs(x) if formula.signs == ZERO else _oriented(x, formula.signs)
-        sides = [np.abs(self.estimate(side).value) for side in formula.term.args]
-        mass = dx / (EPS + self._noise)
-        both = sides[0] + sides[1] if formula.term.op == "add" else mass
-        both = np.where(np.abs(x) < both, both, both + mass)  # against 0, a ratio has no slope
+        mass, sides = dx / (EPS + self._noise), _sides(formula.term)
+        both = sum(np.abs(self.estimate(side).value) for side in sides) if sides else mass
         gap = (gap + 3 * dx) / (np.choose(scales, [both, np.ones(1), mass]) + TINY)
         return np.where(np.isfinite(gap), gap, np.where(self._outside & np.isnan(x), -1, HUGE))
+
+
+def _sides(difference: Term) -> list[Term]:
+    """What is weighed against what. Against 0 that is the parts of the other side, if it has any."""
+    parts = [part for part in difference.args if part is not num(0) and difference.op == "add"]
+    return _sides(parts[0]) if len(parts) == 1 else parts
 
 
 def _float(term: Term) -> float:

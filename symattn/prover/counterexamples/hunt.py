@@ -79,6 +79,10 @@ class Hunt:
         small = [partial(self._in_floats, layout, {}, 4 + 4 * level) for layout in distinct]
         long = list(self._long_stages(sizes[-1], level)) if level and sizes else []
         has_entries = any(x.shape for x in extent.variables)
+        if has_entries and extent.sizes and level > 1 and not extent.is_exchangeable:
+            middling = Layout(dict.fromkeys(extent.sizes, 12 if level == 2 else 32))
+            if extent.work(middling) < MOST_WORK // 50 and not extent.has_eigenvalues:
+                long.append(partial(self._in_floats, middling, {}, 32))
         if has_entries and self._refuting:
             return _shared(1, simple) + _shared(5, small) + _shared(3, long) + _shared(1, contrived)
         return _shared(1, simple) + _shared(5, contrived) + _shared(3, small) + _shared(2, long)
@@ -121,7 +125,7 @@ class Hunt:
             self._evolutions[key] = Evolution(
                 space, 6 if is_dear else 16 if self._extent.assumed else 32
             )
-        if not caps:
+        if not caps and reach < 32:
             self.searched_up_to = max(self.searched_up_to, min(layout.whole.values(), default=0))
         return evolved(self._evolutions[key], self._search)
 
@@ -141,8 +145,7 @@ class Hunt:
         points = [target.point(complete(free))]
         with suppress(OutOfSteps, OutOfTime, Unable):
             if self._refuting:
-                smaller = self._smaller(target.layout)
-                found = self._first(smaller, _SMALLER * len(smaller)) or found
+                found = self._smallest(found)
             target, best = found[0], self._shrunk(found)
             points.append(target.point(best))
             if target.is_faint(best):
@@ -156,14 +159,37 @@ class Hunt:
         assumed, shown = self._extent.wholes
         return is_wanted(assumed, shown if self._refuting else None, point)
 
-    def _smaller(self, layout: Layout) -> list[Stage]:
-        sizes = layout.sizes
+    def _smallest(self, found: Found) -> Found:
+        """Search again at each choice of smaller sizes, and bisect on a middling one."""
+        layout = found[0].layout
+        long = {x: n for x, n in layout.sizes.items() if n > 4}
         below = [
             other
-            for other in self._layouts(6 * len(sizes), only_sizes=True)
-            if other.whole != sizes and all(n <= min(4, sizes[x]) for x, n in other.whole.items())
+            for other in self._layouts(6 * len(layout.sizes), only_sizes=True)
+            if all(n <= min(4, layout.whole[x]) for x, n in other.whole.items())
         ]
-        return [(1, partial(self._in_floats, other, {}, 8)) for other in below[:8]]
+        stages = [partial(self._in_floats, o, {}, 8) for o in below if o.whole != layout.sizes]
+        if smaller := self._first(_shared(1, stages[:8]), _SMALLER * len(stages[:8])):
+            return smaller
+        for size in layout.sizes:
+            low = 4 if size in long else 0
+            while low + 1 < (high := found[0].layout.whole[size]):
+                if (stage := self._with_shorter(found[0].layout, size, (low + high) // 2)) is None:
+                    break
+                smaller = self._first([(1, stage)], 2 * _SMALLER)
+                found, low = (smaller, low) if smaller else (found, (low + high) // 2)
+        return found
+
+    def _with_shorter(
+        self, layout: Layout, size: Term, n: int
+    ) -> Callable[[], Found | None] | None:
+        """None where that has been searched already."""
+        caps = {
+            x: m for x, m in layout.sizes.items() if m > len(layout.runs_of(x)) and x in layout.runs
+        }
+        is_new = size not in caps and (n > 4 or caps)
+        shorter = Layout(layout.sizes | {size: n})
+        return partial(self._in_floats, shorter, caps, 8) if is_new else None
 
     def _shrunk(self, found: Found) -> Assignment:
         target, (free, complete) = found

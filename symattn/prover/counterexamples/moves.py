@@ -43,6 +43,9 @@ def _reals(space: Space, x: Term, points: Array, rng: Generator) -> Array:
         unit = normal / np.sqrt((normal**2 * counts).sum(axis=-2, keepdims=True))
         spike = even == even.max(axis=-2, keepdims=True)
         styles += [shares, unit, scale * spike, scale * np.sign(normal), scale * (1 + normal / 100)]
+    if len(x.shape) == 1 and not space.extent.is_exchangeable:
+        ramp = np.linspace(0, 1, shape[0])[:, None] * rng.normal(size=count)
+        styles += [ramp * scale * shape[0], np.exp(ramp * scale), np.cumsum(even, axis=0) * scale]
     if len(x.shape) == 2:
         styles.append(scale * normal[:, :1] * rng.normal(size=shape[1:]))
     if len(x.shape) == 2 and x.shape[0] is x.shape[1]:
@@ -53,7 +56,7 @@ def _reals(space: Space, x: Term, points: Array, rng: Generator) -> Array:
             break
         if (y.op, y.shape) == (x.op, x.shape):
             moved = normal * (rng.random(shape) < 0.7) * 10 ** rng.uniform(-3, 0.5, count)
-            styles = [*styles[:14], *[space.part(points, y) + moved] * 3]
+            styles = [*styles[:15], *[space.part(points, y) + moved] * 3]
     chosen: Array = np.choose(rng.integers(len(styles), size=count), styles)
     return chosen
 
@@ -81,7 +84,8 @@ def changed(space: Space, points: Array, sizes: Array, rng: Generator) -> Array:
         if alike and x.op != SIZE:
             twins[space.places[x]] = points[space.places[alike[rng.integers(len(alike))]]]
     other = points[rng.integers(m, size=count), range(count)] * rng.choice([1, 1, -1, 0], count)
-    stretch, factor = np.exp(np.clip(amount, -8, 8)), np.exp(rng.normal(size=count))
+    stretch = np.exp(np.clip(amount, -8, 8))
+    factor = np.exp(rng.normal(size=count) * rng.choice([0.3, 1, 3], count))
     counting = ~space.is_real[:, None]
     options = [
         points + few * normal * sizes * units,
@@ -91,6 +95,11 @@ def changed(space: Space, points: Array, sizes: Array, rng: Generator) -> Array:
         np.where(whole, points * factor, points),
         points + whole * amount,
         np.where(few & ~counting, other, points),
+        np.where(
+            whole,
+            np.where(amount > 0, points - other, points / (np.abs(other) + (other == 0))),
+            points,
+        ),
         np.where(whole, mean + (points - mean) * factor, points),
         np.where(whole, twins + (points - twins) * factor, points),
         points + counting * few * normal * np.abs(points) ** rng.random(count),

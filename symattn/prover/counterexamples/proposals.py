@@ -51,11 +51,14 @@ class Proposals:
         return free, partial(self._completed, context)
 
     def simple(self, level: int) -> Iterator[Proposal]:
-        return ((point, dict) for point in self._grid(level))
-
-    def _grid(self, level: int) -> Iterator[Assignment]:
-        target = self.target
-        return islice(grid(target.variables, self._search.rng, target.rows), 40 * 4**level)
+        target, rng = self.target, self._search.rng
+        entries = {x for row in target.rows for x in row}
+        others = [x for x in target.variables if x not in entries]
+        for value in (num(0), num(1)) if level and entries and others else ():
+            for point in islice(grid(others, rng), 32):
+                yield dict.fromkeys(target.variables, value) | point, dict
+        for point in islice(grid(target.variables, rng, target.rows), 40 * 4**level):
+            yield point, dict
 
     def contrived(self, level: int) -> Iterator[Proposal]:
         """Each way for the assumptions to hold, with each way for the claim to fail."""
@@ -132,8 +135,8 @@ class Proposals:
                 yield self._proposal(point, context)
         equations = [p.term for p, t in context.known.items() if t.fact.signs == ZERO]
         for sample in self._samples(context, 1 + level, 30 * 4**level):
-            if len(equations) == 1:
-                yield from self._solved(equations[0], sample, context)
+            if equations:  # the others may follow from the shortest
+                yield from self._solved(min(equations, key=lambda t: t.order), sample, context)
             else:
                 yield from (self._proposal(p, context) for p in self._near(sample, context))
 

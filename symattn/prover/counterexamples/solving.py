@@ -18,7 +18,7 @@ from symattn.prover.shapes import all_parts, linear_in, unknowns
 
 _NEWTON_STEPS = 40
 _NUDGE, _SETTLED = arb(2) ** -120, arb(2) ** -150
-INTERVAL_DIGITS = (2, 6, 16, 40)
+INTERVAL_DIGITS = (12, 40)
 
 
 def zero_near(term: Term, x: Term, start: arb, search: Search) -> arb | None:
@@ -87,7 +87,7 @@ class Landing:
     """Completes a point: some unknowns are solved from the equations, and the others are free."""
 
     def __init__(
-        self, equations: Sequence[Term], near: Mapping[Term, fmpq], search: Search, digits: int = 2
+        self, equations: Sequence[Term], near: Mapping[Term, fmpq], search: Search, digits: int
     ) -> None:
         self._search, self._digits = search, digits
         self._near = {x: arb(value) for x, value in near.items()}

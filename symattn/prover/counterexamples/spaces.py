@@ -13,7 +13,7 @@ from symattn.prover.counterexamples.floats import EQUAL, HUGE, Array, Batch, Bin
 from symattn.prover.counterexamples.layouts import Extent, Layout
 from symattn.prover.numeric import simple_near
 
-_LONGEST_FREE = 12
+_LONGEST_FREE = 32
 _NOISE = 1e-11  # how well equations are met, and so how little a point is known
 _NEWTON_STEPS = 7
 _LARGEST_INTEGER, _LARGEST_REAL = 1e15, 1e30
@@ -31,8 +31,9 @@ class Space:
         self.extent, self.caps, self._reach, self.search = extent, dict(caps), reach, search
         self._sizes, self._binders = layout.sizes, Binders()
         lengths = {size: layout.length(size) for x in extent.variables for size in x.sizes}
+        longest = _LONGEST_FREE if all(len(x.shape) < 2 for x in extent.variables) else 8
         self._fixed = {
-            size: (1,) * n if n <= _LONGEST_FREE else (1, 1, n // 2 - 1, n - n // 2 - 1)
+            size: (1,) * n if n <= longest else (1, 1, n // 2 - 1, n - n // 2 - 1)
             for size, n in lengths.items()
             if size not in caps
         }
