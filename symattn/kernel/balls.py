@@ -56,6 +56,9 @@ def _apply(term: Term, values: Balls) -> Ball:
             return ball(term.args[1 if signs <= term.signs else 2], values)
         case "power" if _signs(x := ball(term.args[0], values)) == POSITIVE:
             return (x.log() * ball(term.args[1], values)).exp()
+        case "power" if isinstance(y := ball(term.args[1], values), arb) and y.is_integer():
+            if abs(y) < 2**64:
+                return _power(ball(term.args[0], values), y.fmpq())
         case "pow":
             return _power(ball(term.args[0], values), term.number)
         case "root" if not term.free:

@@ -14,15 +14,16 @@ from symattn.kernel.terms import Formula, Term, remembered
 from symattn.prover.budget import Search
 from symattn.prover.engine import steps
 from symattn.prover.engine.context import Context
-from symattn.prover.engine.effort import Effort, Round, Shared
+from symattn.prover.engine.effort import Effort, Round, Shared, share_of_rest
 from symattn.prover.engine.goals import Prover
 from symattn.prover.numeric import BITS
 from symattn.prover.shapes import is_unknown
 from symattn.prover.tactics import TACTICS
-from symattn.prover.tactics.domains import with_new_variable
+from symattn.prover.tactics.homogeneous import by_homogenising, scale_in
 from symattn.prover.tactics.indirect import refute_a_fact
 from symattn.prover.tactics.leaves import contradiction
 from symattn.prover.tactics.structure import THREE_WAYS
+from symattn.prover.tactics.variables import with_new_variable, without_long_powers
 
 ROUNDS = (
     Round(Effort(fuel=4, logs=True), 1500),
@@ -67,11 +68,14 @@ class ScalarProving:
         self._given, self._search, self._hints = list(given), search, hints
         self._shared = Shared(hints.anchors)
         self._evident = Evident(theorem.fact for theorem in given)
-        self._filled: Context | None = None
+        self._contexts: dict[tuple[Theorem, ...], Context] = {}
         self._proved: dict[Formula, Theorem] = {}
 
     def prove(self, goal: Formula, round: int) -> Theorem | None:
-        """The goal, if it can be proved with the effort and the steps of this round."""
+        """The goal, if it can be proved with the effort and the steps of this round.
+
+        Each round past the last has the greatest effort, and twice the steps of the one before.
+        """
         if goal not in self._proved:
             splits = list(self._hints.splits)
             found = self._restated(goal) or self._in_round(
@@ -103,21 +107,26 @@ class ScalarProving:
 
     @property
     def _context(self) -> Context:
-        if self._filled is None:
+        return self._knowing(tuple(self._given))
+
+    def _knowing(self, given: tuple[Theorem, ...]) -> Context:
+        if given not in self._contexts:
             context = Context(self._search, self._shared)
             with ctx.workprec(BITS), self._search.uninterrupted():
                 # Simple facts first, as they give the signs of the factors of the others.
-                for theorem in sorted(self._given, key=lambda theorem: theorem.fact.size):
+                for theorem in sorted(given, key=lambda theorem: theorem.fact.size):
                     with suppress(Unable):  # a fact that is too large to use is left out
                         context.introduce(theorem.fact.term)
                         context.add(theorem)
-            self._filled = context
-        return self._filled
+            self._contexts[given] = context
+        return self._contexts[given]
 
     def _in_round(self, round: int, work: Callable[[Prover], Theorem | None]) -> Theorem | None:
-        effort = self._shared.effort = ROUNDS[round].effort
+        extra = max(0, round - len(ROUNDS) + 1)
+        plan = ROUNDS[-2 if extra else round]
+        effort = self._shared.effort = plan.effort
         prover = Prover(self._context, effort, TACTICS)
-        with ctx.workprec(BITS), self._search.allowing(ROUNDS[round].steps), suppress(Unable):
+        with ctx.workprec(BITS), self._search.allowing(plan.steps << extra), suppress(Unable):
             return work(prover)
         return None
 
@@ -133,12 +142,23 @@ class ScalarProving:
         )
         return steps.evidently(goal.term, goal.signs, *enough)
 
+    def _free_of_scale(self, prover: Prover, goal: Formula) -> Theorem | None:
+        for theorem in self._given if prover.effort.renames and not prover.context.cases else ():
+            with suppress(Unable), self._search.allowing(share_of_rest(self._search, 0.6)):
+                if scale := scale_in(theorem, goal):
+                    others = self._knowing(tuple(t for t in self._given if t is not theorem))
+                    if found := by_homogenising(prover, prover.inside(others), scale, goal):
+                        return found
+        return None
+
     def _hinted(self, prover: Prover, goal: Formula, splits: list[Term]) -> Theorem | None:
         with self._search.uninterrupted():
             prover.context.introduce(goal.term)
         if not splits:
             if self._hints.substitution is None:
-                return prover.prove(goal.term, goal.signs)
+                return self._free_of_scale(prover, goal) or without_long_powers(
+                    prover, goal, lambda inner, short: inner.prove(short.term, short.signs)
+                )
             return with_new_variable(
                 prover, *self._hints.substitution, lambda p: p.prove(goal.term, goal.signs)
             )

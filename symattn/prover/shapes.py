@@ -2,9 +2,11 @@
 
 from collections.abc import Callable, Iterable
 from functools import cache, reduce
+from math import comb
 
 from flint import fmpq
 
+from symattn.kernel.normal import normal
 from symattn.kernel.operators import FUNCTIONS
 from symattn.kernel.polynomials import Exponent, Monomial, Poly
 from symattn.kernel.terms import INDEX, INTEGER, REAL, SIZE, Term, remembered
@@ -81,6 +83,11 @@ def varying_atoms(poly: Poly) -> tuple[Term, ...]:
     return tuple(atom for atom in poly.atoms if atom.free)
 
 
+@cache
+def in_order(monomial: Monomial) -> list[tuple[Term, Exponent]]:
+    return sorted(monomial, key=lambda item: item[0].order)
+
+
 def monomial_poly(monomial: Monomial) -> Poly:
     return Poly.of(dict(monomial))
 
@@ -93,3 +100,13 @@ def unit_of_logs(poly: Poly) -> fmpq | None:
         return None
     unit = reduce(fmpq.gcd, sizes)
     return unit if max(sizes) <= 6 * unit else None
+
+
+def length_of_power(power: Term) -> int:
+    """At most how many terms a `pow` has when it is multiplied out, if that may be many."""
+    if (n := abs(int(power.number.floor()))) < 4:
+        return 1
+    base = normal(power.args[0])
+    poly = max(base.top, base.bottom, key=lambda side: len(side.terms))
+    degree = max((int(sum(abs(e) for _, e in m)) + 1 for m in poly.terms), default=0)
+    return min(comb(n + len(poly.terms) - 1, n), comb(n * degree + len(poly.atoms), n * degree))

@@ -25,6 +25,7 @@ from symattn.kernel.operators import (
 )
 from symattn.kernel.polynomials import SQUARES, UNIT, Exponent, Poly, factors, rational
 from symattn.kernel.rules import Theorem
+from symattn.kernel.signs import times
 from symattn.kernel.terms import REAL, Signs, Term, make, num, product
 from symattn.prover.engine import steps
 from symattn.prover.engine.quick import term_signs
@@ -36,6 +37,7 @@ from symattn.prover.shapes import (
     monomial_poly,
     unit_of_logs,
     unknowns,
+    varying_atoms,
 )
 
 if TYPE_CHECKING:
@@ -139,7 +141,7 @@ def unfolded(context: Context, part: Term) -> tuple[Term, Theorem] | None:
 def consequences(context: Context, poly: Poly, theorem: Theorem) -> list[Theorem]:
     """Equivalent or weaker facts in forms that the linear steps and the sampler can use."""
     found = [*_without_abs(context, poly, theorem), *_rational_bound(context, poly, theorem)]
-    found += _past_the_gap(context, poly, theorem)
+    found += [*_past_the_gap(context, poly, theorem), *_without_root(context, poly, theorem)]
     if theorem.fact.signs == ZERO and poly.term in SQUARES:
         square = SQUARES[poly.term].term
         found.append(context.algebra(square, ZERO, poly.term**2, theorem))
@@ -161,6 +163,14 @@ def _past_the_gap(context: Context, poly: Poly, theorem: Theorem) -> Iterator[Th
             yield steps.axiom("integer-gap", [gap], positive)
 
 
+def is_bound_on(context: Context, theorem: Theorem, atom: Term) -> bool:
+    """Whether the fact says only that the atom is at most something."""
+    linear, signs = linear_in(normal(theorem.fact.term).top, atom), theorem.fact.signs
+    return bool(
+        linear and signs != ZERO and 1 not in times(signs, context.signs(linear[0]).fact.signs)
+    )
+
+
 def _without_abs(context: Context, poly: Poly, theorem: Theorem) -> Iterator[Theorem]:
     """From b - a|x| >= 0 with a > 0: b - a x >= 0 and b + a x >= 0."""
     for atom in poly.atoms:
@@ -174,6 +184,17 @@ def _without_abs(context: Context, poly: Poly, theorem: Theorem) -> Iterator[The
                     term = linear[0].term * x + linear[1].term
                     yield context.algebra(term, signs, witness, theorem, slope, excess)
                 return
+
+
+def _without_root(context: Context, poly: Poly, theorem: Theorem) -> Iterator[Theorem]:
+    """From the sign of a sqrt(u) + b, that of a^2 u - b^2, if a sqrt(u) - b has a known sign."""
+    roots = [atom for atom in varying_atoms(poly) if atom.op == "pow"]
+    if len(roots) == 1 and (linear := linear_in(poly, roots[0])) and linear[1].terms:
+        conjugate = context.signs(poly - linear[1].scaled(2))
+        signs = times(theorem.fact.signs, conjugate.fact.signs)
+        if not signs >= NONZERO and (result := poly * (poly - linear[1].scaled(2))).term.free:
+            witness = poly.term * conjugate.fact.term
+            yield context.algebra(result.term, signs, witness, theorem, conjugate)
 
 
 def _abs_excess(context: Context, atom: Term, x: Term) -> Theorem:

@@ -8,9 +8,10 @@ from typing import Any
 
 from flint import fmpq
 
+from symattn.kernel.errors import Unable
 from symattn.kernel.evidence import constant_signs
 from symattn.kernel.operators import ANY, NONNEGATIVE, ZERO, domain, has_sign, partial_parts
-from symattn.kernel.polynomials import Poly
+from symattn.kernel.polynomials import Poly, Ratio
 from symattn.kernel.rules import Theorem
 from symattn.kernel.terms import INDEX, SIZE, Formula, Signs, Term, num, replace
 from symattn.prover.budget import Search
@@ -25,9 +26,9 @@ from symattn.prover.engine.effort import Effort, Shared
 from symattn.prover.engine.inequalities import Nonnegative
 from symattn.prover.engine.quick import quick_signs
 from symattn.prover.engine.samples import Sample, Sampler
-from symattn.prover.shapes import BY_CASES, all_parts, ordered, parts_named
+from symattn.prover.shapes import BY_CASES, all_parts, length_of_power, ordered, parts_named
 
-_SAMPLES = 24
+_SAMPLES, _LONGEST_POWER = 24, 3000
 Back = Callable[[Theorem], Theorem]
 
 
@@ -217,8 +218,13 @@ class Context:
             self.note_domains(theorem)
             if self.absurd:
                 break
+            for power in parts_named(theorem.fact.term, "pow"):
+                if length_of_power(power) > _LONGEST_POWER:
+                    raise Unable("a power is too long to multiply out")
             trail.append((theorem, None))
+            self.search.spent += theorem.fact.size // 8
             theorem = steps.normalised(theorem)
+            self.search.spent += theorem.fact.size // 12
             self.note_domains(theorem)
             old = None if self.absurd else self._next_rewrite(theorem.fact.term)
             if self.absurd or old is None:
@@ -248,6 +254,10 @@ class Context:
         for part in parts_named(term, *BY_CASES):
             if resolved := unfolded(self, part):
                 self.substitute(part, *resolved)
+                with (
+                    self.search.uninterrupted()
+                ):  # it may have followed from a fact that is now gone
+                    self.add(resolved[1].premises[0])
                 return part
         return None
 
@@ -269,10 +279,13 @@ class Context:
                 self.search.tick(20)
         return self._samples
 
-    def observed(self, term: Term) -> Signs:
+    def observed(self, term: Term | Poly | Ratio) -> Signs:
         """The signs that the term certainly has at some sample."""
         seen: set[int] = set()
+        top = term.top if isinstance(term, Ratio) else term
+        cost = len(top.terms) if isinstance(top, Poly) else top.size
         for sample in self.samples:
+            self.search.spent += (cost + 20) // 30
             if len(signs := sample.signs(term)) == 1:
                 seen |= signs
                 if seen >= {1, -1}:

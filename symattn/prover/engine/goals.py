@@ -109,7 +109,7 @@ class Prover:
     def ratio(self, ratio: Ratio, signs: Signs) -> Theorem | None:
         """The sign of a normal form whose atoms and divisors are defined here."""
         context, term = self.context, ratio.term
-        context.search.tick(3)
+        context.search.tick(2 + term.size // 10)
         known = context.signs(ratio.top) if ratio.bottom is ONE else term_signs(context, term)
         if context.absurd:
             return context.anything(term, signs)
@@ -158,7 +158,8 @@ class Prover:
             if (branch := prover.prove_defined(goal, signs)) is None:
                 return None
             branches.append((case, branch))
-        return steps.by_cases(has_sign(goal.fact.term, signs), on, branches)
+        found = steps.by_cases(has_sign(goal.fact.term, signs), on, branches)
+        return self.context.search.remarked(found, "cases on the sign of {}", on.fact.term)
 
 
 @dataclass(frozen=True)

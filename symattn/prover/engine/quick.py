@@ -16,7 +16,7 @@ from symattn.kernel.terms import Signs, Term, num, total
 from symattn.prover.engine.inequalities import Nonnegative, combination, one_sided
 from symattn.prover.engine.ranges import ranges
 from symattn.prover.engine.steps import both, oriented
-from symattn.prover.shapes import grouped, monomial_poly
+from symattn.prover.shapes import grouped, in_order, monomial_poly
 
 if TYPE_CHECKING:
     from symattn.prover.engine.context import Context
@@ -56,7 +56,7 @@ def _atom_signs(context: Context, atom: Term) -> tuple[Signs, list[Theorem]]:
 
 def monomial_signs(context: Context, monomial: Monomial) -> tuple[Signs, list[Theorem]]:
     signs, premises = POSITIVE, []
-    for atom, e in sorted(monomial, key=lambda item: item[0].order):
+    for atom, e in in_order(monomial):
         own, reasons = _atom_signs(context, atom)
         signs = times(signs, own if e % 2 else Signs(map(abs, own)))
         premises += reasons

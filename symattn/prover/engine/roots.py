@@ -10,7 +10,7 @@ from symattn.kernel.derivatives import derivative
 from symattn.kernel.errors import Unable
 from symattn.kernel.normal import normal
 from symattn.kernel.operators import PI, exp, log
-from symattn.kernel.polynomials import Poly, Ratio, factors, rational
+from symattn.kernel.polynomials import ONE, Monomial, Poly, Ratio, factors, rational
 from symattn.kernel.terms import Term, make, num, replace, variable
 from symattn.prover.shapes import SMOOTH, parts_named, powers_of, unknowns
 
@@ -76,4 +76,33 @@ def landmarks(term: Term, x: Term) -> list[Term]:
 
 
 def slope_of(term: Term, x: Term) -> Ratio:
-    return normal(replace(derivative(replace(term, {x: _MOVING}), _MOVING), {_MOVING: x}))
+    """The derivative of the term's normal form, which treats an integer x as real."""
+    ratio = normal(term)
+    if ratio.bottom is ONE:
+        return _slope(ratio.top, x)
+    change = Ratio.sum([_slope(ratio.top, x), (ratio * _slope(ratio.bottom, x)).scaled(-1)])
+    return change * Ratio.of(ONE, ratio.bottom)
+
+
+def _slope(poly: Poly, x: Term) -> Ratio:
+    parts = []
+    for atom in (atom for atom in poly.atoms if x in atom.free):
+        # The product rule, with a factor atom'/atom where a power may be a fraction.
+        whole = atom.op != "exp" and atom.op != "pow"
+        rows = [(dict(monomial), c) for monomial, c in poly.terms.items()]
+        partial = Poly(
+            (
+                Monomial(i for i in (m | {atom: m[atom] - whole}).items() if i[1]),
+                c * rational(m[atom]),
+            )
+            for m, c in rows
+            if atom in m
+        )
+        parts.append(Ratio(partial) * _own_slope(atom, x, whole))
+    return Ratio.sum(parts)
+
+
+@cache
+def _own_slope(atom: Term, x: Term, whole: bool) -> Ratio:
+    slope = replace(derivative(replace(atom, {x: _MOVING}), _MOVING), {_MOVING: x})
+    return normal(slope if whole else slope / atom)

@@ -5,10 +5,10 @@ from random import Random
 
 from flint import arb
 
-from symattn.kernel.polynomials import Poly
+from symattn.kernel.polynomials import Monomial, Poly, Ratio, raised, rational
 from symattn.kernel.terms import INDEX, REAL, SIZE, Signs, Term
 from symattn.prover.numeric import Values, seen_signs, tame, value_of
-from symattn.prover.shapes import linear_in, unknowns
+from symattn.prover.shapes import in_order, linear_in, unknowns
 
 Constraint = tuple[Poly, Signs]
 Style = Callable[[Random, arb | None, arb | None, Sequence[arb]], arb]
@@ -21,6 +21,7 @@ class Sample:
         self._rng = rng
         self.chosen: Values = chosen or {}
         self._values = dict(self.chosen)
+        self._products: dict[Monomial, arb | None] = {}
 
     def moved(self, changes: Values) -> "Sample":
         return Sample(self._rng, self.chosen | changes)
@@ -28,7 +29,12 @@ class Sample:
     def choose(self, x: Term, value: arb) -> None:
         self.chosen[x] = self._values[x] = value
 
-    def value(self, term: Term) -> arb | None:
+    def value(self, term: Term | Poly | Ratio) -> arb | None:
+        if isinstance(term, Poly):
+            return self._sum(term)
+        if isinstance(term, Ratio):
+            top, bottom = self._sum(term.top), self._sum(term.bottom)
+            return top / bottom if top is not None and bottom is not None and bottom != 0 else None
         if term in self._values:
             return self._values[term]
         for x in unknowns(term):
@@ -38,11 +44,33 @@ class Sample:
                 self.choose(x, drawn if x.op == REAL else whole(drawn, low, None))
         return value_of(term, self._values)
 
-    def signs(self, term: Term) -> Signs:
+    def _sum(self, poly: Poly) -> arb | None:
+        result, products = arb(0), self._products
+        for monomial, c in poly.terms.items():
+            if monomial not in products:
+                products[monomial] = self._product(monomial)
+            if (value := products[monomial]) is None:
+                return None
+            result += value * c
+        return result
+
+    def _product(self, monomial: Monomial) -> arb | None:
+        result = arb(1)
+        for atom, e in in_order(monomial):
+            if (value := self.value(atom)) is None:
+                return None
+            if e != 1:
+                value = value ** rational(e) if value > 0 else self.value(raised(atom, e))
+            if value is None:
+                return None
+            result *= value
+        return result
+
+    def signs(self, term: Term | Poly | Ratio) -> Signs:
         return seen_signs(self.value(term))
 
     def meets(self, constraints: Iterable[Constraint]) -> bool:
-        return all(self.signs(poly.term) <= signs for poly, signs in constraints)
+        return all(self.signs(poly) <= signs for poly, signs in constraints)
 
 
 def whole(value: arb, low: arb | None, high: arb | None) -> arb:
@@ -95,7 +123,7 @@ class Sampler:
         self.unknowns = list(dict.fromkeys(x for p, _ in smallest_first for x in unknowns(p.term)))
         self._bounds = {
             x: [
-                (linear[0].term, linear[1].term, 1 in signs, set(unknowns(poly.term)) - {x})
+                (*linear, 1 in signs, set(unknowns(poly.term)) - {x})
                 for poly, signs in constraints
                 if (1 in signs) != (-1 in signs) and (linear := linear_in(poly, x))
             ]

@@ -86,6 +86,7 @@ class _Planner:
         wanted += [(t.fact.term, ANY - t.fact.signs, t) for t in self._facts]
         for term, signs, against in wanted:
             for order in (0, 7 if len(box) == 1 else 2):
+                self._goal.context.search.tick(1 + term.size * (1 + order) * len(box) // 100)
                 with suppress(Unable):
                     if signs_on_box(term, box, order) <= signs:
                         return Leaf(term, signs, order, against)
@@ -134,7 +135,11 @@ def by_boxes(goal: Goal) -> Theorem | None:
     if any(low >= high for low, high in box.values()) or planner.is_tight_at_a_corner():
         return None
     plan = planner.plan(box)
-    return _carried_out(goal, plan, ends) if plan else None
+    if plan is None:
+        return None
+    words = "ball arithmetic shows {} on boxes that cover the domain"
+    found = _carried_out(goal, plan, ends)
+    return goal.context.search.remarked(found, words, has_sign(goal.term, POSITIVE))
 
 
 def _carried_out(

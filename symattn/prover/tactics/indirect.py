@@ -13,12 +13,16 @@ from symattn.kernel.operators import (
     POSITIVE,
     ZERO,
 )
+from symattn.kernel.polynomials import factors
 from symattn.kernel.rules import Theorem
 from symattn.prover.engine import steps
+from symattn.prover.engine.consequences import is_bound_on
 from symattn.prover.engine.goals import Goal, Prover
-from symattn.prover.shapes import transcendental_in, unknowns
+from symattn.prover.shapes import BY_CASES, parts_named, transcendental_in, unknowns
 from symattn.prover.tactics.moves import anchors
-from symattn.prover.tactics.structure import THREE_WAYS, observed_sign
+from symattn.prover.tactics.positivity import for_a_smaller_goal
+from symattn.prover.tactics.structure import THREE_WAYS, by_cases_on, observed_sign
+from symattn.prover.tactics.witnesses.facts import linked_theorems
 
 
 def by_sides(goal: Goal) -> Theorem | None:
@@ -65,3 +69,32 @@ def by_contraposition(goal: Goal) -> Theorem | None:
     denied = context.case(goal.term, ANY - goal.signs)
     absurd = refute_a_fact(goal.prover.inside(denied).using(cuts=0))
     return absurd and steps.by_contradiction(context.defined(goal.term), goal.signs, absurd)
+
+
+def by_cases_in_a_fact(goal: Goal) -> Theorem | None:
+    """An assumption with an abs, a power or a conditional says more in each of its cases."""
+    context = goal.context
+    if not (goal.effort.depth and goal.effort.fuel):
+        return None
+    for theorem in linked_theorems(context, goal.term):
+        for part in parts_named(theorem.fact.term, *BY_CASES):
+            # What a bound on an abs says has been drawn already.
+            if part.op != "abs" or not is_bound_on(context, theorem, part):
+                return by_cases_on(goal, part, fuel=goal.effort.fuel - 1)
+    return None
+
+
+def by_cancelling(goal: Goal) -> Theorem | None:
+    """If f times the goal is known to be >= 0, it is enough that f > 0 wherever the goal fails."""
+    prover, context = for_a_smaller_goal(goal), goal.context
+    own = goal.poly.primitive()[1]
+    for poly, known in list(context.known.items()) if prover else ():
+        if prover and poly != own and sum(known.fact.signs) and factors(poly)[1].get(own) == 1:
+            denied = context.case(goal.term, ANY - goal.signs)
+            others = prover.inside(denied.keeping(poly.__ne__, []))
+            absurd = denied.absurd
+            if absurd is None and (opposite := others.poly(poly, ANY - known.fact.signs)):
+                absurd = steps.both(opposite, known)
+            if absurd:
+                return steps.by_contradiction(context.defined(goal.term), goal.signs, absurd)
+    return None

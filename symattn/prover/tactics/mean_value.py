@@ -4,10 +4,11 @@ from contextlib import suppress
 
 from flint import arb
 
-from symattn.kernel.derivatives import derivative
+from symattn.kernel.derivatives import derivative, is_continuous
 from symattn.kernel.errors import Unable
+from symattn.kernel.normal import normal
 from symattn.kernel.operators import ANY, NONNEGATIVE, POSITIVE, ZERO, has_sign
-from symattn.kernel.polynomials import factors
+from symattn.kernel.polynomials import ONE, factors
 from symattn.kernel.rules import Theorem, derive
 from symattn.kernel.terms import Signs, Term, replace
 from symattn.prover.engine import steps
@@ -15,8 +16,8 @@ from symattn.prover.engine.context import Context
 from symattn.prover.engine.goals import Goal, Prover
 from symattn.prover.shapes import (
     transcendental_in,
-    unknowns,
 )
+from symattn.prover.tactics.contact import Side, by_taylor
 from symattn.prover.tactics.leaves import contradiction
 from symattn.prover.tactics.moves import Move, divisors, moves
 from symattn.prover.tactics.structure import THREE_WAYS, observed_sign
@@ -27,10 +28,7 @@ _MOVES_TRIED, _LARGEST = 3, 1500
 def by_mean_value(goal: Goal) -> Theorem | None:
     if not (goal.effort.depth and goal.is_inequality) or goal.term.size > _LARGEST:
         return None
-    context = goal.context
-    if (goal.term, "moves") not in context.notes:
-        context.notes[goal.term, "moves"] = moves(goal)
-    for move in context.notes[goal.term, "moves"][: _MOVES_TRIED if context.samples else None]:
+    for move in moves(goal)[: _MOVES_TRIED if goal.context.samples else None]:
         with suppress(Unable):
             if found := _follow(goal, move):
                 return found
@@ -50,6 +48,7 @@ def _by_signs_of_divisors(goal: Goal) -> Theorem | None:
 def _follow(goal: Goal, move: Move) -> Theorem | None:
     context, x, anchor = goal.context, move.x, move.anchor
     prover = goal.prover.using(logs=True)
+    context.search.tried("the derivative of {} in {}, from {}", move.quotient, x, anchor)
     positive = prover.using(depth=0).poly(move.divisor, POSITIVE)
     defined = positive and prover.using(depth=0).defined(move.quotient)
     distance = defined and prover.using(depth=0).defined(x - anchor)
@@ -81,6 +80,8 @@ def _follow(goal: Goal, move: Move) -> Theorem | None:
             branch = found
         branches.append((side, branch))
     quotient = steps.by_cases(has_sign(move.quotient, goal.signs), distance, branches)
+    words = "{} holds where {} is {}, and the derivative keeps it so on the way from there"
+    context.search.remarked(quotient, words, quotient.fact, x, anchor)
     return goal.since(move.quotient * move.divisor.term, quotient, positive)
 
 
@@ -97,18 +98,11 @@ def _one_side(
     low, high = (move.anchor, x) if above else (x, move.anchor)
     case = steps.assume(x - move.anchor, side)
     ordered = steps.algebra(high - low, POSITIVE, case.fact.term * max(side), [case])
-    t, between = _between(prover, x, low, high)
+    t, inside = between(prover, x, low, high)
     path = replace(move.quotient, {x: t})
-    change = change_along(
-        prover.inside(between),
-        path,
-        t,
-        ordered,
-        [defined, start],
-        steps.oriented(growth, above),
-        low,
-        high,
-    )
+    prover, wanted = prover.inside(inside), steps.oriented(growth, above)
+    taylor = Side(prover.using(depth=prover.effort.depth - 1), t, move.anchor, x, above)
+    change = change_along(prover, path, t, ordered, [defined, start], wanted, low, high, taylor)
     if change is None:
         return None
     witness = start.fact.term + change.fact.term * max(side)
@@ -124,12 +118,20 @@ def change_along(
     signs: Signs,
     low: Term,
     high: Term,
+    side: Side | None = None,
 ) -> Theorem | None:
     """The sign of path(high) - path(low), from a prover that knows low < t < high."""
     prover = prover.using(depth=prover.effort.depth - 1)
-    defined = prover.defined(path)
-    slope = defined and prover.prove(derivative(path, t), signs)
-    if not (defined and slope):
+    if not (is_continuous(path, t) and (defined := prover.defined(path))):
+        return None
+    formula, slope = derivative(path, t), None
+    entire = side and normal(formula).bottom is ONE
+    if side and entire:
+        slope = by_taylor(side, formula, signs, least=2)
+    slope = slope or prover.prove(formula, signs)
+    if side and not entire and prover.effort.renames:
+        slope = slope or by_taylor(side, formula, signs, least=1)
+    if slope is None:
         return None
     change = replace(path, {t: high}) - replace(path, {t: low})
     premises = [ordered, steps.evidently(change, ANY, *ends), defined, slope]
@@ -148,21 +150,27 @@ def open_segment(context: Context, t: Term, low: Term, high: Term) -> Context:
     return segment
 
 
-def _between(prover: Prover, x: Term, low: Term, high: Term) -> tuple[Term, Context]:
+def between(prover: Prover, x: Term, low: Term, high: Term) -> tuple[Term, Context]:
     """A new t with low < t < high, and a context where what is known of x has passed to t."""
     context = prover.context
     if (x, low, high) not in context.notes:
         t = context.search.fresh("t")
         segment = open_segment(context, t, low, high)
-        light, carried = prover.inside(segment).using(depth=0, cuts=0, boxes=0), []
-        for poly, theorem in list(context.known.items()):
-            signs = theorem.fact.signs
-            if x in unknowns(poly.term) and signs != ZERO:
-                moved = replace(poly.term, {x: t})
-                carried.append(light.prove(moved, signs - ZERO) or light.prove(moved, signs))
-        between = segment.keeping(lambda poly: x not in unknowns(poly.term), segment.samples)
-        for theorem in filter(None, carried):
-            between.add(theorem)
-        context.notes[x, low, high] = (t, between)
+        context.notes[x, low, high] = t, carried_over(prover, x, t, segment)
     found: tuple[Term, Context] = context.notes[x, low, high]
     return found
+
+
+def carried_over(prover: Prover, x: Term, t: Term, wider: Context) -> Context:
+    """The wider context without x, but with each of the prover's facts on x that holds of t."""
+    light, carried = prover.inside(wider).using(depth=0, cuts=0, boxes=0, z3=0), []
+    for poly, theorem in list(prover.context.known.items()):
+        signs = theorem.fact.signs
+        if x in poly.term.free and t not in poly.term.free and signs != ZERO:
+            moved = replace(poly.term, {x: t})
+            with suppress(Unable):
+                carried.append(light.prove(moved, signs - ZERO) or light.prove(moved, signs))
+    narrower = wider.keeping(lambda poly: x not in poly.term.free, wider.samples)
+    for theorem in filter(None, carried):
+        narrower.add(theorem)
+    return narrower

@@ -1,26 +1,30 @@
 """Choosing how to use the mean value theorem: which unknown, which anchor, which divisor."""
 
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 
 from flint import arb, fmpq
 
+from symattn.kernel.derivatives import is_continuous
 from symattn.kernel.errors import Unable
 from symattn.kernel.normal import normal
-from symattn.kernel.operators import NEGATIVE, NONZERO
+from symattn.kernel.operators import NEGATIVE, NONZERO, PI
 from symattn.kernel.polynomials import ONE, Exponent, Poly, Ratio, factors, rational
 from symattn.kernel.terms import Term, num, product, replace
 from symattn.prover.engine.goals import Goal
 from symattn.prover.engine.roots import landmarks, roots, slope_of
 from symattn.prover.engine.samples import Sample
 from symattn.prover.shapes import (
-    all_parts,
     grouped,
     monomial_poly,
+    parts_named,
     powers_of,
     transcendental_in,
     unknowns,
 )
+
+_WITH_SIMPLER_SLOPES = ("log", "atan", "asin", "erf")
 
 
 @dataclass(frozen=True)
@@ -37,7 +41,8 @@ class Move:
 def divisors(poly: Poly, x: Term) -> list[Poly]:
     """What to divide by, so that differentiating in x removes a log or a whole exponential."""
     moving = [atom for atom in poly.atoms if x in unknowns(atom)]
-    logs, exps = ([atom for atom in moving if atom.op == op] for op in ("log", "exp"))
+    logs = [atom for atom in moving if atom.op in _WITH_SIMPLER_SLOPES]
+    exps = [atom for atom in moving if atom.op == "exp"]
     found = []
     for atom in logs + [x] * (x in moving and bool(exps)):
         powers = powers_of(poly, atom)
@@ -45,6 +50,8 @@ def divisors(poly: Poly, x: Term) -> list[Poly]:
     found.append(ONE)
     groups = grouped(poly, lambda atom: atom in exps)
     found += [monomial_poly(monomial) for monomial in groups] * (len(groups) <= 4)
+    if len(groups) == 2:
+        found += [c * monomial_poly(monomial) for monomial, c in groups.items()]
     varying = [
         [part for part in factors(divisor)[1].items() if x in unknowns(part[0].term)]
         for divisor in found
@@ -59,34 +66,49 @@ def _multiplied(parts: list[tuple[Poly, Exponent]]) -> Poly:
 def anchors(goal: Goal, x: Term) -> list[Term]:
     found = [root for poly in goal.context.known for root in roots(poly, x)]
     found += [*landmarks(goal.term, x), num(0), num(1), num(fmpq(1, 2))]
+    if any(x in part.free for part in parts_named(goal.term, "sin", "cos")):
+        found += [normal(PI * num(fmpq(k, 2))).term for k in (1, -1, 2, -2)]
     return found + [z for y in unknowns(goal.term) if y is not x for z in (y, -y)]
+
+
+def quotients(goal: Goal, x: Term) -> Iterator[tuple[Poly, Term]]:
+    """Each divisor that looks positive, with the goal divided by it."""
+    for divisor in divisors(goal.poly, x):
+        seen = goal.context.observed(divisor)
+        if not (0 in seen or seen >= NONZERO):
+            divisor = divisor.negated if -1 in seen else divisor
+            quotient = Ratio.of(goal.poly, divisor).term
+            if is_continuous(quotient, x):
+                yield divisor, quotient
 
 
 def moves(goal: Goal) -> list[Move]:
     """The moves that no sample speaks against, the most promising first."""
-    context, found = goal.context, []
-    hinted = context.shared.anchors
-    for x in transcendental_in(goal.term):
-        usual = [hinted.get(x, num(0)), *anchors(goal, x)]
-        for divisor in divisors(goal.poly, x):
-            seen = context.observed(divisor.term)
-            if 0 in seen or seen >= NONZERO:
-                continue
-            divisor = divisor.scaled(-1) if -1 in seen else divisor
-            with suppress(Unable):
-                quotient = Ratio.of(goal.poly, divisor).term
-                slope = slope_of(quotient, x)
-                for anchor in dict.fromkeys([*usual, *roots(slope.top, x)]):
-                    context.search.tick()
-                    if x in all_parts(anchor) or not _suits(goal, quotient, slope.term, x, anchor):
-                        continue
-                    with suppress(Unable):
-                        start = normal(replace(quotient, {x: anchor})).top
-                        hard = _hardness(slope.top) + _hardness(start)
-                        size = slope.top.term.size + start.term.size + anchor.size
-                        cost = (hinted.get(x) is not anchor, hard, size)
-                        found.append(Move(x, anchor, divisor, quotient, cost))
-    return sorted(found, key=lambda move: move.cost)
+    notes = goal.context.notes
+    if (goal.term, "moves") not in notes:
+        found = [move for x in transcendental_in(goal.term) for move in _moves_in(goal, x)]
+        notes[goal.term, "moves"] = sorted(found, key=lambda move: move.cost)
+    return list(notes[goal.term, "moves"])
+
+
+def _moves_in(goal: Goal, x: Term) -> Iterator[Move]:
+    search, hinted = goal.context.search, goal.context.shared.anchors
+    usual = [hinted.get(x, num(0)), *anchors(goal, x)]
+    for divisor, quotient in quotients(goal, x):
+        with suppress(Unable):
+            slope = slope_of(quotient, x)
+            search.tick(3 + 2 * len(slope.top.terms) + quotient.size // 3)
+            for anchor in dict.fromkeys([*usual, *roots(slope.top, x)]):
+                search.tick(2 + len(slope.top.terms) // 4)
+                if x in anchor.free or not _suits(goal, normal(quotient), slope, x, anchor):
+                    continue
+                search.tick(8 + 2 * len(slope.top.terms))
+                with suppress(Unable):
+                    start = normal(replace(quotient, {x: anchor})).top
+                    hard = _hardness(slope.top) + _hardness(start)
+                    size = slope.top.term.size + start.term.size + anchor.size
+                    cost = (hinted.get(x) is not anchor, hard, size)
+                    yield Move(x, anchor, divisor, quotient, cost)
 
 
 def _hardness(poly: Poly) -> int:
@@ -94,7 +116,7 @@ def _hardness(poly: Poly) -> int:
     hardness = 0
     for part in factors(poly)[1] if poly.terms else ():
         inside = transcendental_in(part.term)
-        logs = [atom for atom in part.atoms if atom.op == "log" and atom.free]
+        logs = [atom for atom in part.atoms if atom.op in _WITH_SIMPLER_SLOPES and atom.free]
         bare = [atom for atom in part.atoms if atom in inside]
         nested = [a for a in part.atoms if a.op == "exp" and a.free and a.args[0] not in inside]
         if len(part.terms) > 1:
@@ -102,7 +124,7 @@ def _hardness(poly: Poly) -> int:
     return hardness
 
 
-def _suits(goal: Goal, quotient: Term, slope: Term, x: Term, anchor: Term) -> bool:
+def _suits(goal: Goal, quotient: Ratio, slope: Ratio, x: Term, anchor: Term) -> bool:
     """Whether, at each sample, the quotient starts >= 0 at the anchor and grows towards x."""
     ends = []
     for sample in goal.context.samples:
@@ -123,6 +145,6 @@ def _suits(goal: Goal, quotient: Term, slope: Term, x: Term, anchor: Term) -> bo
     return True
 
 
-def _falls(sample: Sample, slope: Term, step: arb) -> bool:
+def _falls(sample: Sample, slope: Ratio, step: arb) -> bool:
     value = sample.value(slope)
     return value is not None and value * step < 0

@@ -29,7 +29,7 @@ def give_up_if_false(goal: Goal) -> Theorem | None:
     context = goal.context
     if not goal.term.free and not constant_signs(goal.term) & goal.signs and context.samples:
         raise Abandoned
-    if not context.observed(goal.term) <= goal.signs:
+    if not context.observed(goal.ratio) <= goal.signs:
         raise Abandoned
     if context.search.use_samples and not context.samples:
         context.absurd = contradiction(goal.prover)
@@ -38,7 +38,7 @@ def give_up_if_false(goal: Goal) -> Theorem | None:
 
 def observed_sign(prover: Prover, poly: Poly, strict: bool) -> Theorem | None:
     """That the polynomial keeps one sign, trying the side that the samples suggest."""
-    seen = prover.context.observed(poly.term)
+    seen = prover.context.observed(poly)
     for signs in (POSITIVE, NEGATIVE) if strict else (NONNEGATIVE, NONPOSITIVE):
         if seen <= signs and (found := prover.poly(poly, signs)):
             return found
@@ -63,16 +63,22 @@ def by_unfolding(goal: Goal) -> Theorem | None:
     elif _only_hurts(goal, part):
         found = _both_ways(goal, part)
     else:
-        split = term_signs(context, part.args[0])
-        cases = (NONNEGATIVE, NEGATIVE) if part.op == "abs" else THREE_WAYS
-        if part.op == "if":
-            cases = (part.signs, ANY - part.signs)
-        elif part.op == "power" and split.fact.signs == ZERO:
-            split = term_signs(context, part.args[1])
-        found = goal.split(split, cases) if len(split.fact.signs) > 1 else None
+        found = by_cases_on(goal, part)
     if found is None:
         raise Abandoned
     return found
+
+
+def by_cases_on(goal: Goal, part: Term, **changes: int) -> Theorem | None:
+    split, cases = term_signs(goal.context, part.args[0]), list(THREE_WAYS)
+    if part.op != "power":
+        first = NONNEGATIVE if part.op == "abs" else part.signs
+        cases = [first, ANY - first]
+    elif split.fact.signs == ZERO:
+        split = term_signs(goal.context, part.args[1])
+    if any(split.fact.signs <= case for case in cases):
+        return None
+    return goal.split(split, cases, **changes)
 
 
 def _only_hurts(goal: Goal, part: Term) -> bool:
@@ -80,9 +86,11 @@ def _only_hurts(goal: Goal, part: Term) -> bool:
     linear = linear_in(goal.poly, part) if part.op == "abs" and goal.is_inequality else None
     if linear is None or part in all_parts(goal.ratio.bottom.term):
         return False
+    if len(goal.term.free) == 1:
+        return False  # a case narrows the domain, which costs nothing
     if len(normal(part.args[0]).top.terms) == 2 and parts_named(part, "exp"):
         return False  # a case on e^x - e^y orders x and y, which the rest of the proof can use
-    slope = Ratio.of(linear[0], goal.ratio.bottom).term
+    slope = Ratio.of(linear[0], goal.ratio.bottom)
     return goal.context.observed(slope) - ZERO == NEGATIVE
 
 

@@ -19,7 +19,12 @@ from symattn.prover.engine.inequalities import Nonnegative, one_sided
 from symattn.prover.engine.ranges import ranges
 from symattn.prover.numeric import rational_bounds
 from symattn.prover.shapes import grouped, ordered, varying_atoms
-from symattn.prover.tactics.witnesses.facts import linked_facts, stated_facts
+from symattn.prover.tactics.witnesses.facts import (
+    linked_facts,
+    looks_algebraic,
+    side_of_one,
+    stated_facts,
+)
 from symattn.prover.tactics.witnesses.subdivision import Cone, Cut, Form, Leaf, Planner, Point
 
 _MOST_FACTS = 12
@@ -35,7 +40,7 @@ def by_one_atom(goal: Goal) -> Theorem | None:
 
 def by_cones(goal: Goal) -> Theorem | None:
     level, atoms = goal.effort.witnesses, varying_atoms(goal.poly)
-    if not (goal.is_inequality and level and atoms):
+    if not (goal.is_inequality and level and atoms and looks_algebraic(goal)):
         return None
     linked = [atom for fact in linked_facts(goal.context, goal.poly) for atom in fact.poly.atoms]
     wider = tuple(atom for atom in ordered([*atoms, *linked]) if atom.free)
@@ -124,7 +129,7 @@ def _facts(context: Context, space: _Space, stated: list[Nonnegative]) -> list[N
         for bound in (generator, generator - ONE):
             known = context.signs(bound)
             facts += one_sided(bound, known.fact.signs, known)
-        facts += ranges(context, atom)
+        facts += ranges(context, atom) + side_of_one(context, atom, unit)
     best: dict[Poly, Nonnegative] = {}
     for fact in facts:
         if space.holds(fact.poly) and (fact.poly not in best or fact.strict):

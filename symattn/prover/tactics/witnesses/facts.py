@@ -6,19 +6,21 @@ from itertools import permutations
 
 from symattn.kernel.errors import Unable
 from symattn.kernel.normal import normal
-from symattn.kernel.operators import NEGATIVE, POSITIVE
-from symattn.kernel.polynomials import SQUARES, Exponent, Monomial, Poly, raised
+from symattn.kernel.operators import NEGATIVE, NONZERO, POSITIVE, log
+from symattn.kernel.polynomials import SQUARES, Exponent, Monomial, Poly, raised, rational
 from symattn.kernel.rules import Theorem
 from symattn.kernel.terms import Term, num, total
 from symattn.prover.engine import steps
 from symattn.prover.engine.consequences import polynomial_facts
 from symattn.prover.engine.context import Context
+from symattn.prover.engine.goals import Goal
 from symattn.prover.engine.inequalities import Nonnegative, one_sided
 from symattn.prover.engine.lemmas import tangent_at
 from symattn.prover.engine.quick import monomial_signs, term_signs
 from symattn.prover.engine.ranges import ranges
+from symattn.prover.engine.samples import Sample
 from symattn.prover.numeric import rational_bounds
-from symattn.prover.shapes import ordered
+from symattn.prover.shapes import SMOOTH, ordered, varying_atoms
 
 _MOST_EXPONENTS = 5
 
@@ -116,3 +118,39 @@ def _tangent(context: Context, u: Term) -> list[Theorem]:
             cleared = polynomial_facts(context, tangent)[-1][1]
             context.notes[u, "tangent"] = [cleared] if cleared.fact.free else []
     return list(context.notes[u, "tangent"])
+
+
+def looks_algebraic(goal: Goal, apart: bool = True) -> bool:
+    """Whether the goal survives at samples whose functions take their values from other samples.
+
+    If it does not, no argument about polynomials alone can prove it. With `apart`, two values of
+    one function come from different samples too.
+    """
+    context, atoms = goal.context, [a for a in varying_atoms(goal.poly) if a.op in SMOOTH]
+    if not atoms or len(samples := context.samples) < 4:
+        return True
+    if (goal.term, apart) not in context.notes:
+        facts = [(poly, theorem.fact.signs) for poly, theorem in context.known.items()]
+        atoms += [a for poly, _ in facts for a in varying_atoms(poly) if a.op in SMOOTH]
+        kinds = [a.args[0] if a.op in ("sin", "cos") else a if apart else a.op for a in atoms]
+        context.search.tick(5 + len(goal.poly.terms))
+
+        def mixed(n: int) -> Sample:
+            sources = (samples[(n + 1 + kinds.index(kind)) % len(samples)] for kind in kinds)
+            values = ((atom, s.value(atom)) for atom, s in zip(atoms, sources, strict=True))
+            return samples[n].moved({atom: value for atom, value in values if value is not None})
+
+        points = map(mixed, range(min(16, len(samples))))
+        failing = (s for s in points if not s.signs(goal.poly) & goal.signs and s.meets(facts))
+        context.notes[goal.term, apart] = next(failing, None) is None
+    return bool(context.notes[goal.term, apart])
+
+
+def side_of_one(context: Context, atom: Term, exponent: Exponent) -> list[Nonnegative]:
+    """How a power of an exponential compares with 1, from the sign of what is in it."""
+    if atom.op != "exp" or (known := term_signs(context, atom.args[0])).fact.signs >= NONZERO:
+        return []
+    power, signs = Poly.of({atom: exponent}), known.fact.signs
+    witness = known.fact.term * num(rational(exponent))
+    excess = steps.without_logarithm(context.algebra(log(power.term), signs, witness, known))
+    return as_facts([steps.normalised(excess)])

@@ -15,7 +15,13 @@ from symattn.prover.engine.goals import Goal, Prover
 from symattn.prover.engine.inequalities import Nonnegative, combination, one_sided
 from symattn.prover.engine.quick import monomial_signs, signed_monomials
 from symattn.prover.shapes import monomial_poly, ordered
-from symattn.prover.tactics.witnesses.facts import as_facts, linked_facts, signed_atoms, tangents
+from symattn.prover.tactics.witnesses.facts import (
+    as_facts,
+    linked_facts,
+    looks_algebraic,
+    signed_atoms,
+    tangents,
+)
 
 _MOST_PRODUCTS = (0, 250, 700, 1500, 2500)  # at each level of effort
 
@@ -23,11 +29,15 @@ _MOST_PRODUCTS = (0, 250, 700, 1500, 2500)  # at each level of effort
 def by_products(goal: Goal) -> Theorem | None:
     if not (goal.is_inequality and goal.effort.witnesses) or len(goal.poly.terms) > 60:
         return None
+    if not looks_algebraic(goal):
+        return None
     return as_products(goal.prover, goal.poly, goal.signs, linked_facts(goal.context, goal.poly))
 
 
 def by_products_with_tangents(goal: Goal) -> Theorem | None:
-    if not (goal.is_inequality and goal.effort.witnesses > 1) or len(goal.poly.terms) > 60:
+    if not (goal.is_inequality and goal.effort.witnesses > 1) or not 0 < len(goal.poly.terms) <= 30:
+        return None
+    if len(goal.term.free) == 1:  # calculus does better
         return None
     facts = linked_facts(goal.context, goal.poly)
     for more in tangents(goal.context, [goal.poly, *(fact.poly for fact in facts)]):

@@ -21,7 +21,7 @@ from symattn.prover.budget import Search
 from symattn.prover.engine.goals import Goal, Prover
 from symattn.prover.engine.inequalities import Nonnegative, from_weights
 from symattn.prover.numeric import simple_near
-from symattn.prover.tactics.witnesses.facts import linked_facts, signed_atoms
+from symattn.prover.tactics.witnesses.facts import linked_facts, looks_algebraic, signed_atoms
 
 if TYPE_CHECKING:
     from symattn.prover.tactics.witnesses.semidefinite import Array
@@ -45,7 +45,7 @@ class _Block:
 
 
 def by_sums_of_squares(goal: Goal) -> Theorem | None:
-    if not goal.is_inequality:
+    if not (goal.is_inequality and goal.effort.witnesses > 1 and looks_algebraic(goal)):
         return None
     facts = linked_facts(goal.context, goal.poly)
     return as_squares(goal.prover, goal.poly, goal.signs, facts)

@@ -1,0 +1,125 @@
+"""Removing roots, by raising both sides to a power or by naming the root."""
+
+from collections.abc import Iterator
+from fractions import Fraction
+from functools import cache
+from math import comb, lcm
+
+from flint import fmpq
+
+from symattn.kernel.operators import ANY, NEGATIVE, NONNEGATIVE, NONZERO
+from symattn.kernel.polynomials import SQUARES, Poly
+from symattn.kernel.rules import Theorem
+from symattn.kernel.terms import Signs, Term, total, variable
+from symattn.prover.engine import steps
+from symattn.prover.engine.goals import Goal
+from symattn.prover.engine.lemmas import instance
+from symattn.prover.shapes import grouped, linear_in, parts_named, powers_of, unknowns
+from symattn.prover.tactics.positivity import for_a_smaller_goal
+from symattn.prover.tactics.variables import renamed
+
+_LARGEST = 400  # terms of a side's power
+_P, _G = variable("#p"), variable("#g")
+
+
+def _radicals(poly: Poly) -> list[Term]:
+    """The roots of what varies, or in a constant all its roots."""
+    roots = [atom for atom in poly.atoms if atom.op == "pow" and atom in SQUARES]
+    return [atom for atom in roots if atom.free or not poly.term.free]
+
+
+def _burden(poly: Poly) -> tuple[int, int]:
+    roots = _radicals(poly)
+    nested = {part for atom in roots for part in parts_named(atom, "pow") if part.number.q != 1}
+    return len(nested), len(grouped(poly, roots.__contains__))
+
+
+def _sides(poly: Poly) -> Iterator[tuple[Poly, Poly]]:
+    """Ways to write the polynomial as a difference, with some roots on a side of their own."""
+    plus = Poly(item for item in poly.terms.items() if item[1] > 0)
+    yield plus, plus - poly
+    for atom in _radicals(poly):
+        if len(powers := powers_of(poly, atom)) == 2 and 0 in powers:
+            yield powers[0], powers[0] - poly
+            yield poly - powers[0], powers[0].negated
+
+
+def by_squaring(goal: Goal) -> Theorem | None:
+    """P >= R follows from P >= 0 and P^n >= R^n."""
+    context, options = goal.context, []
+    if not (goal.is_inequality and goal.effort.fuel and (roots := _radicals(goal.poly))):
+        return None
+    for larger, smaller in dict.fromkeys(_sides(goal.poly)):
+        exponents = [e for m in goal.poly.terms for atom, e in m if atom in roots]
+        for n in sorted({Fraction(e, 2).denominator for e in exponents}):
+            longest = max(len(larger.terms), len(smaller.terms))
+            if comb(longest + n - 1, n) <= _LARGEST and -1 not in context.observed(larger):
+                context.search.tick(2 + longest**2 // 10)
+                if _burden(power := larger**n - smaller**n) < _burden(goal.poly):
+                    options.append((larger, smaller, n, power))
+    options.sort(key=lambda option: (_burden(option[3]), option[3].term.size))
+    for larger, smaller, n, power in options[:2]:
+        if -1 in context.observed(power):  # only where the smaller side is negative
+            if (known := context.signs(smaller)).fact.signs >= NONZERO and goal.effort.witnesses:
+                return goal.split(known, (NONNEGATIVE, NEGATIVE), fuel=goal.effort.fuel - 1)
+            continue
+        above = goal.prover.poly(larger, NONNEGATIVE)
+        if above and (raised := goal.prover.poly(power, goal.signs)):
+            return _from_powers(goal, above, raised, n)
+    return None
+
+
+def by_squaring_to_meet_a_fact(goal: Goal) -> Theorem | None:
+    """The same step with no root in sight, where the squares are what something is known about."""
+    context, prover = goal.context, for_a_smaller_goal(goal)
+    squared = [p for p in context.known if any(e == 2 for m in p.terms for _, e in m)]
+    if not (prover and squared and len(goal.poly.terms) <= 12):
+        return None
+    larger, smaller = next(_sides(goal.poly))
+    power = larger**2 - smaller**2
+    new = power.terms.keys() - goal.poly.terms.keys()
+    if not (larger.terms and smaller.terms and any(new & poly.terms.keys() for poly in squared)):
+        return None
+    if any(-1 in context.observed(poly) for poly in (larger, power)):
+        return None
+    prover = prover.using(fuel=min(1, prover.effort.fuel))
+    raised = prover.poly(power, goal.signs)
+    above = raised and prover.poly(larger, NONNEGATIVE)
+    return raised and above and _from_powers(goal, above, raised, 2)
+
+
+@cache
+def _power_lemma(n: int, signs: Signs) -> Theorem:
+    """With R = P - G: were G < 0, then P^n - R^n would be G times a sum of products of P and R."""
+    smaller = _P - _G
+    powers = steps.assume(_P**n - smaller**n, signs)
+    witness = _G * total(_P**i * smaller ** (n - 1 - i) for i in range(n))
+    premises = [steps.assume(_G, ANY - signs), steps.assume(_P, NONNEGATIVE), powers]
+    absurd = steps.algebra(powers.fact.term, Signs(), witness, premises)
+    return steps.by_contradiction(steps.total_term(_G), signs, absurd)
+
+
+def _from_powers(goal: Goal, above: Theorem, raised: Theorem, n: int) -> Theorem:
+    context, larger = goal.context, above.fact.term
+    difference = larger**n - (larger - goal.term) ** n
+    powers = context.algebra(difference, goal.signs, raised.fact.term, raised)
+    found = instance(_power_lemma(n, goal.signs), {_P: larger, _G: goal.term}, above, powers)
+    return context.search.remarked(found, f"raise both sides of {{}} to the power {n}", found.fact)
+
+
+def by_naming_a_root(goal: Goal) -> Theorem | None:
+    """The n-th root of something linear in x becomes a variable, in which x is a polynomial."""
+    context, options = goal.context, []
+    if not (goal.is_inequality and goal.effort.fuel and goal.effort.depth):
+        return None
+    for atom in _radicals(goal.poly):
+        for x in unknowns(atom):
+            linear = linear_in(SQUARES[atom], x)
+            if linear and linear[0].constant and not _radicals(SQUARES[atom]):
+                options.append((atom, x, *linear))
+    if len(options) < len(_radicals(goal.poly)) - 1 or not options or len(goal.poly.terms) > 80:
+        return None
+    atom, x, slope, rest = min(options, key=lambda option: option[0].size)
+    n = lcm(*(Fraction(e, 2).denominator for e in powers_of(goal.poly, atom)))
+    u = context.search.fresh("u")
+    return renamed(goal, x, u, (u**n - rest.term) / slope.term, SQUARES[atom].term ** fmpq(1, n))

@@ -1,0 +1,173 @@
+"""Changes of variable."""
+
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from functools import partial
+from math import lcm
+
+from flint import fmpq
+
+from symattn.kernel.angles import MAX_MULTIPLE
+from symattn.kernel.errors import Unable
+from symattn.kernel.normal import normal
+from symattn.kernel.operators import NEGATIVE, NONNEGATIVE, NONPOSITIVE, POSITIVE, ZERO, exp, log
+from symattn.kernel.polynomials import factors
+from symattn.kernel.rules import Theorem
+from symattn.kernel.terms import Formula, Term, replace, variable
+from symattn.prover.engine import steps
+from symattn.prover.engine.goals import Goal, Prover
+from symattn.prover.engine.lemmas import instance
+from symattn.prover.engine.quick import term_signs
+from symattn.prover.shapes import (
+    SMOOTH,
+    length_of_power,
+    linear_in,
+    parts_named,
+    transcendental_in,
+    unknowns,
+)
+from symattn.prover.tactics.boxes import interval
+
+_LONGEST_POWER = 300  # terms
+
+
+def with_new_variable(
+    prover: Prover,
+    x: Term,
+    u: Term,
+    x_in_u: Term,
+    u_in_x: Term,
+    then: Callable[[Prover], Theorem | None],
+) -> Theorem | None:
+    """Name u_in_x as u, write x_in_u for x, run `then`, and discharge the naming."""
+    context = prover.context
+    if (x, u, x_in_u) not in context.notes:
+        light = prover.using(depth=0, cuts=0)
+        round_trip = light.prove(x - replace(x_in_u, {u: u_in_x}), ZERO)
+        if not (round_trip and (trivial := light.prove(u_in_x - u_in_x, ZERO))):
+            return None
+        naming, samples = steps.assume(u - u_in_x, ZERO), []
+        for sample in context.samples:
+            if (value := sample.value(u_in_x)) is not None:
+                samples.append(sample.moved({u: value.mid()}))
+        child = context.branch(samples)
+        for signs in (POSITIVE, NEGATIVE, NONNEGATIVE, NONPOSITIVE):
+            if known := light.prove(u_in_x, signs):
+                child.add(steps.rewritten(known, u, naming, u, u_in_x))
+                break
+        child.substitute(x, x_in_u, steps.rewritten(round_trip, x - x_in_u, naming, u, u_in_x))
+        context.notes[x, u, x_in_u] = child, trivial
+    child, trivial = context.notes[x, u, x_in_u]
+    context.search.tried("the new variable {} = {}", u, u_in_x)
+    if (found := then(prover.inside(child))) is None:
+        return None
+    found = instance(found, {u: u_in_x}, trivial)
+    return context.search.remarked(found, "write {} for {}", u, u_in_x)
+
+
+def renamed(goal: Goal, x: Term, u: Term, x_in_u: Term, u_in_x: Term) -> Theorem | None:
+    """The goal, by this change of variable. A later round takes up the same name and work."""
+    u, x_in_u = goal.context.notes.setdefault((x, u_in_x, "name"), (u, x_in_u))
+    defined = goal.context.defined(goal.term)
+    return with_new_variable(
+        goal.prover, x, u, x_in_u, u_in_x, lambda inner: inner.prove_defined(defined, goal.signs)
+    )
+
+
+def _to_an_end(goal: Goal, x: Term, u: Term) -> Iterator[tuple[Term, Term]]:
+    """(x in terms of u, u in terms of x), to bring an end at infinity to 0."""
+    low, high = interval(goal.context, x)
+    exps = [part for part in parts_named(goal.term, "exp") if x in part.free]
+    if any(x in part.free for part in parts_named(goal.term, "sin", "cos", "erf", "atan")):
+        return
+    if exps and all(normal(part.args[0]).top.atoms == [x] for part in exps):
+        if low is None:
+            yield log(u), exp(x)
+        if high is None:
+            yield -log(u), exp(-x)
+    elif not exps and None in (low, high) and 0 not in term_signs(goal.context, x).fact.signs:
+        yield u**-1, x**-1
+
+
+def by_new_variable(goal: Goal) -> Theorem | None:
+    if not (goal.effort.cuts and goal.effort.depth and goal.is_inequality and goal.effort.renames):
+        return None
+    plain = Goal(goal.prover.using(renames=False), goal.ratio, goal.signs)
+    for x in transcendental_in(goal.term) if len(unknowns(goal.term)) <= 2 else ():
+        u = goal.context.search.fresh("u")
+        for change in _to_an_end(goal, x, u):
+            if found := renamed(plain, x, u, *change):
+                return found
+    return None
+
+
+def _combinations(goal: Goal, x: Term, u: Term) -> Iterator[tuple[Term, Term]]:
+    for part in parts_named(goal.term, *SMOOTH):
+        inside = normal(part.args[0])
+        linear = linear_in(inside.top, x)
+        if linear and x not in inside.bottom.term.free and len(part.free) > 1:
+            yield (u * inside.bottom.term - linear[1].term) / linear[0].term, inside.term
+    for y in transcendental_in(goal.term):
+        if y.order < x.order:
+            yield from ((y + u, x - y), (y * u, x / y), (u - y, x + y))
+
+
+def by_combining_variables(goal: Goal) -> Theorem | None:
+    """Where functions see two unknowns only through one combination, that becomes a variable."""
+    context, inside = goal.context, transcendental_in(goal.term)
+    if not (goal.effort.depth and 2 <= len(inside) <= 4) or goal.term.size > 300:
+        return None
+    if (goal.term, "combined") not in context.notes:
+        context.notes[goal.term, "combined"] = _combined(goal)
+    change = context.notes[goal.term, "combined"]
+    return change and renamed(goal, *change)
+
+
+def _combined(goal: Goal) -> tuple[Term, Term, Term, Term] | None:
+    inside, u = transcendental_in(goal.term), variable("(new)")
+    light = goal.prover.using(depth=0, cuts=0)
+    for x in inside:
+        for x_in_u, u_in_x in dict.fromkeys(_combinations(goal, x, u)):
+            goal.context.search.tick(2 + goal.term.size // 5)
+            with suppress(Unable):
+                parts = factors(normal(replace(goal.term, {x: x_in_u})).top)[1]
+                # A logarithm splits a product into absolute values, whose signs are not known yet.
+                left = {y for f in parts if len(f.terms) > 1 for y in transcendental_in(f.term)}
+                if len(left) < len(inside) and light.defined(replace(x_in_u, {u: u_in_x})):
+                    name = goal.context.search.fresh("u")
+                    return x, name, replace(x_in_u, {u: name}), u_in_x
+    return None
+
+
+def by_a_common_angle(goal: Goal) -> Theorem | None:
+    """The normal form relates the sines of an angle's multiples, but not of its fractions."""
+    shares: dict[Term, set[fmpq]] = {}
+    for part in parts_named(goal.term, "sin", "cos"):
+        (c, piece), *others = normal(part.args[0]).pieces()
+        for x in unknowns(piece) if not others and len(piece.free) == 1 else ():
+            shares.setdefault(x, set()).add(c)
+    for x, found in shares.items():
+        n = lcm(*(int(c.q) for c in found))
+        if len(found) > 1 and n > 1 and max(found) * n <= MAX_MULTIPLE and goal.effort.fuel:
+            u, prover = goal.context.search.fresh("u"), goal.prover.using(fuel=goal.effort.fuel - 1)
+            return renamed(Goal(prover, goal.ratio, goal.signs), x, u, u * n, x / n)
+    return None
+
+
+def without_long_powers(
+    prover: Prover, goal: Formula, then: Callable[[Prover, Formula], Theorem | None]
+) -> Theorem | None:
+    """Name the base of each power that would be long if it were multiplied out."""
+    context = prover.context
+    for part in parts_named(goal.term, "pow"):
+        if length_of_power(part) > _LONGEST_POWER and (defined := prover.defined(part.args[0])):
+            base = normal(context.simplified(defined)[0].fact.term)
+            for x in reversed(unknowns(part)):
+                if (linear := linear_in(base.top, x)) and linear[0].constant:
+                    u = context.search.fresh("u")
+                    short = replace(goal, {part.args[0]: u})
+                    value = (u * base.bottom.term - linear[1].term) / linear[0].term
+                    rest = partial(without_long_powers, goal=short, then=then)
+                    if x not in base.bottom.term.free:
+                        return with_new_variable(prover, x, u, value, part.args[0], rest)
+    return then(prover, goal)
