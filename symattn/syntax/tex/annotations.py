@@ -21,7 +21,7 @@ NOTES = ("name", "expect", "witness", "source", "family", "note")
 _KEYS = (*KEYS, "assume", *NOTES)
 _PART = re.compile(r"(\w+)\s*(?:[:=](?!=))?\s*(.*)", re.DOTALL)
 # No formula in LaTeX looks like this.
-_PLAIN = re.compile(r"\w\[|\*\*|@|\b(for|and|or|not|if)\b")
+_PLAIN = re.compile(r"\w\[|(?<![\^_])\*|@|\b(for|and|or|not|if)\b")
 
 
 @dataclass
@@ -140,9 +140,12 @@ def _with_let(scope: Scope, text: str, formula: Formula) -> Scope:
     plain, latex = readings[0], readings[-1]
     company = Company()
     company.meet(formula)
-    strangers = {name for name in plain.used - latex.used if name not in company.numbers}
-    if plain.terms == latex.terms or strangers:
-        return latex if strangers else plain
+    strangers = plain.used - latex.used - (company.numbers - {"e", "pi"})
+    is_function = len(plain.functions) > len(scope.functions)
+    if strangers or (is_function and not re.search(r"=.*\w\w\(", text)):
+        return latex
+    if plain.terms == latex.terms or not any(scope.kind_of(name) == "index" for name in text):
+        return plain
     raise InputError(_BOTH.format(text))
 
 

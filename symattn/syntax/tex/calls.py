@@ -47,7 +47,7 @@ _SIGNATURES = {
     "attn": ("212", True),
     **dict.fromkeys(("mean", "sum", "prod", "len", "max", "min"), ("1|2", True)),
 }
-_FACTORS = (r"\frac", r"\sqrt", r"\sum", r"\prod", r"\norm")
+_FACTORS = (r"\frac", r"\sqrt", r"\sum", r"\prod", r"\norm", r"\abs")
 _SPECTRAL = ("2", "op", "spec", r"2\to2", r"2\rightarrow2")
 
 
@@ -70,6 +70,7 @@ def defined(context: Context, name: str, node: Node, cursor: Cursor, scripts: Sc
     arguments = _arguments(context, cursor.pop())
     sized = [replace(x, shape=tuple(map(context.sizes.filled, x.shape))) for x in arguments]
     result = call(name, *arguments, shape=context.declared.shape_of_call(name, sized, node.token))
+    result = replace(result, is_row=result.rank == 1 and context.is_flat)
     return scripted(context, result, cursor.scripts())
 
 
@@ -87,6 +88,10 @@ def applied(context: Context, node: Node, cursor: Cursor, scripts: Scripts) -> V
         is_compound = len(group.inner) > 1 and name == "log"
         if (is_compound or group.text != "(") and after.above and name in ENTRYWISE:
             raise two_ways(rf"\{name}(...)^2", rf"(\{name}(...))^2", rf"\{name}((...)^2)", at)
+        if is_compound and cursor.next.text == "(" and not cursor.next.is_set_off:
+            raise two_ways(r"\log(a)(b)", r"\log(a) \cdot (b)", r"\log((a)(b))", at)
+    elif cursor.next.text == "{" and flat(cursor.next.inner[:1]) == "-" and name == "exp":
+        arguments = _arguments(context, cursor.pop())
     else:
         arguments = [_bare_argument(context, node, cursor)]
     if scripts.primes:

@@ -49,6 +49,7 @@ class Context(ABC):
         self.mentions: list[str] = []  # every name read, in order, by its plain name
         self.dangling: set[str] = set()  # the indices of the sums that end the term just read
         self.guards = 0  # how many conditions stand over this place
+        self.is_flat = False  # whether vectors are rows, as in x W
         self.has_arrays = False
         self.is_enclosed = False  # whether the next big operator is a divisor or a bare argument
         self._spellings: dict[str, tuple[str, str]] = {}
@@ -65,7 +66,8 @@ class Context(ABC):
     def lookup(self, name: str | None) -> Value | None:
         if name in self.running:
             return self.running[name].value
-        return self.declared.value(name) if name else None
+        value = self.declared.value(name) if name else None
+        return replace(value, is_row=True) if value and value.rank == 1 and self.is_flat else value
 
     def is_number(self, name: str) -> bool:
         return name in self.numbers or look(name) in map(look, self.plain_names)
@@ -78,7 +80,7 @@ class Context(ABC):
         return Value(name)
 
     def note_spelling(self, value: Value, name: str, letter: Node) -> None:
-        spelling = (name, letter.font)
+        spelling = (name, letter.font.replace("italic", ""))
         if self._spellings.setdefault(value.text, spelling) != spelling:
             raise two_ways(
                 f"{name} in two styles",

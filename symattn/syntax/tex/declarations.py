@@ -6,7 +6,7 @@ from dataclasses import replace
 from symattn.errors import InputError
 from symattn.kernel.terms import INDEX, INTEGER, Term, variable
 from symattn.syntax.scopes import Scope
-from symattn.syntax.tex.formulas import Company, Formula, Reader, pasted, shallow
+from symattn.syntax.tex.formulas import Company, Formula, Reader, by_convention, pasted, shallow
 from symattn.syntax.tex.names import single_name, take_name
 from symattn.syntax.tex.tokens import TexError
 from symattn.syntax.tex.trees import DIGIT, Cursor, Node, flat, split
@@ -93,11 +93,14 @@ class Let:
         return translate
 
     def _text(self, scope: Scope) -> str:
-        reader, body = Reader(self._body, scope, Company()), self._body
-        value = shallow(lambda: reader.term(body.nodes, body.at), body.at)
-        if value.is_row:
-            raise TexError("vectors are columns, and this is a row; transpose it", body.at)
-        return reader.sizes.filled(value.text)
+        def read(reader: Reader) -> str:
+            value = reader.term(body.nodes, body.at)
+            if value.rank == 1 and value.is_row != reader.is_flat:
+                raise TexError("this is a transposed vector; define the vector itself", body.at)
+            return reader.sizes.filled(value.text)
+
+        body = self._body
+        return shallow(lambda: by_convention(lambda: Reader(body, scope, Company()), read), body.at)
 
 
 def _stand_in(argument: Term) -> Term:

@@ -31,6 +31,9 @@ class Declared:
     def has(self, name: str) -> bool:
         return self._spelled(name) is not None
 
+    def has_stem(self, name: str) -> bool:
+        return any(f"{known}_".startswith(f"{look(name)}_") for known in self._looks)
+
     @property
     def has_arrays(self) -> bool:
         return any(term.shape for term in self.scope.terms.values())

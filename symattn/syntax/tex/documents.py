@@ -159,9 +159,9 @@ class Document:
             self.macros.enter()
             return
         for part in stream:
-            if part.text == r"\end" and stream.peek() == "{":
-                if spelled(stream.argument(part)) == written:
-                    return
+            is_end = part.text == r"\end" and stream.peek() == "{"
+            if is_end and spelled(stream.argument(part)) == written:
+                return
 
     def _display(self, opener: Token, stream: Stream, closer: str) -> Found:
         tokens: list[Token] = []

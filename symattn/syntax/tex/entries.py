@@ -50,9 +50,9 @@ def _is_transpose(context: Context, value: Value, above: list[Node]) -> bool:
     if mark.font or context.lookup("T") is None:
         # On undeclared letters, x^T y must not pass for a power.
         return bool(mark.font or value.rank or not any(map(str.isdigit, value.text.split())))
-    if value.rank == 2:
+    if value.rank == 2 and value.shape[0] == value.shape[1]:
         raise two_ways("^T, where T is a variable,", r"^\top", "the product out", mark.token)
-    return value.rank == 1
+    return value.rank > 0
 
 
 def _subscripts(value: Value, below: list[Node]) -> list[list[Node]]:
@@ -61,7 +61,7 @@ def _subscripts(value: Value, below: list[Node]) -> list[list[Node]]:
         return parts
     singles: list[list[Node]] = []
     for node in below:
-        if node.kind in (LETTER, DIGIT) or node.text in (*_WHOLE, "("):
+        if node.kind in (LETTER, DIGIT) or node.text in _WHOLE:
             singles.append([node])
         elif singles and (node.text == "'" or (node.text == "^" and len(below) > 2)):
             singles[-1].append(node)
@@ -80,7 +80,7 @@ def entry(context: Context, value: Value, below: list[Node], at: Token) -> Value
         raise TexError(f"{value.kind} does not take {len(parts)} subscripts", at)
     if len(parts) == 2 and flat(parts[0]) in _WHOLE:
         column = entry(context, transposed(value, at), parts[1], at)
-        return replace(column, is_matrix_row=False)
+        return replace(column, is_row=False, is_matrix_row=False)
     if len(parts) == 2 and flat(parts[1]) in _WHOLE:
         parts.pop()
     places = [position(context, part, value.shape, axis, at) for axis, part in enumerate(parts)]
@@ -88,7 +88,8 @@ def entry(context: Context, value: Value, below: list[Node], at: Token) -> Value
         f"{value.within(ATOM)}[{', '.join(places)}]",
         shape=value.shape[len(parts) :],
         is_nonnegative=value.is_nonnegative,
-        is_matrix_row=len(parts) < value.rank and not value.text[0].islower(),
+        is_row=len(parts) < value.rank and context.is_flat,
+        is_matrix_row=len(parts) < value.rank,
     )
 
 
@@ -97,6 +98,9 @@ def position(
 ) -> str:
     """One subscript, counted from 0."""
     size, mentioned = context.sizes.resolved(shape[axis]), len(context.mentions)
+    if nodes and (nodes[0].text == "-" or (len(nodes) == 1 and nodes[0].text in ("(", "["))):
+        cause = "papers give such a subscript other meanings, as the rank or all but one entry"
+        raise TexError(f"{cause}; write the position plainly", nodes[0].token)
     subscript = context.term(nodes, at)
     at = nodes[0].token
     if subscript.linear is None:

@@ -14,15 +14,14 @@ from symattn.syntax.tex.context import Context, FreeIndex, Index
 from symattn.syntax.tex.declared import Declared, cause_of
 from symattn.syntax.tex.macros import Macros
 from symattn.syntax.tex.names import survey
+from symattn.syntax.tex.spellings import INDEX_LETTERS
 from symattn.syntax.tex.statements import CHAIN, OR, Clause, Link, Statements, implied
-from symattn.syntax.tex.tokens import Source, TexError, Token, tokenize
+from symattn.syntax.tex.tokens import Source, TexError, Token, tokenize, two_ways
 from symattn.syntax.tex.trees import Cursor, Node, tree
 from symattn.syntax.tex.values import Value
 from symattn.syntax.tokens import MAX_LENGTH, is_latex, standard_name
 
 MAX_TOKENS = 20_000
-# Only these are taken to run over all entries when nothing says so. x_n may well be the last.
-_INDEX_LETTERS = ("i", "j", "k", "l", "ell")
 Read = TypeVar("Read")
 
 
@@ -109,18 +108,47 @@ def read_formula(formula: Formula, scope: Scope, company: Company, is_goal: bool
     free: dict[str, FreeIndex] = {}
     while True:
         try:
-            return shallow(lambda: _reading(formula, scope, company, is_goal, free), formula.at)
+            return shallow(lambda: _oriented(formula, scope, company, is_goal, free), formula.at)
         except FreeIndex as error:
             is_taken = error.name in free or error.name in company.assumed | scope.used
-            if is_taken or not is_goal or error.name not in _INDEX_LETTERS:
+            if is_taken or not is_goal or error.name not in INDEX_LETTERS:
                 raise
             free[error.name] = error
 
 
-def _reading(
+def _oriented(
     formula: Formula, scope: Scope, company: Company, is_goal: bool, free: dict[str, FreeIndex]
 ) -> Reading:
-    reader = Reader(formula, scope, company)
+    return by_convention(
+        lambda: Reader(formula, scope, company), lambda r: _reading(r, formula, is_goal, free)
+    )
+
+
+def by_convention(new_reader: Callable[[], Reader], read: Callable[[Reader], Read]) -> Read:
+    """Vectors are columns, unless a product such as x W says that they are rows."""
+    readings, errors, hint = list[Read](), list[TexError](), None
+    for is_flat in (False, True):
+        reader = new_reader()
+        reader.is_flat = is_flat
+        try:
+            readings.append(read(reader))
+        except FreeIndex:
+            raise
+        except TexError as error:
+            errors.append(error)
+        if (hint := hint or reader.sizes.hint_of_rows) is None:
+            break
+    if not readings:
+        raise max(errors, key=lambda error: error.token.start)
+    if hint and readings[1:]:
+        inner, outer = r"\langle A_i, B_j \rangle", r"\operatorname{outer}(A_i, B_j)"
+        raise two_ways("a product of a matrix's rows", inner, outer, hint)
+    return readings[0]
+
+
+def _reading(
+    reader: Reader, formula: Formula, is_goal: bool, free: dict[str, FreeIndex]
+) -> Reading:
     indices = {name: Index(name, 1, low=1) for name in free}
     with reader.binding(indices):
         clause = reader.statements.rows(formula.nodes, formula.at, is_goal)

@@ -10,6 +10,7 @@ from symattn.syntax.tex.names import (
     is_star,
     is_wordlike,
     key,
+    letters_in,
     name_of,
     run_of_letters,
     single_name,
@@ -17,7 +18,6 @@ from symattn.syntax.tex.names import (
 from symattn.syntax.tex.spellings import COMPARISONS, GREEK
 from symattn.syntax.tex.tokens import TexError, two_ways
 from symattn.syntax.tex.trees import (
-    LETTER,
     OPERATOR,
     SYMBOL,
     WORD,
@@ -32,6 +32,7 @@ from symattn.syntax.tex.values import Value, call
 
 
 def letter(context: Context, cursor: Cursor) -> Value:
+    before = cursor.nodes[cursor.at - 1] if cursor.at else None
     node = _word(context, cursor)
     if node.kind == OPERATOR:
         return calls.function(context, node, cursor)
@@ -44,26 +45,38 @@ def letter(context: Context, cursor: Cursor) -> Value:
     scripts = cursor.scripts()
     if name := context.declared.function(key(node, scripts)):
         return calls.defined(context, name, node, cursor, scripts)
+    if node.text == "D" and flat(scripts.below) == "KL" and cursor.next.text in ("(", "["):
+        return calls.applied(context, replace(node, text="kl"), cursor, replace(scripts, below=[]))
     value = _known(context, node, scripts)
-    following = cursor.next
-    if following.text not in ("(", "[") or following.is_set_off:
-        return value or _undeclared(context, node, scripts)
     is_number = value is not None or context.is_number(key(node, scripts))
-    is_sigma = node.text == "sigma" and not is_number and not (scripts.below or scripts.primes)
-    if is_sigma:
+    following, name = cursor.next, node.token.text
+    if following.text == "(" and node.text == "sigma" and not is_number and not scripts:
         return calls.applied(context, replace(node, text="σ"), cursor, scripts)
-    is_argument = single_name(following.inner) or len(split(following.inner, ",", ";")) > 1
-    is_plain = not is_argument or (scripts.above and flat(scripts.above) in ("T", r"\top"))
-    is_constant = node.text == "pi" or (node.text == "e" and scripts.above)
-    if is_plain and (is_number or is_constant):
-        return value or _undeclared(context, node, scripts)
-    name = node.token.text
-    raise two_ways(
-        f"{name}(...)",
-        rf"{name} \cdot (...) for a product",
-        f"let {name}(z) = ... for a function",
-        node.token,
-    )
+    is_number |= node.text == "pi" or (node.text == "e" and bool(scripts.above))
+    if following.text in ("(", "[") and not _multiplies(context, value, is_number, cursor):
+        function = f"let {name}(z) = ... for a function"
+        function = f"{name}_i for an entry" if value and value.rank else function
+        raise two_ways(f"{name}(...)", rf"{name} \cdot (...) for a product", function, node.token)
+    is_prose = node.kind == WORD and not node.font and node.text not in GREEK.values()
+    is_beside = calls.starts_factor(following) or (before and calls.starts_factor(before))
+    if is_prose and is_beside and value is None and node.text not in context.plain_names:
+        word = f"let {name}(z) = ... for a function"
+        raise two_ways(f"the word {name}", r"\cdot beside it for a factor", word, node.token)
+    return value or _undeclared(context, node, scripts)
+
+
+def _multiplies(context: Context, value: Value | None, is_number: bool, cursor: Cursor) -> bool:
+    """Whether the bracket after a letter is a factor. Nobody sets one around the x of a x."""
+    bracket = cursor.next
+    inner = bracket.inner
+    if len(split(inner, ",", ";")) > 1 or single_name(inner):
+        return False
+    if value and value.rank:
+        is_row = value.is_row != context.is_flat
+        return bracket.text == "(" and (value.rank == 2 or is_row)
+    has_parts = any(node.text in ("+", "-") for node in inner[1:])
+    has_parts |= any(node.text in calls.BIG_OPERATORS for node in inner)
+    return (has_parts or cursor.ahead(1).text in ("^", "_")) and (is_number or bracket.is_set_off)
 
 
 def _word(context: Context, cursor: Cursor) -> Node:
@@ -85,7 +98,7 @@ def _word(context: Context, cursor: Cursor) -> Node:
     cursor.pop()
     if is_increment(first.text, cursor.next):
         name = f"{first.text}_{cursor.next.text}"
-        if context.declared.has(name) or name in context.plain_names:
+        if context.declared.has_stem(name) or name in context.plain_names:
             cursor.pop()
             return replace(first, text=name)
         if not (context.lookup(first.text) or context.is_number(first.text)):
@@ -98,10 +111,11 @@ def _word(context: Context, cursor: Cursor) -> Node:
 def _known(context: Context, node: Node, scripts: Scripts) -> Value | None:
     """The longest declared name that starts here, with the remaining scripts applied."""
     below, above = scripts.below, scripts.above
-    is_running = any(part.text in context.running for part in below)
     for lower, upper in ((below, above), (below, []), ([], above), ([], [])):
         name = name_of(node.text, lower, upper, scripts.primes)
-        value = None if lower and is_running else context.lookup(name)
+        # A name that holds a running index would stand for a new thing at each step.
+        is_running = letters_in(lower + upper) & context.running.keys()
+        value = None if is_running and name not in context.running else context.lookup(name)
         if name is None or value is None:
             continue
         rest = Scripts([] if lower else below, [] if upper else above, 0, scripts.token)
@@ -130,11 +144,13 @@ def _undeclared(context: Context, node: Node, scripts: Scripts) -> Value:
         return special
     if node.font == "bold":
         raise TexError(f"{node.text} is bold here; declare it as a vector or a matrix", at)
-    for part in below:
-        known = context.lookup(part.text) if part.kind == LETTER else None
-        if known and (known.is_shifted or part.text in context.running):
-            cause = f"{node.text} has the index {part.text} as a subscript"
+    for index in sorted(letters_in(below)):
+        known = context.lookup(index)
+        if known and (known.is_shifted or index in context.running):
+            cause = f"{node.text} has the index {index} as a subscript"
             raise TexError(f"{cause}; declare it as a vector or a matrix", at)
+    if flat(below) in ("+", "-") and context.is_number(node.text):
+        raise two_ways(f"{at.text}_{flat(below)}", r"\max(x, 0)", "another letter", at)
     upper = above if is_star(above) else []
     name = name_of(node.text, below, upper, scripts.primes)
     if name is None or any(part.text in "+-" for part in below[1:]):
@@ -170,7 +186,7 @@ def _special(context: Context, node: Node, scripts: Scripts) -> Value | None:
         return scripted(context, call("eye", size, shape=(size, size)), rest)
     indices = [context.lookup(part.text) for part in below if part.text != ","]
     are_indices = bool(below) and all(index and index.linear for index in indices)
-    if node.text == "e" and below and (node.font == "bold" or (are_indices and context.has_arrays)):
+    if node.text == "e" and below and (node.font == "bold" or context.has_arrays):
         size = context.sizes.open(at)
         place = position(context, below, (size,), 0, at)
         return scripted(context, call("basis", size, place, shape=(size,)), rest)

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from symattn.syntax.tex.spellings import commands
 from symattn.syntax.tex.tokens import Stream, TexError, Token, braced, spelled
 
 MAX_EXPANSION = 20_000  # tokens, for one formula
@@ -13,17 +14,8 @@ _OPAQUE = (
     *(r"\edef", r"\xdef"),
 )
 _FRACTIONS = (r"\frac", r"\tfrac", r"\dfrac", r"\cfrac", r"\nicefrac", r"\sfrac")
-DEFINERS = frozenset(
-    (
-        *_COMMANDS,
-        *_OPAQUE,
-        r"\def",
-        r"\gdef",
-        r"\let",
-        r"\DeclareMathOperator",
-        r"\DeclarePairedDelimiter",
-    )
-)
+DEFINERS = commands("def gdef let DeclareMathOperator DeclarePairedDelimiter")
+DEFINERS |= {*_COMMANDS, *_OPAQUE}
 
 
 @dataclass(frozen=True)

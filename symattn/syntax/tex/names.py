@@ -74,6 +74,16 @@ def take_name(cursor: Cursor, may_be_word: bool = True) -> str | None:
     return None if is_power else name_of(base, scripts.below, above, scripts.primes)
 
 
+def letters_in(nodes: list[Node]) -> set[str]:
+    inner = (letter for node in nodes for letter in letters_in(node.inner))
+    return {*inner, *(node.text for node in nodes if node.kind == LETTER)}
+
+
+def index_name(nodes: list[Node]) -> str | None:
+    """A name that can run: j, j' or j_1, but not an entry such as x_j."""
+    return single_name(nodes) if len(letters_in(nodes)) == 1 else None
+
+
 def is_increment(letter: str, following: Node) -> bool:
     return letter in ("Delta", "delta") and following.kind == LETTER and not following.is_set_off
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from symattn.syntax.shapes import UndeclaredSize
 from symattn.syntax.tex.context import Context, Index
-from symattn.syntax.tex.names import single_name
+from symattn.syntax.tex.names import index_name
 from symattn.syntax.tex.spellings import COMPARISONS
 from symattn.syntax.tex.tokens import TexError, Token, two_ways
 from symattn.syntax.tex.trees import SYMBOL, Node, flat, split, unwrapped
@@ -23,6 +23,7 @@ class _Run:
     low: _End | None = None
     high: _End | None = None
     peer: list[Node] | None = None  # the i of j != i, whose size may stand in for its own
+    is_ordered: bool = False  # given by inequalities, which do not say that it is an integer
     first: Linear | None = None
     last: Linear | None = None
     index: Index = field(default_factory=lambda: Index("", 0))
@@ -38,9 +39,11 @@ class Range:
         above: list[Node],
         at: Token,
         binds_all: bool = False,
+        may_be_real: bool = False,
     ) -> None:
         self._context, self._at = context, at
         self._binds_all = binds_all  # whether both new letters of `i < j` run, as after "for all"
+        self._may_be_real = may_be_real or binds_all  # as t is in the maximum over 0 <= t <= 1
         self._runs: dict[str, _Run] = {}
         self._conditions: list[list[Node]] = []
         self._tests: list[str] = []
@@ -48,6 +51,14 @@ class Range:
             below = unwrapped(below[1:])
         head, *tails = split(below, ":")
         self._read(_items(head))
+        for condition in self._conditions if binds_all else ():
+            if not self._runs.keys() & set(map(index_name, split(condition, *COMPARISONS))):
+                raise two_ways(
+                    "a statement after a range",
+                    r"\text{ such that } before a condition",
+                    "another claim by itself",
+                    condition[0].token,
+                )
         self._conditions += tails
         if not self._runs:
             raise TexError("this names no new index; give it a letter that is not in use", at)
@@ -69,7 +80,7 @@ class Range:
         for item in items:
             sides = split(item, *COMPARISONS, r"\in")
             signs = [n.text for n in item if n.text in COMPARISONS or n.text == r"\in"]
-            name = single_name(sides[0])
+            name = index_name(sides[0])
             is_new = name is not None and name not in self._runs
             if name and is_new and signs in ([], ["="], [r"\in"]):
                 waiting.append(self._run(name, item[0].token))
@@ -112,13 +123,15 @@ class Range:
 
     def _ordered(self, sides: list[list[Node]], signs: list[str], waiting: list[_Run]) -> bool:
         """Take in `1 <= i < j <= n` or `j != i`, if it names a new index."""
-        names = [single_name(side) for side in sides]
+        names = [index_name(side) for side in sides]
         fresh = [n for n in names if n and n not in self._runs and not self._context.lookup(n)]
         if set(signs) <= _FALLING.keys():
             sides, names, signs = sides[::-1], names[::-1], [_FALLING[s] for s in signs[::-1]]
         is_rising = set(signs) <= _RISING.keys()
         if len(sides) > 2 and is_rising and not self._runs:
             fresh = [name for name in names[1:-1] if name]
+        if len(sides) == 2 and self._runs and not (waiting and fresh == names[:1]):
+            return False
         if not fresh or not signs or not (is_rising or signs == ["!="]):
             return False
         if len(sides) == 2 and len(fresh) == 2:
@@ -139,6 +152,7 @@ class Range:
             return False
         for name in fresh:
             place, run = names.index(name), self._run(name, self._at)
+            run.is_ordered = True
             if place:
                 run.low = (sides[place - 1], _RISING[signs[place - 1]])
             if place < len(signs):
@@ -185,6 +199,9 @@ class Range:
     def clauses(self) -> str:
         parts = []
         for run in self._runs.values():
+            if self._may_be_real and run.is_ordered and not (run.index.axes or run.index.is_moved):
+                cause = f"{run.name} may be real here, and claims run only through integers"
+                raise TexError(rf"{cause}; for those, write \{{a, \dots, b\}}", run.at)
             first, last, offset = run.first, run.last, run.index.offset
             if first is None or last is None:
                 size = self._size(run, needs_end=last is None)
@@ -200,7 +217,7 @@ class Range:
         """A range that is left out is that of the entries which the index picks."""
         axes = {self._context.sizes.resolved(axis) for axis in run.index.axes}
         axes = {axis for axis in axes if "\0" not in axis}
-        if not axes and run.peer and (name := single_name(run.peer)):
+        if not axes and run.peer and (name := index_name(run.peer)):
             peer = self._context.running.get(name)
             size = peer.end if peer else self._context.declared.size_of_index(name)
             axes = {size} if size and (not peer or peer.low == 1) else set()

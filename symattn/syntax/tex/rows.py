@@ -11,10 +11,10 @@ THIN = r"\,"
 _GAP = r"\quad"
 _OPERATORS = frozenset(("+", "-", "/", "*", r"\cdot", r"\times", r"\odot"))
 _JOINERS = frozenset((",", ";", ":", r"\land", r"\lor", r"\implies", r"\iff", r"\if", r"\in"))
-_JOINERS |= {r"\forall", r"\exists", r"\otherwise"}
+_JOINERS |= {"=:", ":=", r"\forall", r"\exists", r"\otherwise"}
 _PUNCTUATION = (",", ".", ";", _GAP, THIN, "&")
 _REASON = re.compile(
-    r"[(\[]?\s*(by|since|because|using|from|via|as)\b.*"
+    r"[(\[]?\s*(by|since|because|using|from|via)\b.*"
     r"|[(\[](?!\s*(if|for|when|where|with|assum|provided|unless))[^$]*[)\]]\W*",
     re.IGNORECASE | re.DOTALL,
 )
@@ -71,6 +71,8 @@ def _cleaned(tokens: list[Token]) -> list[Token]:
             stream.push(replacement)
         elif text in ("<", ">", ":", "=") and stream.take("="):
             result.append(token.saying("=" if text == "=" else text + "="))
+        elif text == "=" and stream.take(":"):
+            result.append(token.saying("=:"))
         elif (text == r"\not" or (text == "!" and token.spaced)) and stream.take("="):
             result.append(token.saying("!="))
         else:
@@ -91,6 +93,8 @@ def _replacement(token: Token, stream: Stream) -> list[Token] | None:
             return braced(inner, token)
         case text if text in spellings.WRAPPERS:
             return stream.argument(token)
+        case text if text in spellings.BOXES:
+            return braced(stream.argument(token), token)
         case r"\overset" | r"\stackrel" | r"\underset":
             label, inner = stream.argument(token), stream.argument(token)
             words = {SYMBOLS.get(part.text, part.text) for part in inner}
@@ -110,9 +114,10 @@ def _replacement(token: Token, stream: Stream) -> list[Token] | None:
                 return [token.saying(f"{token.text}{{{name}}}")]
             if token.text == r"\begin" and name in ("alignat", "alignedat"):
                 stream.argument(token)
-            elif token.text == r"\begin" and name in ("aligned", "gathered"):
-                if (place := stream.optional(token)) and spelled(place) not in set("tbc"):
-                    return [token.saying("["), *place, token.saying("]")]
+            has_option = token.text == r"\begin" and name in ("aligned", "gathered")
+            place = stream.optional(token) if has_option else None
+            if place and spelled(place) not in set("tbc"):
+                return [token.saying("["), *place, token.saying("]")]
             return []
     return None
 
@@ -125,7 +130,7 @@ def _text(command: Token, stream: Stream, result: list[Token]) -> None:
         rest = []
         while stream.peek() not in ("", r"\\", r"\end"):
             rest.append(next(stream))
-        if not any(SYMBOLS.get(t.text, t.text) in COMPARISONS for t in rest):
+        if not any(SYMBOLS.get(t.text, t.text) in COMPARISONS | _OPERATORS for t in rest):
             return
         stream.push(rest)
     pieces: list[list[Token]] = [[]]
@@ -141,7 +146,7 @@ def _text(command: Token, stream: Stream, result: list[Token]) -> None:
             replacement += piece
         elif words.lower() in spellings.KEYWORDS:
             replacement.append(command.saying(spellings.KEYWORDS[words.lower()]))
-        elif re.search(r"\w \w", spelled(piece)) or words in ("where", "with", "then", "so"):
+        elif re.search(r"\w \w", spelled(piece)) or words in ("where", "with", "then", "so", "as"):
             raise TexError(f"the words {spelled(piece)!r} are not read", command)
         elif words:
             replacement += [command.saying(r"\mathrm"), *braced(piece, command)]
@@ -193,6 +198,13 @@ def _starts_anew(cells: list[Token], last: Token, has_relation: bool) -> bool:
     first = cells[0]
     if last.text in _OPERATORS | COMPARISONS | _JOINERS or first.text in COMPARISONS | _JOINERS:
         return first.text == r"\forall" and len(cells) > 1 and _is_prefix(cells)
+    if first.text not in _OPERATORS and not _has_relation(cells):
+        raise two_ways(
+            "a row with no relation of its own",
+            r"\cdot before it to continue a product",
+            "its relation on the same row",
+            first,
+        )
     if first.text not in _OPERATORS:
         return True
     if first.text == "-" and has_relation and _has_relation(cells):

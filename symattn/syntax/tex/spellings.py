@@ -19,7 +19,8 @@ SYMBOLS = {
     **_each("!=", r"\ne \neq ≠"),
     **_each("<", r"\lt"),
     **_each(">", r"\gt"),
-    **_each(":=", r"\coloneqq \triangleq \eqqcolon \doteq \defeq \equiv ≔"),
+    **_each(":=", r"\coloneqq \triangleq \defeq ≔"),
+    **_each("=:", r"\eqqcolon ≕"),
     **_each("-", "− –"),
     **_each(r"\cdot", r"· ⋅ \cdotp"),
     **_each(r"\times", "×"),
@@ -37,7 +38,7 @@ SYMBOLS = {
     **_each(r"\langle", "⟨"),
     **_each(r"\rangle", "⟩"),
     **_each(r"\dots", r"\ldots \cdots \dotsc …"),
-    **_each(r"\infty", "∞"),
+    **_each(r"\infty", r"\infin ∞"),
     **_each(r"\in", "∈"),
     **_each(r"\sum", "∑"),
     **_each(r"\setminus", r"\backslash"),
@@ -64,12 +65,14 @@ KEYWORDS = {
     **_each(r"\otherwise", "otherwise else o.w"),
     **_each(":", "suchthat s.t"),
 }
-GREEK = {
-    f"\\{name}": name
-    for name in words("""alpha beta gamma delta epsilon zeta eta theta vartheta iota kappa lambda mu nu xi
-    pi rho varrho sigma varsigma tau upsilon phi varphi chi psi omega Gamma Delta Theta Lambda Xi Pi
-    Sigma Upsilon Phi Psi Omega ell""")
-} | {r"\varepsilon": "eps"}
+_LETTERS = words(
+    """alpha beta gamma delta epsilon zeta eta theta vartheta iota kappa lambda mu nu xi pi rho
+    varrho sigma varsigma tau upsilon phi varphi chi psi omega Gamma Delta Theta Lambda Xi Pi Sigma
+    Upsilon Phi Psi Omega ell"""
+)
+GREEK = {f"\\{name}": name for name in _LETTERS} | {r"\varepsilon": "eps"}
+# Only these are taken to run over all entries when nothing says so. x_n may well be the last.
+INDEX_LETTERS = words("i j k l ell")
 ACCENTS = {
     **_each("hat", r"\hat \widehat"),
     **_each("tilde", r"\tilde \widetilde"),
@@ -79,7 +82,8 @@ ACCENTS = {
 }
 FONTS = {
     **_each("bold", r"\mathbf \bm \boldsymbol \pmb \textbf \vec \mathbfit \symbf"),
-    **_each("upright", r"\mathrm \mathsf \mathtt \mathit \mathnormal \textsc \texttt \textsf"),
+    **_each("upright", r"\mathrm \mathsf \mathtt \textsc \texttt \textsf"),
+    **_each("italic", r"\mathit \mathnormal"),
     **_each("cal", r"\mathcal \mathscr"),
     **_each("blackboard", r"\mathbb \mathbbm \mathds"),
 }
@@ -88,10 +92,11 @@ TEXTS = commands("text textrm textit textnormal textup mbox hbox emph")
 UNSEEN = commands(
     """displaystyle textstyle scriptstyle limits nolimits nonumber notag ! negthinspace allowbreak
     qedhere relax protect xspace middle small footnotesize scriptsize normalsize mathstrut strut
-    displaybreak mathop mathrel mathbin mathord mathopen mathclose"""
+    qed square blacksquare displaybreak mathop mathrel mathbin mathord mathopen mathclose"""
 )
 UNSEEN_WITH_ARGUMENT = commands("label tag color vspace phantom hphantom vphantom")
-WRAPPERS = commands("ensuremath boxed smash mathclap mathllap mathrlap lefteqn")
+WRAPPERS = commands("ensuremath lefteqn")
+BOXES = commands("boxed smash mathclap mathllap mathrlap")
 NARROW_SPACES = commands(", : > thinspace medspace")
 WIDE_SPACES = commands("; thickspace enspace") | {"\\ ", "~"}
 GAPS = commands("quad qquad hspace")
@@ -104,20 +109,14 @@ ROW_ENVIRONMENTS = words(
 )
 
 # Functions, by their names in lower case and without hyphens.
-ENTRYWISE = {
-    **{
-        name: name
-        for name in words("""exp log sin cos tan tanh sinh cosh erf sigmoid logit softplus relu gelu silu
-        sign abs sqrt floor ceil asin acos atan""")
-    },
-    **{"ln": "log", "arcsin": "asin", "arccos": "acos", "arctan": "atan", "sgn": "sign"},
-}
-FUNCTIONS = {
-    **ENTRYWISE,
-    **{
-        name: name
-        for name in words("""max min softmax logsumexp entropy kl layernorm rmsnorm trace diag mean clip
-        attn outer len sum prod psd""")
-    },
-    **{"lse": "logsumexp", "tr": "trace"},
-}
+_ON_ENTRIES = words(
+    """exp log sin cos tan tanh sinh cosh erf sigmoid logit softplus relu gelu silu sign abs sqrt
+    floor ceil asin acos atan"""
+)
+_ON_ARRAYS = words(
+    """max min softmax logsumexp entropy kl layernorm rmsnorm trace diag mean clip attn outer len
+    sum prod psd"""
+)
+ENTRYWISE = {name: name for name in _ON_ENTRIES} | {"ln": "log", "sgn": "sign"}
+ENTRYWISE |= {"arcsin": "asin", "arccos": "acos", "arctan": "atan"}
+FUNCTIONS = ENTRYWISE | {name: name for name in _ON_ARRAYS} | {"lse": "logsumexp", "tr": "trace"}

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 
 from symattn.syntax.tex.context import Context
-from symattn.syntax.tex.names import single_name
+from symattn.syntax.tex.names import index_name, single_name
 from symattn.syntax.tex.ranges import Range
 from symattn.syntax.tex.rows import NEW_ROW
 from symattn.syntax.tex.spellings import COMPARISONS
@@ -86,6 +86,8 @@ class Statements:
             words = {nodes[n].text == r"\exists" for n in places}
             if len(words) > 1:
                 raise two_ways("this order of quantifiers", r"\forall first", r"\exists first", at)
+            for start, stop in pairwise([*places, len(nodes)]):
+                _refuse_second_claim(nodes[start + 1 : stop], is_last=stop == len(nodes))
             last = places[-1]
             head = _trimmed(nodes[last + 1 :])
             return self._quantified(nodes[last], head, nodes[:last], is_goal)
@@ -131,6 +133,11 @@ class Statements:
 
     def _implication(self, nodes: list[Node], is_goal: bool) -> Clause:
         arrows = [node for node in nodes if node.text in (r"\implies", r"\iff")]
+        joiners = [node for node in nodes if node.text in (r"\implies", r"\iff", r"\lor")]
+        if joiners and sum(map(_is_statement, split(nodes, ",", ";"))) > 1:
+            raise two_ways(
+                "a comma beside this word", "(A, B) before it", "A by itself", joiners[0].token
+            )
         if not arrows:
             return self._connected(nodes, is_goal)
         at, parts = arrows[0].token, split(nodes, r"\implies", r"\iff")
@@ -203,7 +210,7 @@ class Statements:
             return [_whole(f"psd({self._context.term(nodes[1:], at).text})", CHAIN, at)]
         if any(node.text == r"\in" for node in nodes):
             return self._member(nodes, may_be_empty)
-        return [self._chain(nodes)]
+        return [self._chain(_without_naming(nodes))]
 
     def _member(self, nodes: list[Node], may_be_empty: bool) -> list[Clause]:
         (subject, region, *others), at = split(nodes, r"\in"), nodes[0].token
@@ -263,6 +270,30 @@ def implied(tests: list[Clause], clause: Clause) -> Clause:
 
 def _sign(node: Node) -> str:
     return "==" if node.text == "=" else node.text
+
+
+def _refuse_second_claim(head: list[Node], is_last: bool) -> None:
+    """After `A if x > 0,` may come one more condition, or a statement of its own."""
+    for item in split(split(head, ":")[0], ",", ";", r"\land")[1:]:
+        sides = split(item, *COMPARISONS)
+        if len(sides) > 1 and not (is_last and any(map(index_name, sides))):
+            raise two_ways(
+                "a statement after a condition",
+                "it as an assumption",
+                "it as a claim by itself",
+                item[0].token,
+            )
+
+
+def _without_naming(nodes: list[Node]) -> list[Node]:
+    """`c := a < b` and `a < b =: c` say a < b, and name a side."""
+    first, *after = split(nodes, ":=")
+    *before, last = split(nodes, "=:")
+    for name, rest in ((first, after), (last, before)):
+        is_named = len(rest) == 1 and single_name(name) and _is_statement(rest[0])
+        if is_named and flat(name) not in flat(rest[0]):
+            return _without_naming(rest[0])
+    return nodes
 
 
 def _trimmed(nodes: list[Node]) -> list[Node]:

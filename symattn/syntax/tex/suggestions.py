@@ -128,7 +128,7 @@ def _guesses(clues: _Clues, stated: Shapes) -> Iterator[Shapes]:
         yield shapes | {name: stated[name] for name in clues.names & stated.keys()}
         yield shapes
         yield shapes | {name: shape(name, len(ix), other) for name, ix in clues.picked.items()}
-    for name in sorted(shapes.keys() - clues.picked.keys())[:6]:
+    for name in sorted(n for n in shapes if n.islower() and n not in clues.picked)[:6]:
         yield {other: sizes for other, sizes in shapes.items() if other != name}
 
 

@@ -1,5 +1,6 @@
 """Sums, products and their factors, with the precedence that readers give them."""
 
+import re
 from dataclasses import replace
 
 from symattn.syntax.tex import calls, letters
@@ -8,6 +9,7 @@ from symattn.syntax.tex.context import Context, Index
 from symattn.syntax.tex.entries import scripted
 from symattn.syntax.tex.names import single_name
 from symattn.syntax.tex.ranges import Range
+from symattn.syntax.tex.spellings import INDEX_LETTERS
 from symattn.syntax.tex.tokens import TexError, Token, two_ways
 from symattn.syntax.tex.trees import (
     DIGIT,
@@ -22,7 +24,6 @@ from symattn.syntax.tex.trees import (
     unwrapped,
 )
 from symattn.syntax.tex.values import (
-    SUM,
     Value,
     call,
     entrywise,
@@ -38,7 +39,7 @@ _ADVICE = {
     r"\dots": r"write a \sum or a \prod",
     r"\pm": "state each sign by itself",
     r"\infty": "leave the bound out",
-    ":=": "give a definition with let",
+    **dict.fromkeys((":=", "=:"), "give a definition with let"),
     "!": r"write a factorial with \prod",
     ",": "write a number without commas",
     **dict.fromkeys((r"\approx", r"\sim", r"\lesssim", r"\gtrsim", r"\ll"), "it is not exact"),
@@ -106,13 +107,15 @@ def _product(
     def run() -> tuple[Value, int]:
         """Factors side by side, and how many of them are vectors or matrices."""
         sign = cursor.take("-")
-        value = governed()
+        value = last = governed()
         arrays = int(value.rank > 0)
         while starts_factor(cursor.next) and not _rebinds(context, cursor, 0, indices):
-            at = cursor.next.token
+            node = cursor.next
             _refuse_touching_numbers(cursor)
             following = governed()
-            value, arrays = sizes.multiply(value, following, at), arrays + (following.rank > 0)
+            _refuse_likely_array(context, last, following, node)
+            value, last = sizes.multiply(value, following, node.token), following
+            arrays += following.rank > 0
         return negated(value) if sign else value, arrays
 
     value, arrays = run()
@@ -128,7 +131,7 @@ def _product(
                 raise two_ways("a/b c", r"\frac{a}{b} c", r"\frac{a}{b c}", cursor.next.token)
             continue
         right, more = run()
-        are_vectors = value.kind == right.kind == "a vector"
+        are_vectors = value.rank == 1 and value.kind == right.kind
         if sign.text in _BY_ENTRIES:
             if max(arrays, more) > 1 or not (value.rank and right.rank):
                 raise two_ways(f"{sign.text} here", r"(A B) \odot C", r"A (B \odot C)", at)
@@ -154,18 +157,32 @@ def _rebinds(context: Context, cursor: Cursor, skip: int, indices: list[Index]) 
 
 def _refuse_touching_numbers(cursor: Cursor) -> None:
     node, before = cursor.next, cursor.nodes[cursor.at - 1]
-    if node.kind == DIGIT and not node.font and (before.kind == DIGIT or not node.is_set_off):
-        if before.kind in (DIGIT, LETTER):
-            raise two_ways("this number", r"\cdot before it", "braces around all of it", node.token)
+    is_touching = before.kind == DIGIT or (before.kind == LETTER and not node.is_set_off)
+    if node.kind == DIGIT and not node.font and is_touching:
+        raise two_ways("this number", r"\cdot before it", "braces around all of it", node.token)
     is_script = cursor.at > 1 and cursor.nodes[cursor.at - 2].text in ("^", "_")
     if before.kind != DIGIT or is_script:
         return
     if node.text == r"\frac" and all(flat(unwrapped([cursor.ahead(n)])).isdigit() for n in (1, 2)):
         raise two_ways("a number before a fraction", "+ between them", r"\cdot", node.token)
     sign = cursor.ahead(1)
-    if node.text in "eE" and sign.text in ("-", "+") and cursor.ahead(2).kind == DIGIT:
-        if not sign.token.spaced:
-            raise two_ways("1e-5", "10^{-5}", r"1 \cdot e - 5", node.token)
+    is_signed = sign.text in ("-", "+") and not sign.token.spaced
+    if node.text in ("e", "E") and is_signed and cursor.ahead(2).kind == DIGIT:
+        raise two_ways("1e-5", "10^{-5}", r"1 \cdot e - 5", node.token)
+
+
+def _refuse_likely_array(context: Context, left: Value, right: Value, node: Node) -> None:
+    """In W x, a letter that nobody declared is seldom meant as a real number."""
+    if left.rank and right.text in context.reals:
+        name = right.text
+    elif right.rank and re.fullmatch("[A-Z](_.*)?", left.text) and left.text in context.reals:
+        name = left.text
+    else:
+        return
+    declared = f"{name} among the vectors or matrices"
+    raise two_ways(
+        f"{name} beside an array", r"\cdot between if it is a number", declared, node.token
+    )
 
 
 def factor(context: Context, cursor: Cursor) -> Value:
@@ -195,18 +212,19 @@ def factor(context: Context, cursor: Cursor) -> Value:
                 size = raised(entrywise("abs", inside), Value(f"(1/{order.text})"))
                 root = context.sizes.spread(entrywise("sign", inside), "*", size, node.token)
         return scripted(context, root, cursor.scripts())
-    if node.text == r"\norm":
+    if node.text in (r"\norm", r"\abs"):
         cursor.take("*")
-        bars = Node(GROUP, r"\|", node.token, cursor.argument(node))
+        bars = Node(
+            GROUP, "|" if node.text == r"\abs" else r"\|", node.token, cursor.argument(node)
+        )
         return calls.barred(context, bars, cursor)
     raise unexpected(node)
 
 
 def _number(context: Context, cursor: Cursor) -> Value:
     first, digits = cursor.next, ""
-    if first.font in ("bold", "blackboard") and cursor.ahead(1).kind != DIGIT:
-        if first.text == "1":
-            return letters.one(context, cursor.pop(), cursor)
+    if first.font in ("bold", "blackboard") and first.text == "1" and cursor.ahead(1).kind != DIGIT:
+        return letters.one(context, cursor.pop(), cursor)
     while (node := cursor.next).kind == DIGIT or (
         node.text == "." and "." not in digits and cursor.ahead(1).kind == DIGIT
     ):
@@ -234,7 +252,10 @@ def _fraction(context: Context, node: Node, cursor: Cursor) -> Value:
         variable = term(context, bottom[1:], at)
         if variable.text not in context.reals:
             raise TexError("a derivative is read only with respect to a real variable", at)
+        start = len(context.mentions)
         body = factor(context, cursor)
+        if not any(n == variable.text or context.lookup(n) for n in context.mentions[start:]):
+            raise TexError(f"this term does not hold {variable.text}; define it with let", at)
         if starts_factor(cursor.next) or cursor.next.text in (*_TIMES, "/"):
             raise two_ways("this derivative", "brackets around its term", "around itself", at)
         return entrywise("diff", body, variable)
@@ -247,10 +268,14 @@ def _fraction(context: Context, node: Node, cursor: Cursor) -> Value:
 
 def _big_operator(context: Context, node: Node, cursor: Cursor, is_enclosed: bool) -> Value:
     name, at, scripts = node.text.lstrip("\\"), node.token, cursor.scripts()
-    if not scripts.below:
-        raise TexError(rf"this needs an index, as in {at.text}_{{j=1}}^n", at)
+    below = scripts.below
+    if not below:
+        unbound = [x for x in sorted(context.subscripts & INDEX_LETTERS) if not context.lookup(x)]
+        if len(unbound) != 1 or scripts.above:
+            raise TexError(rf"this needs an index, as in {at.text}_{{j=1}}^n", at)
+        below = [Node(LETTER, unbound[0], at)]
     start = len(context.mentions)
-    indices = Range(context, scripts.below, scripts.above, at)
+    indices = Range(context, below, scripts.above, at, may_be_real=name in ("max", "min"))
     with indices.entered():
         inside_from = len(context.mentions)
         body, trailing = _product(context, cursor, indices.indices)
@@ -303,21 +328,21 @@ def _group(context: Context, group: Node, cursor: Cursor) -> Value:
         value = term(context, group.inner, at)
     if opener in (r"\lfloor", r"\lceil"):
         value = entrywise(opener[2:], value)
-    if opener == "{" and _shows_apart(group, value, bool(scripts)):
+    if opener == "{" and _shows_apart(group, bool(scripts)):
         raise two_ways("a group in braces, which are not printed,", "round brackets", "none", at)
     return scripted(context, value, scripts)
 
 
-def _shows_apart(group: Node, value: Value, has_scripts: bool) -> bool:
+def _shows_apart(group: Node, has_scripts: bool) -> bool:
     """Whether the page shows something else than the source groups, as with {a + b}^2."""
-    if len(split(group.inner, "+", "-")) > 1 and value.binding == SUM:
+    if len(split(group.inner, "+", "-")) > 1:
         return True
     cursor = Cursor(group.inner, group.token)
     first = cursor.pop()
     while first.kind == cursor.next.kind == DIGIT:
         cursor.pop()
     cursor.scripts()
-    if first.kind == OPERATOR:
+    if first.kind == OPERATOR and cursor.next.text == "(":
         cursor.pop()
         cursor.scripts()
     return has_scripts and bool(cursor.next.text)

@@ -8,10 +8,12 @@ from symattn.syntax.tex import spellings
 from symattn.syntax.tex.rows import THIN, joined
 from symattn.syntax.tex.spellings import COMPARISONS, FUNCTIONS, GREEK
 from symattn.syntax.tex.tokens import Stream, TexError, Token, two_ways
+from symattn.syntax.tokens import is_name
 
 MAX_DEPTH = 40
 LETTER, WORD, OPERATOR = "letter", "word", "operator"
 DIGIT, GROUP, SYMBOL = "digit", "group", "symbol"
+_NOT_NAMED = (r"\sum", r"\prod", r"\sqrt", r"\abs")
 _BARS = ("|", r"\|")
 _SIDED = {
     **{rf"\l{name}": (r"\left", bar) for name, bar in zip(("vert", "Vert"), _BARS, strict=True)},
@@ -154,11 +156,10 @@ def _close(opened: list[_Open], token: Token) -> None:
     if not opened or token.text not in _CLOSERS.get(node.text, [node.text.replace("begin", "end")]):
         raise TexError(f"this {token.text} does not close the bracket before it", token)
     siblings = opened[-1].node.inner
-    if node.text in _BARS and not top.side and flat(node.inner[:1]) in ("+", "-"):
-        if any(sibling.text == node.text for sibling in siblings) and siblings[-1].kind != SYMBOL:
-            raise two_ways(
-                "this run of bars", r"\left| and \right| to nest", r"\cdot between two", token
-            )
+    is_signed = node.text in _BARS and not top.side and flat(node.inner[:1]) in ("+", "-")
+    follows_term = is_signed and siblings and siblings[-1].kind != SYMBOL
+    if follows_term and any(sibling.text == node.text for sibling in siblings):
+        raise two_ways("this run of bars", r"\left| and \right| to nest", r"\cdot between", token)
     siblings.append(replace(node, closer=token.text))
 
 
@@ -168,7 +169,7 @@ def _leaf(token: Token, is_set_off: bool) -> Node:
         kind, text = LETTER, GREEK[text]
     elif len(text) == 1 and unicodedata.category(text) in ("Lu", "Ll"):
         kind, text = LETTER, greek_name(text)
-    elif text[0] == "\\" and text[1:] in FUNCTIONS and text not in (r"\sum", r"\prod", r"\sqrt"):
+    elif text[0] == "\\" and text[1:] in FUNCTIONS and text not in _NOT_NAMED:
         kind, text = OPERATOR, text[1:]
     else:
         kind = DIGIT if text in set("0123456789") else SYMBOL
@@ -220,12 +221,16 @@ def _applied(command: str, nodes: list[Node], token: Token) -> list[Node]:
         return [replace(first, text=f"{first.text}_{spellings.ACCENTS[command]}"), *nodes[1:]]
     font = spellings.FONTS.get(command)
     is_word = re.fullmatch(r"[^\W\d][\w-]*", word) and "_" not in (node.text for node in nodes)
+    if font == "italic" and len(nodes) > 1 and is_name(word) and not function_named(word):
+        return [Node(WORD, word, token, font=font)]
     if font is None or (is_word and len(nodes) > 1 and function_named(word)):
         return [Node(OPERATOR, word, token)]
     if font == "upright" and is_word and len(nodes) > 1:
         return [Node(WORD, word, token)]
     if font == "upright" and len(nodes) > 1:
         raise TexError(f"{word} in {command} is neither a name nor a function", token)
+    if font == "italic":
+        return nodes
     return _in_font(nodes, font)
 
 

@@ -89,6 +89,7 @@ class Sizes:
     def __init__(self) -> None:
         self._open: dict[str, Token] = {}
         self._found: dict[str, str] = {}
+        self.hint_of_rows: Token | None = None  # a product that suggests that vectors are rows
 
     def open(self, at: Token) -> str:
         size = f"\0{len(self._open)}\0"
@@ -172,24 +173,20 @@ class Sizes:
         return self.spread(left, "/", right, at)
 
     def multiply(self, left: Value, right: Value, at: Token) -> Value:
-        """Side by side. Vectors are columns."""
+        """Side by side."""
         if not (left.rank and right.rank):
             return self.spread(left, "*", right, at)
         is_column = left.rank == 1 and not left.is_row
         if is_column and right.is_row:
             if left.is_matrix_row and right.is_matrix_row:
-                raise two_ways(
-                    "a product of a matrix's rows",
-                    r"\langle A_i, B_j \rangle",
-                    r"\operatorname{outer}(A_i, B_j)",
-                    at,
-                )
+                self.hint_of_rows = at
             return call("outer", left, right, shape=left.shape + right.shape)
         if right.rank == 1 and left.kind == right.kind:
             raise two_ways("a product of two vectors", r"x^\top y", r"x \odot y", at)
         if is_column or right.is_row:
+            self.hint_of_rows = at
             cause = f"cannot multiply {left.kind} by {right.kind}"
-            raise TexError(rf"{cause}; vectors are columns, so write x^\top W or W x", at)
+            raise TexError(f"{cause}; a formula takes all vectors as columns, or all as rows", at)
         return self.contract(left, right, at)
 
     def contract(self, left: Value, right: Value, at: Token) -> Value:

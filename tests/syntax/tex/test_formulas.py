@@ -109,7 +109,7 @@ A \le B ==> two ways
 A + c = B ==> two ways
 \exp(A) = B ==> two ways
 \sigma(x) \le 1 ==> two ways
-X_i X_i^\top = W ==> two ways
+X_i X_1^\top = X_1 X_i^\top ==> two ways
 f(a) \le f ==> two ways
 O(n + 1) \ge 0 ==> two ways
 \Delta a \le 1 ==> two ways
@@ -149,7 +149,7 @@ z^T z \ge 0 ==> declare it a vector
 \mathbf{z} \ge 0 ==> is bold
 \|x - \hat{x}\| \ge 0 ==> declare x_hat
 x + u \ge 0 ==> sizes n and d differ
-x W = y ==> vectors are columns
+u W = W u ==> all vectors as columns
 A^{-1} = B ==> no inverse
 \mathbb{E}[a] \ge 0 ==> no probability
 a \approx b ==> not exact
