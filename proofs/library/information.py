@@ -9,7 +9,8 @@ def lemmas(p: symattn.Proof) -> None:
     first = ["p >= 0", "sum(p) == 1"]
     both = [*first, "q > 0", "sum(q) == 1"]
 
-    gibbs = p.have("0 <= kl(p, q)", "Gibbs' inequality", assume=both, name="gibbs")
+    jensen = p.have("p @ log(x) <= log(p @ x)", assume=["p > 0", "sum(p) == 1", "x > 0"])
+    p.have("0 <= kl(p, q)", "Gibbs' inequality", assume=both, name="gibbs")
     p.have(
         "sum(a)*log(sum(a)/sum(b)) <= sum(a*log(a/b))",
         "the log sum inequality",
@@ -40,7 +41,7 @@ def lemmas(p: symattn.Proof) -> None:
         "-log(p @ p) <= entropy(p)",
         "Jensen's inequality for the collision entropy",
         assume=["p > 0", "sum(p) == 1"],
-        multiplier="p - p**2/(p @ p)",
+        using=[jensen.at(x="p")],
         name="collision-entropy",
     )
     p.have(
@@ -58,7 +59,7 @@ def lemmas(p: symattn.Proof) -> None:
 
     curved = p.have("3*(u - v)**2/(2*u + 4*v) <= u*log(u/v) - u + v", assume=["u > 0", "v > 0"])
     quotients = p.have("sum(3*(p - q)**2/(2*p + 4*q)) <= kl(p, q)", assume=both, using=[curved])
-    titu = p.have("sum(a)**2/sum(b) <= sum(a**2/b)", assume="b > 0")
+    titu = p.have("sum(a)**2/2 <= sum(a**2/b)", assume=["b > 0", "sum(b) == 2"])
     p.have(
         "norm(p - q, 1)**2/2 <= kl(p, q)",
         "Pinsker's inequality",
@@ -76,17 +77,17 @@ def lemmas(p: symattn.Proof) -> None:
     curvature = p.have(
         "tilted @ x**2 - (tilted @ x)**2 <= R/4", assume=positive, using=[variance.at(q="tilted")]
     )
-    slope = p.have(
-        "s*(tilted @ x - p @ x) <= s*t*R/4",
-        assume=[*positive, "s*t >= 0"],
-        using=[curvature],
+    drift = p.have(
+        "c*(tilted @ x - p @ x) <= c*t*R/4",
+        assume=[*positive, "c*t >= 0"],
+        using=[curvature.at(t="s*t")],
         segment={"t": "0"},
     )
     p.have(
         "log(Z) <= t*(p @ x) + t**2*R/8",
         "Hoeffding's lemma",
         assume=positive,
-        using=[slope],
+        using=[drift.at(t="s*t", c="t")],
         segment={"t": "0"},
         name="hoeffding",
     )

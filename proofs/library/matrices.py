@@ -81,10 +81,22 @@ def lemmas(p: symattn.Proof) -> None:
         name="semidefinite-cauchy-schwarz",
     )
     below = p.have("y @ H @ y <= L*(y @ y)", assume="psd(L*eye(n) - H)")
+    cancelled = p.have("s <= L*a", assume=["s**2 <= a*b", "b <= L*s", "0 <= a", "0 <= L*a"])
+    signs = p.have("0 <= L*a", assume=["0 <= a <= L*s", "s >= 0"], split="L")
+    image_form = "(H @ x) @ H @ (H @ x)"
+    symmetric = p.have("x @ H @ (H @ x) == norm(H @ x)**2", assume="psd(H)")
     p.have(
         "norm(H @ x)**2 <= L*(x @ H @ x)",
         "co-coercivity",
         assume=["psd(H)", "psd(L*eye(n) - H)"],
-        using=[form, below.at(y="x"), below.at(y="H @ x"), schwarz.at(y="H @ x")],
+        using=[
+            form,
+            below.at(y="x"),
+            below.at(y="H @ x"),
+            schwarz.at(y="H @ x"),
+            symmetric,
+            signs.at(a=xx, s="x @ x"),
+            cancelled.at(s="norm(H @ x)**2", a=xx, b=image_form),
+        ],
         name="cocoercive-matrix",
     )

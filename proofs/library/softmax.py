@@ -5,7 +5,7 @@ import symattn
 
 @symattn.script("softmax", "Softmax and log-sum-exp", origin="extension")
 def lemmas(p: symattn.Proof) -> None:
-    p.declare(vectors="x[n] y[n] v[n] h[n] s[n] w[n]", indices="i < n")
+    p.declare(vectors="x[n] y[n] v[n] h[n] s[n] w[n]", indices=["i < n", "k < n"])
     p.let("p", "softmax(x)")
     p.let("q", "softmax(y)")
     p.let("J(z)", "diag(softmax(z)) - outer(softmax(z), softmax(z))")
@@ -47,7 +47,10 @@ def lemmas(p: symattn.Proof) -> None:
     )
 
     # Each bound on the Jacobian is one on a covariance under the weights.
-    half = p.have("(max(v) - min(v))**2 <= 2*norm(v)**2")
+    two = p.have("v[i]**2 + v[k]**2 <= norm(v)**2", assume="i != k")
+    apart = p.have("(v[i] - v[k])**2 <= 2*norm(v)**2", assume="i != k", using=[two])
+    anywhere = p.have("(v[i] - v[k])**2 <= 2*norm(v)**2", using=[apart])
+    half = p.have("(max(v) - min(v))**2 <= 2*norm(v)**2", using=[anywhere])
     variance = p.have("cov(w, v, v) <= norm(v)**2/2", assume=weights, using=[half])
     widest = p.have("cov(w, v, v) <= norm(v, inf)**2", assume=weights)
     square = p.have("0 <= cov(w, v, v)", assume=weights)
@@ -61,9 +64,10 @@ def lemmas(p: symattn.Proof) -> None:
             square.at(v="(cov(w, v, v) + 1)*s - cov(w, s, v)*v"),
         ],
     )
-    roots = p.have(
-        "c <= a*b", assume=["c**2 <= u*z", "0 <= u <= a**2", "0 <= z <= b**2", "a >= 0", "b >= 0"]
-    )
+    bounded = ["c**2 <= u*z", "0 <= u <= a**2", "0 <= z <= b**2", "a >= 0", "b >= 0"]
+    product = p.have("u*z <= a**2*b**2", assume=bounded[1:3])
+    root = p.have("c <= r", assume=["c**2 <= r**2", "r >= 0"])
+    roots = p.have("c <= a*b", assume=bounded, using=[product, root.at(r="a*b")])
     parts = {"c": "cov(w, s, v)", "u": "cov(w, s, s)", "z": "cov(w, v, v)"}
     signed = [schwarz, square, square.at(v="s")]
     by_max = p.have(
@@ -129,18 +133,50 @@ def lemmas(p: symattn.Proof) -> None:
         using=[dual.at(s="p - q")],
         name="softmax-lipschitz",
     )
+    column = p.have(
+        "cov(w, basis(n, i), v) <= norm(v, inf)/2",
+        assume=weights,
+        using=[
+            schwarz.at(s="basis(n, i)"),
+            square,
+            square.at(v="basis(n, i)"),
+            widest,
+            roots.at(
+                c="cov(w, basis(n, i), v)",
+                u="w[i] - w[i]**2",
+                z=parts["z"],
+                a="1/2",
+                b="norm(v, inf)",
+            ),
+        ],
+    )
+    entry = p.have(
+        "p[i] - q[i] <= norm(x - y, inf)/2", segment={"x": "y"}, using=[column.at(**on_segment)]
+    )
+    either_way = p.have(
+        "abs(p[i] - q[i]) <= norm(x - y, inf)/2", using=[entry, entry.at(x="y", y="x")]
+    )
     p.have(
         "norm(p - q, inf) <= norm(x - y, inf)/2",
         "the Lipschitz bound of softmax",
+        using=[either_way],
         name="softmax-lipschitz-max",
     )
     smooth = p.have(
         "logsumexp(x) <= logsumexp(y) + q @ (x - y) + norm(x - y)**2/4",
         "the smoothness of log-sum-exp",
         segment={"x": "y"},
+        using=[dual.at(x="y + t*(x - y)", s="x - y")],
         name="logsumexp-smooth",
     )
-    p.have("kl(q, p) <= norm(x - y, inf)**2/2", "Hoeffding's lemma for scores", name="softmax-kl")
+    hoeffding = p.have("log(w @ exp(v)) <= w @ v + (max(v) - min(v))**2/8", assume=weights)
+    width = p.have("(max(v) - min(v))**2 <= 4*norm(v, inf)**2")
+    p.have(
+        "kl(q, p) <= norm(x - y, inf)**2/2",
+        "Hoeffding's lemma for scores",
+        using=[hoeffding.at(w="q", v="x - y"), width.at(v="x - y")],
+        name="softmax-kl",
+    )
     gap = p.have(
         "logsumexp(y) + q @ (x - y) + norm(p - q)**2 <= logsumexp(x)",
         using=[tangent.at(x="y", y="x - 2*(p - q)"), smooth.at(x="x - 2*(p - q)", y="x")],

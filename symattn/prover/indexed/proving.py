@@ -7,7 +7,7 @@ from symattn.kernel.errors import Unable
 from symattn.kernel.evidence import Evident
 from symattn.kernel.operators import ANY, FALSE, NONPOSITIVE, POSITIVE, ZERO, has_sign
 from symattn.kernel.rules import Theorem
-from symattn.kernel.terms import INDEX, Formula, Signs, ends, is_whole_range, num, opened
+from symattn.kernel.terms import INDEX, REAL, Formula, Signs, ends, is_whole_range, num, opened
 from symattn.library.lemmas import Lemma, library
 from symattn.prover.budget import Search
 from symattn.prover.hints import Hints
@@ -135,6 +135,8 @@ class IndexedProving:
         variables = sorted(
             {x for term in (*formulas, *hints.terms) for x in term.free}, key=lambda x: x.name
         )
+        own = {x for formula in formulas for x in formula.free}
+        self._parameter = next((x for x in variables if x.op == REAL and x not in own), None)
         steps = [Lemma.of_step(theorem) for theorem, _ in hints.lemmas]
         shared = Shared(
             search,
@@ -186,7 +188,7 @@ class IndexedProving:
         )
         setting.support(goal.term, term)
         if hints.segment:
-            found = segments.along(own, hints.segment)
+            found = segments.along(own, hints.segment, self._parameter)
         elif hints.induction:
             found = induction.on(own, hints.induction)
         else:

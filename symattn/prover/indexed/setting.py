@@ -66,6 +66,7 @@ class Setting:
         self.proved: ChainMap[Formula, Theorem] = (
             parent.proved.new_child() if parent else ChainMap()
         )
+        self.inside_of: frozenset[str] = parent.inside_of if parent else frozenset()  # tactics
         self.failed: dict[Formula, list[Effort]] = {}
         self._notes: dict[object, Any] = {}
 

@@ -2,18 +2,26 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
+from itertools import combinations
 
 from symattn.kernel.errors import Unable
 from symattn.kernel.operators import NONNEGATIVE, POSITIVE, has_sign
 from symattn.kernel.rules import Theorem
-from symattn.kernel.terms import Formula, Term, bind, ends, num, opened, product, rebuilt
+from symattn.kernel.terms import Formula, Term, bind, ends, num, opened, product, rebuilt, total
 from symattn.prover.indexed.abstraction import axiom
 from symattn.prover.indexed.bounds.absolute import of_absolute
 from symattn.prover.indexed.bounds.base import Bound, Wanted
 from symattn.prover.indexed.bounds.convex import by_convexity
 from symattn.prover.indexed.bounds.known import Stated, by_lemmas, by_sign
 from symattn.prover.indexed.collecting import is_weight
-from symattn.prover.indexed.forms import absolute, is_root, negated, opaque_parts, operators_in
+from symattn.prover.indexed.forms import (
+    absolute,
+    is_root,
+    negated,
+    opaque_parts,
+    operators_in,
+    summands,
+)
 from symattn.prover.indexed.grounding import bounds_on_terms, ground, may_be_within, places_for
 from symattn.prover.indexed.logic import attained
 from symattn.prover.indexed.quadratic import semidefinite_forms
@@ -104,6 +112,7 @@ class Bounds:
         if term.op == "add":
             for n in range(len(term.args)):
                 yield from self._lifted(wanted, n, True, [])
+            yield from self._grouped(wanted)
         elif term.op == "mul" and not is_weight(term):
             for n, arg in enumerate(term.args):
                 others = product(term.args[:n] + term.args[n + 1 :])
@@ -123,6 +132,26 @@ class Bounds:
         elif term.op in ("sum", "greatest"):
             if len(wanted.setting.indices) < len(self._top.indices) + _DEEPEST:
                 yield from self._under(wanted)
+
+    def _grouped(self, wanted: Wanted) -> Iterator[Bound]:
+        """A lemma or a fact may be about two or three of the summands together."""
+        parts = summands(wanted.term)
+        places = [n for n, part in enumerate(parts) if opaque_parts(part)][:5]
+        for chosen in (*combinations(places, 2), *combinations(places, 3)):
+            rest = [part for n, part in enumerate(parts) if n not in chosen]
+            for flips in (False, True) if rest else ():
+                group = wanted.on(
+                    total(negated(parts[n]) if flips else parts[n] for n in chosen), not flips
+                )
+                stated = () if flips else self.stated(wanted.setting).bounds(group)
+                for bound in (*stated, *by_lemmas(group)):
+                    new = total([*rest, negated(bound.term) if flips else bound.term])
+
+                    def prove(bound: Bound = bound, new: Term = new) -> Theorem:
+                        hidden = [min(p, negated(p), key=lambda t: t.size) for p in parts]
+                        return wanted.follows(new, [bound.prove()], [*hidden, bound.term])
+
+                    yield Bound(new, prove, bound.cost, bound.source)
 
     def _lifted(
         self, wanted: Wanted, n: int, rising: bool, signs: list[Formula], keeps_sign: bool = False

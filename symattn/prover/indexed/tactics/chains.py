@@ -75,7 +75,7 @@ class _Chains:
         with suppress(Unable):
             if weight(simplest := normal_form(setting, goal.term)) <= 1.5 * weight(goal.term):
                 expanded = _forms(simplest)[:1]
-        for form in (*_forms(goal.term), *expanded):
+        for form in (*_forms(goal.term), *expanded, *_forms(collected(goal.term))[:1]):
             wanted = Wanted(setting, goal.term, False)
             self._offer(
                 start

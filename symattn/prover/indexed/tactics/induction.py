@@ -39,10 +39,7 @@ def _binders(term: Term) -> list[Term]:
 
 
 def by_induction(goal: Goal) -> Theorem | None:
-    if goal.effort.depth < 2 or any(
-        x.op == INTEGER and x.name not in goal.setting.search.taken and x.name[0] == "m"
-        for x in goal.term.free
-    ):
+    if goal.effort.depth < 2 or "induction" in goal.setting.inside_of:
         return None
     for n in _counters(goal):
         with suppress(Unable):
@@ -84,6 +81,7 @@ def on(goal: Goal, n: Term) -> Theorem:
     claim = replace(goal.fact, {n: m})
     for low in _starts(setting, goal.term, n):
         _, inner = setting.inside(low, n + 1, m)
+        inner.inside_of |= {"induction"}
         if inner.allows(claim):
             general = bind("all", m, low, n + 1, claim)
             setting.search.tried("by induction on {} from {}", n, low)

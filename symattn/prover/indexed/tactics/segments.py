@@ -21,10 +21,8 @@ from symattn.prover.indexed.setting import Goal, Setting, assume
 def by_segment(goal: Goal) -> Theorem | None:
     if goal.effort.depth < 3 or not goal.is_inequality or not aggregates(goal.term):
         return None
-    if any(
-        x.name.startswith("t") and x.name not in goal.setting.search.taken for x in goal.term.free
-    ):
-        return None  # we are on a segment already
+    if "segment" in goal.setting.inside_of:
+        return None
     for start in _starts(goal):
         with suppress(Unable):
             return along(goal, start)
@@ -48,10 +46,10 @@ def _starts(goal: Goal) -> Iterator[dict[Term, Term]]:
             yield {x: value}
 
 
-def along(goal: Goal, start: dict[Term, Term]) -> Theorem:
+def along(goal: Goal, start: dict[Term, Term], parameter: Term | None = None) -> Theorem:
     """Move the variables together from these values, at t = 0, to their own, at t = 1."""
     setting, zero, one = goal.setting, num(0), num(1)
-    t, between = setting.noted("segment", lambda: _between(setting))
+    t, between = setting.noted("segment", lambda: _between(setting, parameter))
     moving = {
         x: entrywise(lambda a, b: a + t * (b - a), value, as_vector(x) if x.shape else x)
         for x, value in start.items()
@@ -87,8 +85,10 @@ def along(goal: Goal, start: dict[Term, Term]) -> Theorem:
     )
 
 
-def _between(setting: Setting) -> tuple[Term, Setting]:
-    t = variable(setting.new_name("t"))
+def _between(setting: Setting, parameter: Term | None) -> tuple[Term, Setting]:
+    t = parameter or variable(setting.new_name("t"))
     samples = setting.samples.having(t, np.random.default_rng(3).random(setting.samples.count))
     limits = [has_sign(t - num(0), POSITIVE), has_sign(num(1) - t, POSITIVE)]
-    return t, setting.knowing(map(assume, limits), samples)
+    between = setting.knowing(map(assume, limits), samples)
+    between.inside_of |= {"segment"}
+    return t, between
