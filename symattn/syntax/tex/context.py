@@ -9,7 +9,7 @@ from itertools import count
 from symattn.syntax.tex.declared import Declared
 from symattn.syntax.tex.names import look
 from symattn.syntax.tex.tokens import TexError, Token, two_ways
-from symattn.syntax.tex.trees import Cursor, Node
+from symattn.syntax.tex.trees import LETTER, Cursor, Node
 from symattn.syntax.tex.values import Sizes, Value, of_linear
 
 
@@ -68,6 +68,21 @@ class Context(ABC):
             return self.running[name].value
         value = self.declared.value(name) if name else None
         return replace(value, is_row=True) if value and value.rank == 1 and self.is_flat else value
+
+    def integer(self, nodes: list[Node], around: Token) -> Value:
+        """A term, with a `linear` if it is made of integers. One such as 2^k is one unknown."""
+        start = len(self.mentions)
+        value = self.term(nodes, around)
+        running = {index.name for index in self.running.values()}
+        parts = (self.declared.value(n) for n in self.mentions[start:] if n not in running)
+        is_run_together = len(nodes) > 1 and all(node.kind == LETTER for node in nodes)
+        if value.linear is not None or value.rank or is_run_together:
+            return value
+        if all(part and (part.linear is not None or part.rank) for part in parts):
+            for index in self.running.values():
+                index.is_moved |= index.name in self.mentions[start:]
+            return replace(value, linear={f"({value.text})": 1})
+        return value
 
     def is_number(self, name: str) -> bool:
         return name in self.numbers or look(name) in map(look, self.plain_names)

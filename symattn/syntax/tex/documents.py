@@ -165,20 +165,19 @@ class Document:
 
     def _display(self, opener: Token, stream: Stream, closer: str) -> Found:
         tokens: list[Token] = []
+        marks: list[Token] = []  # an annotation counts inside its display too
         while token := stream.raw():
-            if MARK.match(token.text):
-                self._comments.append(token)  # on the display's first line, it is in reach too
-            elif token.text[0] == "%":
-                continue
+            if token.text[0] == "%":
+                marks += [token] if MARK.match(token.text) else []
             elif token.text == closer:
-                return Found(opener, tokens, self._taken())
+                return Found(opener, tokens, self._taken() + marks)
             elif self._is_structural(token.text):
                 stream.push(self.macros.applied(token, stream))
             elif token.text in (r"\begin", r"\end"):
                 name = stream.argument(token)
                 whole = [token, token.saying("{"), *name, token.saying("}")]
                 if token.text == r"\end" and spelled(name) == closer:
-                    return Found(opener, tokens, self._taken())
+                    return Found(opener, tokens, self._taken() + marks)
                 if spelled(name).removesuffix("*") in _DISPLAYS | {"document"}:
                     stream.push(whole)
                     break
@@ -188,6 +187,7 @@ class Document:
                 break
             else:
                 tokens.append(token)
+        stream.push(marks)
         raise TexError("this display is never closed", opener)
 
     def _inputs(self, token: Token, stream: Stream, parent: Path) -> Iterator[Found]:

@@ -7,6 +7,7 @@ from symattn.syntax.tex.tokens import TexError, Token, two_ways
 from symattn.syntax.tex.trees import DIGIT, LETTER, Node, Scripts, flat, split
 from symattn.syntax.tex.values import (
     ATOM,
+    PRODUCT,
     Value,
     entrywise,
     of_linear,
@@ -36,8 +37,13 @@ def scripted(context: Context, value: Value, scripts: Scripts) -> Value:
 def superscripted(context: Context, value: Value, above: list[Node], at: Token) -> Value:
     if _is_transpose(context, value, above):
         return transposed(value, at)
-    if above[0].text in (r"\odot", r"\circ") and above[1:] and value.rank == 1:
+    if above[0].text in (r"\odot", r"\circ") and above[1:]:
         exponent = context.term(above[1:], at)
+        if value.rank == 2:  # where ** is the matrix power
+            if exponent.constant not in range(1, 9):
+                raise TexError("a matrix's entries are raised only to 1, 2, ... or 8", at)
+            text = "*".join([value.within(ATOM)] * exponent.constant)
+            return Value(text, PRODUCT, value.shape)
         context.sizes.common(value, exponent, "take a power of", at)
         return raised(value, exponent)
     return power(value, context.term(above, at), at)
@@ -45,7 +51,7 @@ def superscripted(context: Context, value: Value, above: list[Node], at: Token) 
 
 def _is_transpose(context: Context, value: Value, above: list[Node]) -> bool:
     mark = above[0]
-    if flat(above) != "T":
+    if flat(above) != "T" or mark.font == "italic":
         return flat(above) == r"\top"
     if mark.font or context.lookup("T") is None:
         # On undeclared letters, x^T y must not pass for a power.
@@ -101,14 +107,14 @@ def position(
     if nodes and (nodes[0].text == "-" or (len(nodes) == 1 and nodes[0].text in ("(", "["))):
         cause = "papers give such a subscript other meanings, as the rank or all but one entry"
         raise TexError(f"{cause}; write the position plainly", nodes[0].token)
-    subscript = context.term(nodes, at)
+    subscript = context.integer(nodes, at)
     at = nodes[0].token
     if subscript.linear is None:
         loose = [name for name in context.mentions[mentioned:] if name in context.reals]
         if loose == [flat(nodes)]:
             raise FreeIndex(loose[0], size, at)
         advice = f"; declare {loose[0]} as an index or an integer" if loose else ""
-        raise TexError(f"a subscript is a sum of whole multiples of integers{advice}", at)
+        raise TexError(f"a subscript must be one integer{advice}", at)
     first = subscript.linear.get("", 0)
     running = {index.name: index for index in context.running.values()}
     is_known = not context.guards

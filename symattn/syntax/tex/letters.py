@@ -130,7 +130,9 @@ def _known(context: Context, node: Node, scripts: Scripts) -> Value | None:
 
 
 def _refuse_label(node: Node, above: list[Node]) -> None:
-    if (len(above) == 1 and above[0].text == "(") or (above and above[0].kind == WORD):
+    if (len(above) == 1 and above[0].text == "(") or (
+        above and above[0].kind == WORD and not above[0].font
+    ):
         written = f"{node.token.text}^{{{flat(above)}}}"
         advice = f"{written} among the declarations if it is a name"
         raise two_ways(
@@ -140,7 +142,11 @@ def _refuse_label(node: Node, above: list[Node]) -> None:
 
 def _undeclared(context: Context, node: Node, scripts: Scripts) -> Value:
     below, above, at = scripts.below, scripts.above, node.token
-    if not scripts.primes and (special := _special(context, node, scripts)):
+    if (
+        node.font != "italic"
+        and not scripts.primes
+        and (special := _special(context, node, scripts))
+    ):
         return special
     if node.font == "bold":
         raise TexError(f"{node.text} is bold here; declare it as a vector or a matrix", at)
@@ -187,8 +193,11 @@ def _special(context: Context, node: Node, scripts: Scripts) -> Value | None:
     indices = [context.lookup(part.text) for part in below if part.text != ","]
     are_indices = bool(below) and all(index and index.linear for index in indices)
     if node.text == "e" and below and (node.font == "bold" or context.has_arrays):
-        size = context.sizes.open(at)
+        is_sized = len(rest.above) == 1 and rest.above[0].text == "("
+        size = _size(context, node, rest.above if is_sized else [])
+        rest = replace(rest, above=[]) if is_sized else rest
         place = position(context, below, (size,), 0, at)
+        place = f"{size} - 1" if place == "-1" else place
         return scripted(context, call("basis", size, place, shape=(size,)), rest)
     if node.text == "delta" and are_indices and len(indices) == 2:
         first, second = (part for part in below if part.text != ",")

@@ -168,7 +168,7 @@ class Range:
 
     def _integer(self, nodes: list[Node], offset: int = 0) -> Linear:
         context = self._context
-        value = context.term(nodes, self._at) if nodes else of_linear({})
+        value = context.integer(nodes, self._at) if nodes else of_linear({})
         if value.linear is None:
             # Where entries are picked, an undeclared end may or may not be their number.
             loose = [node.text for node in nodes if node.text in context.reals]

@@ -333,6 +333,7 @@ def _prefix(nodes: list[Node]) -> tuple[list[Node], list[Node]]:
             return _trimmed(nodes[1:inner]), nodes[inner:]
     elif commas:
         head = nodes[1 : commas[-1]]
-        if not any(node.text in COMPARISONS for item in split(head, ",")[1:] for node in item):
+        later = (split(item, *COMPARISONS) for item in split(head, ",")[1:])
+        if all(len(sides) == 1 or index_name(sides[0]) for sides in later):
             return head, nodes[commas[-1] + 1 :]
     raise TexError("where does this range end? Put a colon before the statement", nodes[0].token)

@@ -123,7 +123,8 @@ def _guesses(clues: _Clues, stated: Shapes) -> Iterator[Shapes]:
         return (*picked, other, other)[:rank]
 
     has_rows = any(rank > len(clues.picked.get(n, "..")) for n, rank in clues.ranks.items())
-    for other in ("d", size) if has_rows else (size,):
+    others = [other for name in sorted(clues.names) for other in stated.get(name, ())[::-1]]
+    for other in dict.fromkeys([*others[:3], "d" if has_rows else size, size]):
         shapes = {name: shape(name, rank, other) for name, rank in clues.ranks.items()}
         yield shapes | {name: stated[name] for name in clues.names & stated.keys()}
         yield shapes

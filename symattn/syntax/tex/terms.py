@@ -223,12 +223,13 @@ def factor(context: Context, cursor: Cursor) -> Value:
 
 def _number(context: Context, cursor: Cursor) -> Value:
     first, digits = cursor.next, ""
-    if first.font in ("bold", "blackboard") and first.text == "1" and cursor.ahead(1).kind != DIGIT:
+    is_longer = cursor.ahead(1).text in set("023456789.") and cursor.ahead(1).font == first.font
+    if first.font in ("bold", "blackboard") and first.text == "1" and not is_longer:
         return letters.one(context, cursor.pop(), cursor)
     while (node := cursor.next).kind == DIGIT or (
         node.text == "." and "." not in digits and cursor.ahead(1).kind == DIGIT
     ):
-        if digits and (node.token.spaced or node.is_set_off):
+        if digits and (node.token.spaced or node.is_set_off or node.font != first.font):
             break
         digits += cursor.pop().text
     if len(digits) > MAX_DIGITS:
@@ -245,8 +246,7 @@ def _fraction(context: Context, node: Node, cursor: Cursor) -> Value:
     marks = {flat(top[:1]), flat(bottom[:1])}
     if marks in ({"d"}, {r"\partial"}) and any(n.kind in (LETTER, WORD) for n in bottom[1:2]):
         name = single_name(bottom[1:])
-        is_variable = top[0].text == "d" and not top[0].font and context.lookup("d")
-        if len(top) > 1 or name is None or is_variable:
+        if len(top) > 1 or name is None:
             advice = r"\frac{\partial}{\partial t} before a term for a derivative"
             raise two_ways("this fraction", advice, r"d \cdot t for a product", at)
         variable = term(context, bottom[1:], at)

@@ -229,7 +229,7 @@ def _applied(command: str, nodes: list[Node], token: Token) -> list[Node]:
         return [Node(WORD, word, token)]
     if font == "upright" and len(nodes) > 1:
         raise TexError(f"{word} in {command} is neither a name nor a function", token)
-    if font == "italic":
+    if font == "italic" and len(nodes) > 1:
         return nodes
     return _in_font(nodes, font)
 

@@ -3,6 +3,7 @@
 import pytest
 
 from symattn.errors import InputError
+from symattn.syntax.printing import claim_lines
 from symattn.syntax.scopes import declare
 from symattn.syntax.statements import make_claim
 
@@ -92,6 +93,13 @@ x_j > 0 \text{ for some $j$} ==> any(x[j] > 0 for j in range(n))
 [\operatorname{softmax}(x)]_j \le 1 ==> all(softmax(x)[j] <= 1 for j in range(n))
 X_{i,:}^\top u = A_{12} + (A_{:,i})_1 ==> X[i] @ u == A[0, 1] + A.T[i][0]
 \sum_j \mathbb{1}[x_j > 0] \ge \sum_j \delta_{ij} x_j ==> sum((1 if x[j] > 0 else 0) for j in range(n)) >= sum((1 if i == j else 0)*x[j] for j in range(n))
+2\mathbf{1}\mathbf{1}^\top x = y ==> outer(2*ones(n), ones(n)) @ x == y
+x^\top e_1 \le \sum x_j ==> x @ basis(n, 0) <= sum(x[j] for j in range(n))
+\sum_{j=1, j \ne k}^n x_j \ge x_k ==> all(sum(x[j] for j in range(n) if j != k) >= x[k] for k in range(n))
+\sum_{j=1, x_j = 0}^n 1 \le \sum_{j=1}^{\lfloor n/2 \rfloor} x_j ==> sum(1 for j in range(n) if x[j] == 0) <= sum(x[j] for j in range(floor(n/2)))
+u W v^\top \le \exp(X_i X_1^\top) ==> u @ W @ v <= exp(X[i] @ X[0])
+X_i X_i^\top = W ==> outer(X[i], X[i]) == W
+c := x_1 \le D_{\mathrm{KL}}(p \| x) =: b ==> x[0] <= kl(p, x)
 (x_j^2)_{j=1}^n \ge 0 ==> [x[j]**2 for j in range(n)] >= 0
 """
 REFUSED = r"""
@@ -133,6 +141,21 @@ a < 0 \lor b < 0 \land c < 0 ==> two ways
 \max_j x_j c \ge 0 ==> two ways
 \log \sum_j e^{x_j} / n \ge 0 ==> two ways
 \sum_{j<k} x_j x_k \ge 0 ==> two ways
+a = b, \quad c \ge 0 \iff b \ge 0 ==> two ways
+x_j \ge 0 \ \forall j, \quad \sum_j x_j = 1 ==> two ways
+a \le 1 \text{ if } b > 0, \ a \le 2 \text{ if } b < 0 ==> two ways
+a \le b \\ (b + c) \\ \le 1 ==> two ways
+a \le b \text{ pointwise} ==> two ways
+a \le b \quad \text{as } b \to 0 ==> not read
+\log(1 + a)(1 + b) \ge 0 ==> two ways
+\sigma^2(1 + a) \ge 0 ==> two ways
+x^\top z \le 1 ==> two ways
+\|M x\| \le 1 ==> two ways
+x[1] \ge 0 ==> two ways
+x_{(1)} \ge 0 ==> other meanings
+\|x_{-i}\| \ge 0 ==> other meanings
+\max_{0 \le t \le 1} t \ge 0 ==> may be real
+\frac{d}{dt} a = 0 ==> does not hold t
 x_0 \le 1 ==> count from 1
 \sum_{j=0}^{n-1} x_j \ge 0 ==> count from 1
 \sum_{j=1}^n x_{j-1} \ge 0 ==> count from 1
@@ -223,6 +246,11 @@ def test_an_index_counts_from_one_in_an_assumption():
     assert read == make_claim("x[i - 1] <= x[i]", ["i >= 1"], ARRAYS)
 
 
+def test_a_name_cannot_hold_a_running_index():
+    with pytest.raises(InputError, match="two ways"):
+        make_claim(r"\sum_{t=1}^n \|x^{(t)}\| \ge 0", [], declare("x^{(t)}[n] x[n]"))
+
+
 def test_declarations_and_definitions_in_latex():
     scope = declare(
         vectors=r"\mathbf{x}, \hat{\mathbf{x}} \in \mathbb{R}^{d_k}",
@@ -233,4 +261,4 @@ def test_declarations_and_definitions_in_latex():
     read = make_claim(r"\|f(p) - f(\hat{x})\| \ge g(\ell)", [], scope)
     p = "softmax(beta*x)"
     plain = f"norm({p} + W_up_Q @ tanh({p}) - (x_hat + W_up_Q @ tanh(x_hat))) >= x[(ell + 1) - 1]"
-    assert read == make_claim(plain, [], scope)
+    assert claim_lines(read) == claim_lines(make_claim(plain, [], scope))
