@@ -11,7 +11,7 @@ from symattn.syntax.tokens import ClaimError, Token, tokenize
 # These are words of the language only after an operand, so each can still name a variable.
 KEYWORDS = ("and", "or", "if", "else", "for", "in", "not")
 OPENERS, CLOSERS = ("(", "[", "⟨"), (")", "]", "⟩")
-_ADVICE = {
+ADVICE = {
     "=": "write == for equality, not =",
     "=<": "write <=",
     "=>": "write >=; an implication's premise is an assumption",
@@ -107,17 +107,21 @@ class Cursor:
 
     def unexpected(self, wanted: str) -> NoReturn:
         token, before = self.next, self.peek(-1)
-        if token.text in _ADVICE:
-            self.fail(_ADVICE[token.text])
+        if token.text in ADVICE:
+            self.fail(ADVICE[token.text])
+        if token.text == "," and wanted.endswith("the end"):
+            self.fail("join statements with 'and', and write a decimal with a point")
         is_operand = token.kind in ("name", "number") or token.text in ("(", "√", "⟨", "‖", "|")
         if is_operand and token.text not in KEYWORDS and wanted != "expected '|'":
             self.fail(self._missing_operator(before, token))
         self.fail(f"{wanted}, but found {self.found}")
 
     def _missing_operator(self, before: Token, token: Token) -> str:
-        if before.kind == "name" and is_function(before.text):
-            argument = token.text if token.kind in ("name", "number") else "..."
-            return f"a function's argument needs brackets: write {before.text}({argument})"
+        if before.kind == "name" and is_function(before.text.rstrip("_0123456789")):
+            is_alone = token.kind in ("name", "number") and self.peek(1).kind != "name"
+            argument = token.text if is_alone and self.peek(1).text != "(" else "..."
+            function = before.text.replace("_", "")
+            return f"a function's argument needs brackets: write {function}({argument})"
         if before.text == "|" and token.text.startswith("_"):
             return "write a norm as ‖x‖₁ or norm(x, 1)"
         if before.text in CLOSERS and token.text.startswith("_"):
@@ -126,7 +130,7 @@ class Cursor:
             return "write a number with no space or underscore in it"
         if {before.kind, token.kind} <= {"name", "number"} and not before.text.startswith("_"):
             return (
-                f"an operator is missing: for a product, write {before.text}*{token.text}, "
-                "or use @ between vectors and matrices"
+                f"an operator is missing: write {before.text}*{token.text} for a product of "
+                f"numbers, or {before.text} @ {token.text} for a matrix product"
             )
         return "an operator is missing: write * for a product, or @ between vectors and matrices"

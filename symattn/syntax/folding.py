@@ -4,11 +4,13 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import cache
 
+from flint import fmpq
+
 from symattn.kernel.claims import compare, meaning
 from symattn.kernel.errors import Unable
 from symattn.kernel.normal import normal
 from symattn.kernel.notation import at
-from symattn.kernel.operators import FUNCTIONS, HALF, POSITIVE
+from symattn.kernel.operators import FUNCTIONS, HALF, POSITIVE, is_within
 from symattn.kernel.terms import (
     INDEX,
     OPERATORS,
@@ -23,12 +25,14 @@ from symattn.kernel.terms import (
     product,
     rebuilt,
     running,
+    total,
     variable,
 )
 from symattn.syntax.printing import SIGN_OF, divisor, without_minus
 
 _X, _Y = variable("#x"), variable("#y")
 _PLAIN = ("add", "mul", "pow", "power", "num", "item", "last", "len", *FUNCTIONS)
+_NEUTRAL = {"sum": num(0), "prod": num(1)}
 _LARGEST, _LARGEST_NORMALISED = 5_000, 200
 
 
@@ -99,7 +103,8 @@ class _Folder:
         if not term.args or (not term.is_core and term.op != "list"):
             return term
         for pattern, call in _real_functions():
-            if _matches(pattern, term, found := {}):
+            found: dict[Term, Term] = {}
+            if _matches(pattern, term, found):
                 return rebuilt(call, (self.fold(found[x]) for x in call.args))
         if OPERATORS[term.op].binds_from is not None:
             return self._binder(term)
@@ -115,6 +120,8 @@ class _Folder:
                 return array
             case "if" if term.signs in SIGN_OF:
                 return make("where", _test(args[0], SIGN_OF[term.signs]), *args[1:])
+            case "add":
+                return total(arg for arg in args if arg is not num(0))
             case "mul":
                 return _product(args)
             case "pow":
@@ -141,11 +148,10 @@ class _Folder:
             is_test = count.op == "where" and count.args[1:] == (num(1), num(0))
             test = count.args[0] if is_test else compare(count, SIGN_OF[POSITIVE], num(0))
             body = make("only", test, body)
-        elif term.op != "greatest" and body.op == "where":
-            if body.args[2] is num(int(term.op == "prod")):
-                body = make("only", *body.args[:2])
         elif is_whole_range(*ends(term)) and (whole := _over_entries(op, body, j)):
             return whole
+        elif body.op == "where" and body.args[2] is _NEUTRAL.get(term.op):
+            body = make("only", *body.args[:2])
         if body.op == op and body.args[0].kind == "g" and op != "max-of":
             body = body.args[0]
         return make(op, bind("each", j, *outside, body))
@@ -168,6 +174,10 @@ def _lifted(entry: Term, j: Term) -> Term | None:
     if entry.op == "item" and moving == [True, False] and entry.kind == "r":
         rows = _lifted(args[0], j)
         return rows and make("item", _transposed(rows), args[1])
+    if entry.op == "where" and args[1:] == (num(1), num(0)) and args[0].data == "==":
+        others = [side for side in args[0].args if j not in side.free]
+        is_basis = j in args[0].args and others and is_within(others[0], j.sizes[0])
+        return make("basis", j.sizes[0], others[0]) if is_basis else None
     if entry.op == "matmul" and sum(moving) == 1 and args[moving.index(True)].kind == "v":
         rows, other = _lifted(args[moving.index(True)], j), args[moving.index(False)]
         if rows and rows.op == "transpose" and other.kind == "v":
@@ -190,6 +200,8 @@ def _over_entries(op: str, body: Term, j: Term) -> Term | None:
     if op == "sum-of" and body.op == "pow" and body.number == 2 and body.args[0].op == "norm":
         rows = _lifted(body.args[0].args[0], j) if body.args[0].args[0].kind == "v" else None
         return rows and make("norm", rows) ** 2
+    if op == "sum-of" and (named := _divergence(body, j) or _trace(body, j)):
+        return named
     array = _lifted(body, j)
     if array is None:
         return None
@@ -206,6 +218,30 @@ def _over_entries(op: str, body: Term, j: Term) -> Term | None:
                 [*(arg for arg in array.args if not arg.shape), vectors[0] @ vectors[1]]
             )
     return make(op, array)
+
+
+def _divergence(body: Term, j: Term) -> Term | None:
+    """The sum of `0 if p[j] == 0 else p[j]*log(p[j]/q[j])`, or of the same without q."""
+    if body.op != "where" or body.args[0].data != "==" or body.args[0].args[1] is not num(0):
+        return None
+    weight, then, otherwise = body.args[0].args[0], *body.args[1:]
+    logarithm, p = otherwise.args[-1] if otherwise.args else otherwise, _lifted(weight, j)
+    if not (p and then is num(0) and logarithm.op == "log"):
+        return None
+    if otherwise is not _product([weight, logarithm]):
+        return None
+    ratio = logarithm.args[0]
+    if ratio is weight:
+        return -make("entropy", p)
+    below = divisor(ratio.args[-1]) if ratio.op == "mul" else None
+    q = below and ratio is _product([weight, below**-1]) and _lifted(below, j)
+    return make("kl", p, q) if q else None
+
+
+def _trace(body: Term, j: Term) -> Term | None:
+    is_diagonal = body.op == "item" and body.args[1] is j and body.args[0].shape == j.sizes
+    rows = _lifted(body.args[0], j) if is_diagonal else None
+    return rows and make("trace", rows)
 
 
 def _scores(term: Term) -> Term | None:
@@ -229,8 +265,15 @@ def _weighted(factor: Term, scores: Term) -> Term | None:
     return None
 
 
+def _as_divisor(factor: Term) -> Term:
+    is_below = factor.op == "pow" and factor.number < 0 and factor.number != -1
+    return (factor.args[0] ** -factor.number) ** -1 if is_below else factor
+
+
 def _product(args: list[Term]) -> Term:
     factors = [f for arg in args for f in (arg.args if arg.op == "mul" else [arg])]
+    if len(factors) > 1:
+        factors = [_as_divisor(factor) for factor in factors]
     scale = num(1)
     for number in (f for f in factors if f.op == "num"):
         scale = num(scale.number * number.number)
@@ -240,10 +283,19 @@ def _product(args: list[Term]) -> Term:
         scores = _scores(part)
         quotients = ((n, _weighted(f, scores)) for n, f in enumerate(above)) if scores else ()
         n, quotient = next(((n, q) for n, q in quotients if q), (0, None))
+        means = (
+            n
+            for n, f in enumerate(above)
+            if f.op == "sum-of" and f.args[0].kind == "v" and f.args[0].shape == (part,)
+        )
         if quotient:
             above[n] = quotient
+        elif (place := next(means, None)) is not None:
+            above[place] = make("mean", *above[place].args)
         else:
             below.append(part**-1)
+    if scale.number.p in (1, -1) and 1 < scale.number.q < 1000 and above:  # x/2, not 1/2*x
+        scale, below = num(fmpq(scale.number.p)), [num(fmpq(scale.number.q)) ** -1, *below]
     if below and not above and scale is num(-1):
         above = [num(1)]  # which prints as -1/x
     has_scale = scale is not num(1) or not above

@@ -32,7 +32,7 @@ _NOT_CALLED = {
     *("where", "each", "only", *OVER_RANGES.values(), *QUANTIFIERS.values()),
 }
 _ALIASES = {
-    **{"ln": "log", "σ": "sigmoid", "sgn": "sign", "tr": "trace", "ceiling": "ceil"},
+    **{"ln": "log", "σ": "sigmoid", "π": "pi", "sgn": "sign", "tr": "trace", "ceiling": "ceil"},
     **{"arcsin": "asin", "arccos": "acos", "arctan": "atan", "maximum": "max", "minimum": "min"},
 }
 _USAGE = {
@@ -139,7 +139,7 @@ def call(name: str, args: Sequence[Term]) -> Term:
         return make(op, *args)
     except SizeMismatch as error:
         left, right = (" x ".join(map(size_text, shape)) for shape in (error.left, error.right))
-        needs = f"{name} needs the sizes {left} and {right} to be the same"
+        needs = f"{name} needs two sizes to be the same, and they are {left} and {right}"
         raise TermError(f"shape mismatch: {needs}") from None
 
 

@@ -76,6 +76,8 @@ def for_all(parser: Parser, place: int) -> Statement:
     start, outer, depth = parser.at, dict(parser.local), parser.allowance.depth
     parser.at = place + 2
     names, clauses, test = _quantified(parser)
+    if parser.next.text in ("and", "or", "for", "if", ","):
+        parser.fail("'for all' ends its statement; bracket that, or write all(... for ... if ...)")
     end, parser.at = parser.at, start
     body = parser.condition()
     parser.take(",")
@@ -89,8 +91,6 @@ def for_all(parser: Parser, place: int) -> Statement:
     if test and not any(_only_restates(test, clause) for clause in clauses):
         clauses.append(test)
     parser.at, parser.local, parser.allowance.depth = end, outer, depth
-    if parser.next.text in ("and", "or", "for", "if", ","):
-        parser.fail("'for all' ends its statement; bracket that, or write all(... for ... if ...)")
     return make("every", _nested(clauses, body))
 
 

@@ -1,25 +1,24 @@
 """Terms and claims as LaTeX, in the subset that TeX, MathJax and MathML converters all read."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import cast
 
 from flint import fmpq
 
-from symattn.kernel.claims import Claim, Statement
-from symattn.kernel.operators import ANY, HALF
+from symattn.kernel.claims import Claim, Statement, compare
+from symattn.kernel.operators import ANY, HALF, is_integer
 from symattn.kernel.points import Point, Value
 from symattn.kernel.terms import (
     ARRAY,
     INDEX,
-    OPERATORS,
     REAL,
     VARIABLES,
     Formula,
     Signs,
     Term,
     ends,
-    generic,
-    is_whole_range,
     num,
     opened,
     product,
@@ -91,7 +90,7 @@ def claim_latex(claim: Claim) -> tuple[tuple[str, str], ...]:
 
 
 def declarations_latex(variables: Sequence[Term]) -> list[tuple[str, str]]:
-    return _Typesetter(variables, from_one=False).declarations(variables)
+    return _Typesetter(variables).declarations(variables)
 
 
 def point_latex(point: Point) -> str:
@@ -114,7 +113,12 @@ def point_latex(point: Point) -> str:
         return rf"\begin{{pmatrix}} {rows} \end{{pmatrix}}"
 
     variables = sorted((x for x in point if not is_hidden(x)), key=lambda x: x.name)
-    return r",\ ".join(f"{typesetter.latex(x)} = {shown(point[x])}" for x in variables)
+    return r",\ ".join(
+        typesetter.latex(compare(x, "==", cast(Term, point[x])))
+        if x.op == INDEX
+        else f"{typesetter.latex(x)} = {shown(point[x])}"
+        for x in variables
+    )
 
 
 def _bracketed(shown: str, left: str = "(", right: str = ")") -> str:
@@ -139,42 +143,61 @@ def _signed(shown: str, signs: Signs) -> str:
     return shown + r"\text{ is defined}" if signs == ANY else r"\text{false}"
 
 
-def _is_whole(binder: Term) -> bool:
-    low, high = ends(binder)
-    return is_whole_range(low, high.args[0].shape[0] if high.op == "len" else high)
-
-
-def _only_labels(term: Term) -> bool:
-    """Whether indices only name entries, so that counting them from 1 changes nothing."""
-    args = term.args
-    if term.size > 4 * _LARGEST:
-        return all(x.op != INDEX for x in term.free)
-    if term.op in ("item", "entry", "basis"):
-        return all(j.op == INDEX for j in args[1:]) and _only_labels(args[0])
-    if term.op == "compare" and all(side.op == INDEX for side in args):
+def _picks_entries(term: Term, j: Term) -> bool:
+    if j not in term.free:
+        return False
+    if term.op in ("item", "entry", "basis") and any(j in place.free for place in term.args[1:]):
         return True
-    if (first := OPERATORS[term.op].binds_from) is not None:
-        j = generic(term)
-        if j.op != REAL and _is_whole(term):
-            j = variable(j.name, INDEX, num(1))
-        args = (*args[:first], *(opened(term, j, n) for n in range(first, len(args))))
-    return term.op != INDEX and all(_only_labels(arg) for arg in args)
-
-
-def _last_before(high: Term) -> Term:
-    *others, last = high.args if high.op == "add" else (high,)
-    if last.op != "num":
-        return total([*others, last, num(-1)])
-    return total(others if last is num(1) and others else [*others, num(last.number - 1)])
+    return any(_picks_entries(arg, j) for arg in term.args)
 
 
 class _Typesetter:
-    def __init__(self, terms: Iterable[Term], from_one: bool = True) -> None:
-        terms = list(terms)
+    """Entries count from 1, as in papers. So does an index, which as a number is then i - 1."""
+
+    def __init__(self, terms: Iterable[Term]) -> None:
         self._names = Names(terms)
         arrays = {x.name for x in self._names.free if x.op == ARRAY}
         self._letters = names_latex([self._names.of(x) for x in self._names.free], arrays)
-        self._from_one = from_one and all(map(_only_labels, terms))
+        self._from_one = {x for x in self._names.free if x.op == INDEX}
+
+    def _letter(self, x: Term) -> Term:
+        """The variable as the formula counts it."""
+        return variable(self._names.of(x))
+
+    def _plus(self, term: Term, count: int) -> Term:
+        """term + count, in the formula's own letters and with the whole numbers gathered."""
+        parts, constant = [], fmpq(count)
+        for part in term.args if term.op == "add" else [term]:
+            if part.op == "num":
+                constant += part.number
+            elif part in self._from_one:
+                parts.append(self._letter(part))
+                constant -= 1
+            elif (positive := without_minus(part)) and positive in self._from_one:
+                parts.append(-self._letter(positive))
+                constant += 1
+            else:
+                parts.append(part)
+        return total([*parts, num(constant)] if constant else parts)
+
+    def _is_counted(self, term: Term) -> bool:
+        parts = term.args if term.op == "add" else [term]
+        return (
+            any(part in self._from_one or without_minus(part) in self._from_one for part in parts)
+            if self._from_one
+            else False
+        )
+
+    def _sides(self, links: Sequence[Statement]) -> list[str]:
+        sides = [links[0].args[0], *(link.args[1] for link in links)]
+        if self._from_one.intersection(sides) and all(map(is_integer, sides)):
+            sides = [self._plus(side, 1) for side in sides]
+        return [self.latex(side, SUM) for side in sides]
+
+    def _chain(self, links: Sequence[Statement]) -> str:
+        first, *rest = self._sides(links)
+        signs = (_SIGNS[link.name] for link in links)
+        return first + "".join(f" {sign} {side}" for sign, side in zip(signs, rest, strict=True))
 
     def latex(self, term: Term, at_least: int = CHOICE) -> str:
         if term.size > _LARGEST and term.op not in ("compare", "fact"):
@@ -184,18 +207,15 @@ class _Typesetter:
 
     def lines(self, statements: Sequence[Statement], at_least: int = CHOICE) -> list[str]:
         return [
-            self.latex(first, at_least)
-            + "".join(f" {_SIGNS[s.name]} {self.latex(s.args[1], SUM)}" for s in rest)
-            for first, *rest in chains(statements)
+            self._chain(links) if links[1:] else self.latex(links[0], at_least)
+            for links in chains(statements)
         ]
 
     def declarations(self, variables: Iterable[Term]) -> list[tuple[str, str]]:
         def declared(x: Term) -> str:
-            name, sizes = self.latex(x), r" \times ".join(map(self.latex, x.sizes))
+            name, sizes = self.latex(self._letter(x)), r" \times ".join(map(self.latex, x.sizes))
             if x.op == INDEX:
-                return (
-                    rf"1 \le {name} \le {sizes}" if self._from_one else rf"0 \le {name} < {sizes}"
-                )
+                return rf"1 \le {name} \le {sizes}"
             return name if all(map(is_hidden, x.sizes)) else rf"{name} \in \mathbb{{R}}^{{{sizes}}}"
 
         groups = declarations(variables).items()
@@ -205,8 +225,7 @@ class _Typesetter:
         args = term.args
         match term.op:
             case "compare":
-                left, right = (self.latex(side, SUM) for side in args)
-                return f"{left} {_SIGNS[term.name]} {right}", COMPARISON
+                return self._chain([term]), COMPARISON
             case "fact":
                 return _signed(self.latex(args[0], SUM), term.signs), COMPARISON
             case "psd":
@@ -223,6 +242,8 @@ class _Typesetter:
     def _value(self, term: Term) -> tuple[str, int]:
         args = term.args
         match term.op:
+            case _ if self._is_counted(term):
+                return self._value(self._plus(term, 0))
             case op if op in VARIABLES:
                 return self._variable(term), ATOM
             case "num":
@@ -239,6 +260,9 @@ class _Typesetter:
                 return self._product(args), PRODUCT
             case "matmul":
                 return self._matrix_product(*args), PRODUCT
+            case "list" if term.kind == "m":
+                rows = r" \\ ".join(map(self._row, args))
+                return rf"\begin{{pmatrix}} {rows} \end{{pmatrix}}", ATOM
             case "outer":
                 return rf"{self.latex(args[0], POWER)} {self._transposed(args[1])}", PRODUCT
             case "transpose":
@@ -249,7 +273,7 @@ class _Typesetter:
                 return self._product((term,)), POWER
             case "pow" | "power":
                 top = self.latex(args[1] if args[1:] else num(term.number))
-                top = rf"\odot {top}" if term.kind == "m" else top
+                top = rf"\odot {top}" if args[0].shape else top
                 return f"{{{self.latex(args[0], ATOM)}}}^{{{top}}}", POWER
             case "item" | "last" | "entry":
                 return self._subscripted(term), ATOM
@@ -264,10 +288,9 @@ class _Typesetter:
             case op if op in CALLED and args[0].kind == "g":
                 return self._over_range(rf"\{CALLED[op]}", args[0]), SUM
             case "vector":
-                j = self._names.enter(term)
-                shown = _bracketed(self.latex(opened(term, j))) + self._limits(term, j)
-                self._names.leave(j)
-                return shown, POWER
+                with self._running(term) as (j, letter, first, last):
+                    shown = _bracketed(self.latex(opened(term, j)))
+                return f"{shown}_{{{letter} = {first}}}^{{{last}}}", POWER
             case "diff" | "root":
                 return self._over_reals(term), SUM
         return self._call(term), ATOM
@@ -287,7 +310,12 @@ class _Typesetter:
         below = [part for arg in args if (part := divisor(arg))]
         if below:
             return rf"\frac{{{self.latex(product(above))}}}{{{self.latex(product(below))}}}"
-        shown, has_shape = self.latex(args[0], SIGNED), bool(args[0].shape)
+        first = args[0]
+        is_negated = first.op == "mul" and len(first.args) == 2 and first.args[0] is num(-1)
+        shown, has_shape = (
+            self.latex(first, PRODUCT if is_negated and first.args[1].op == REAL else SIGNED),
+            bool(first.shape),
+        )
         for arg in args[1:]:
             factor = self.latex(arg, POWER)
             if has_shape and arg.shape:
@@ -301,6 +329,9 @@ class _Typesetter:
 
     def _transposed(self, term: Term) -> str:
         return rf"{{{self.latex(term, ATOM)}}}^{{\top}}"
+
+    def _row(self, row: Term) -> str:
+        return " & ".join(map(self.latex, row.args)) if row.op == "list" else self._transposed(row)
 
     def _matrix_product(self, left: Term, right: Term) -> str:
         """Every vector is a column, but for the left of an inner product."""
@@ -321,41 +352,47 @@ class _Typesetter:
         return f"{{{self.latex(array, ATOM)}}}_{{{', '.join(places)}}}"
 
     def _subscripts(self, term: Term) -> list[str]:
-        size = term.args[0].shape[0]
-        places = term.args[1:] or [size if self._from_one else _last_before(size)]
+        places = [self._plus(j, 1) for j in term.args[1:]] or [term.args[0].shape[0]]
         return [self.latex(j) for j in places]
 
-    def _limits(
-        self, binder: Term, j: Term, tests: Sequence[str] = (), as_line: bool = False
-    ) -> str:
-        low, high = ends(binder)
-        first, last = (
-            (num(1), high) if self._from_one and _is_whole(binder) else (low, _last_before(high))
-        )
-        start, name, end = self.latex(first, SUM), self.latex(j), self.latex(last, SUM)
-        if as_line:
-            return ",\\ ".join([rf"{start} \le {name} \le {end}", *tests])
-        return "_{" + ",\\ ".join([f"{name} = {start}", *tests]) + f"}}^{{{end}}}"
+    @contextmanager
+    def _running(self, binder: Term) -> Iterator[tuple[Term, str, str, str]]:
+        """The bound variable, and its letter with its first and last values."""
+        j, (low, high) = self._names.enter(binder), ends(binder)
+        inside = [opened(binder, j, n) for n in range(1, len(binder.args))]
+        shift = int(any(_picks_entries(part, j) for part in inside))
+        first, last = self._plus(low, shift), self._plus(high, shift - 1)
+        self._from_one |= {j} if shift else set()
+        yield j, self.latex(self._letter(j)), self.latex(first, SUM), self.latex(last, SUM)
+        self._from_one.discard(j)
+        self._names.leave(j)
 
     def _over_range(self, symbol: str, source: Term) -> str:
-        j = self._names.enter(source)
-        body, tests = opened(source, j), []
-        if source.op == "greatest" and source.args[2] is not num(1):
-            tests.append(f"{self.latex(opened(source, j, 2), SUM)} > 0")
-        while body.op == "only":
-            tests.append(self.latex(body.args[0], AND))
-            body = body.args[1]
         is_statement = symbol in (r"\forall", r"\exists")
-        if body.op == "each":
-            inside = self._over_range(symbol, body)
-        else:
-            inside = self.latex(body, NOT if is_statement else PRODUCT)
-        as_line = symbol not in (r"\sum", r"\prod")
-        limits = self._limits(source, j, tests, as_line)
-        self._names.leave(j)
-        if is_statement:
-            return rf"{symbol}\, {limits}:\ {inside}"
-        return f"{symbol}_{{{limits}}} {inside}" if as_line else f"{symbol}{limits} {inside}"
+        with self._running(source) as (j, letter, first, last):
+            body, tests, are_plain = opened(source, j), [], True
+            if source.op == "greatest" and source.args[2] is not num(1):
+                tests.append(f"{self.latex(opened(source, j, 2), SUM)} > 0")
+            while body.op == "only":
+                tests.append(self.latex(body.args[0], AND))
+                are_plain &= body.args[0].data == "!=" and j in body.args[0].args
+                body = body.args[1]
+            are_plain &= len(tests) == 1
+            if body.op == "each":
+                inside = self._over_range(symbol, body)
+            else:
+                inside = self.latex(body, NOT if is_statement else PRODUCT)
+        if symbol in (r"\sum", r"\prod") and not tests:
+            return f"{symbol}_{{{letter} = {first}}}^{{{last}}} {inside}"
+        span, test = rf"{first} \le {letter} \le {last}", r" \text{ and } ".join(tests)
+        if not is_statement:
+            return f"{symbol}_{{{span}{' : ' if tests else ''}{test}}} {inside}"
+        if tests and are_plain:
+            span += rf",\ {test}"
+        elif tests:
+            word = r"\implies" if symbol == r"\forall" else r"\text{ and }"
+            inside = _bracketed(f"{test} {word} {inside}")
+        return rf"{symbol}\, {span}:\ {inside}"
 
     def _over_reals(self, term: Term) -> str:
         place = term.args[0]
@@ -381,8 +418,13 @@ class _Typesetter:
             return _bracketed(inside, "|", "|")
         if op in _FENCES:
             return _bracketed(inside, *_FENCES[op])
-        if op == "ones":
-            return rf"\mathbf{{1}}_{{{inside}}}"
+        if op == "basis":
+            size, place = self.latex(term.args[0]), self.latex(self._plus(term.args[1], 1))
+            if {n for x in self._names.free for n in x.shape} == set(term.shape):
+                return rf"\mathbf{{e}}_{{{place}}}"
+            return r"\operatorname{basis}" + _bracketed(f"{size}, {place}")
+        if op in ("ones", "eye"):
+            return rf"\mathbf{{{'1' if op == 'ones' else 'I'}}}_{{{inside}}}"
         if op == "sigmoid" and not self._has_letter(r"\sigma "):
             return r"\sigma" + _bracketed(inside)
         name = CALLED.get(op, op)

@@ -9,7 +9,9 @@ from symattn.kernel.terms import WATCHER, Term, remembered
 from symattn.syntax.constants import Constants
 
 MAX_NESTING = 40
-MAX_HEIGHT = 250  # one level of a text is up to six operators, as in 1 - t/exp(...)**2
+# One level of a text is up to six operators, as in 1 - t/exp(...)**2. With `let` they can stack in
+# ways that take more of Python's stack to print.
+MAX_HEIGHT, MAX_HEIGHT_WITH_LET = 250, 170
 MAX_STEPS, STEPS_PER_TOKEN = 50_000, 20
 
 
@@ -66,12 +68,13 @@ def within_limits(term: Term) -> Term:
     return term
 
 
-def unfold(whole: Term) -> None:
+def unfold(whole: Term, has_let: bool) -> None:
     """Work out the meaning now, while steps are counted and a fault can be given its place."""
-    for part in within_limits(whole).args if whole.op == "both" else [within_limits(whole)]:
-        if _height(part) > MAX_HEIGHT:
+    most = MAX_HEIGHT_WITH_LET if has_let else MAX_HEIGHT
+    for part in whole.args if within_limits(whole).op == "both" else [whole]:
+        if _height(part) > most:
             raise TermError(
-                f"written out, a claim may be at most {MAX_HEIGHT} operators deep, "
+                f"written out, a claim may be at most {most} operators deep, "
                 "where each 'or', and each 'and' in brackets, counts twice"
             )
         if part.kind == "s":

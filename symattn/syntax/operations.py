@@ -119,7 +119,7 @@ def as_size(term: Term) -> Term:
     size = _ordered(term)
     if not is_size(size):
         raise TermError(
-            "a vector is never empty, so its length is 3, a size n, n + 1 or the like; over any "
+            "a vector is never empty, so its length is a size, such as 3, n or n + 1; over any "
             "other range, write sum(... for j in range(...)), or the same with max, min or all"
         )
     return size

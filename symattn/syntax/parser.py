@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import reduce
 from typing import TYPE_CHECKING
 
 from flint import fmpq
@@ -22,7 +23,7 @@ from symattn.kernel.terms import (
 )
 from symattn.syntax import lookalikes, operations
 from symattn.syntax.calls import called
-from symattn.syntax.cursor import Cursor, Text, is_word
+from symattn.syntax.cursor import ADVICE, Cursor, Text, is_word
 from symattn.syntax.functions import (
     MAX_ARGUMENTS,
     call,
@@ -65,6 +66,7 @@ class Parser(Cursor):
         self.rows: dict[str, Term] = {}  # inside sum(X, ...), what the i of X[i] is
         self.subscripts: list[tuple[Term, Term]] = []  # each so far, with the size it runs over
         self._bars = ""  # the bar that would close the innermost bracket
+        self._open_end: Token | None = None  # where the exponent or root that just ended began
 
     def whole(self, checked: Callable[[Term], Term] = within_limits) -> Term:
         first = self.next
@@ -73,7 +75,7 @@ class Parser(Cursor):
             with self.allowance.counting(), self.blaming(first):
                 term = checked(self.group())
                 self.expect_end()
-                unfold(term)
+                unfold(term, bool(self.scope.lets))
         except TooCostly as error:
             self.fail(str(error), first)
         return term
@@ -181,13 +183,13 @@ class Parser(Cursor):
 
     def _product(self) -> Term:
         depth, start, before = self.allowance.depth, self.next, ""
-        parts = [shaped := self._signed()]
+        operand, parts = start, [shaped := self._signed()]
         while True:
             token = self.next
             if self.take("*", "×", "·", "/", "//", "%", "@"):
                 sign = token.text
-            elif self.peek(-1).kind == "number" and self._sees_operand():
-                sign = self._implied_product(start, before)
+            elif self._sees_implied_product():
+                sign = self._implied_product(start, before, operand)
             else:
                 self.allowance.depth = depth
                 return product(parts)
@@ -216,21 +218,30 @@ class Parser(Cursor):
         parts.append(right**-1 if sign == "/" else right)
         return parts
 
-    def _implied_product(self, start: Token, before: str) -> str:
-        """After a number, as in 2x."""
-        number, token = self.peek(-1), self.next
-        is_spaced = token.index > number.index + len(number.text)
+    def _sees_implied_product(self) -> bool:
+        """As in 2x, L‖x‖ and |x||y|."""
+        last, token = self.peek(-1), self.next
+        if last.kind == "number" or not self._sees_operand():
+            return self._sees_operand()
+        is_call = last.kind == "name" and (is_function(last.text) or last.text == "not")
+        return (token.text in ("‖", "⟨") and not is_call) or last.text == token.text == "|"
+
+    def _implied_product(self, start: Token, before: str, operand: Token) -> str:
+        last, token = self.peek(-1), self.next
+        is_spaced = token.index > last.index + len(last.text)
         if re.match(r"_|[eE][0-9]*$" if is_spaced else "_", token.text) or (
-            number.text == "0" and re.match("[xob][0-9a-fA-F]", token.text)
+            last.text == "0" and re.match("[xob][0-9a-fA-F]", token.text)
         ):
             self.fail("write a number in decimal digits, with no space or underscore in it")
         is_known = self.looked_up(token.text) or self.peek(1).text == "("
         if is_spaced and re.fullmatch("[a-z]{2,}", token.text) and not is_known:
-            self.unexpected("expected an operator")  # as in "x > 0 always"
-        left, right = self.since(start), token.text if token.kind == "name" else "(...)"
-        stem = left.removesuffix(number.text)
-        if stem.strip("+-− ") or before in ("/", "//", "%"):
-            readings = f"({left})*{right} or {stem}({number.text}*{right})"
+            self.fail(ADVICE.get(token.text, f"is this a product? Write {last.text}*{token.text}"))
+        if token.text in ("|", "‖") and self.peek(1).text in ("+", "-"):
+            self.fail("does this bar open or close? Write * before it, or use abs and norm")
+        if self._open_end or before in ("/", "//", "%"):
+            left, right = self.since(start), token.text if token.kind == "name" else "..."
+            tail = self.since(self._open_end or operand)
+            readings = f"({left})*{right} or {left.removesuffix(tail)}({tail}*{right})"
             self.fail(f"this reads two ways; write {readings}")
         return "*"
 
@@ -254,7 +265,8 @@ class Parser(Cursor):
 
     def _suffixed(self) -> Term:
         first, constants = self.next, self.allowance.constants
-        term = self._atom()
+        inside_root, term = self.peek(1), self._atom()
+        self._open_end = inside_root if first.text == "√" else None
         while True:
             token = self.next
             with self.blaming(token):
@@ -267,12 +279,14 @@ class Parser(Cursor):
                     term = self._power(term, -size if token.text[0] == "-" else size)
                 elif self.take("["):
                     term = subscripted(self, term, first)
+                    self._open_end = None
                 elif self.take(".shape"):
                     term = extent(self, term)
                 elif self.take(".T") or (term.shape and self._takes_raised_t()):
                     term = self._transposed(term, token)
                 elif self.take("**"):
                     start, exponent = self.next, self._signed()
+                    self._open_end = start
                     if is_bare:
                         self._refuse_power_of_function(first, self.since(start))
                     return self._power(term, exponent)
@@ -292,7 +306,11 @@ class Parser(Cursor):
             self.fail(f"shape mismatch: cannot transpose {described(term)}", at)
         turned = make("transpose", term) if term.kind == "m" else term
         if self._sees_operand():
-            return matrix_product(turned, self._signed())
+            factors = [self._signed()]
+            while factors[-1].kind == "m" and self._sees_operand():  # as in xᵀ A y
+                self._deeper()
+                factors.append(self._signed())
+            return reduce(matrix_product, factors, turned)
         if term.kind == "v" and self.next.text not in ("@", "·"):
             advice = "write x @ y or outer(x, y), and a power T as x**(T)"
             self.fail(f"a transposed vector must stand left of a product; {advice}", at)
