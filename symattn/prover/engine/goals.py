@@ -25,7 +25,7 @@ from symattn.kernel.terms import Formula, Signs, Term
 from symattn.prover.engine import steps
 from symattn.prover.engine.consequences import term_signs
 from symattn.prover.engine.context import Context, domain_key
-from symattn.prover.engine.effort import Effort
+from symattn.prover.engine.effort import Effort, share_of_rest
 
 
 @dataclass(frozen=True)
@@ -203,3 +203,15 @@ class Abandoned(Exception):
 
 
 Tactic = Callable[[Goal], Theorem | None]
+
+
+def on_a_share(tactic: Tactic, share: float = 0.4) -> Tactic:
+    """The tactic as a gamble, which leaves most of the steps to those that follow it."""
+
+    def limited(goal: Goal) -> Theorem | None:
+        search = goal.context.search
+        with search.allowing(share_of_rest(search, share)):
+            return tactic(goal)
+        return None
+
+    return limited

@@ -1,16 +1,17 @@
 """The tactics, in the order in which they try a goal. Each may only call the kernel's rules."""
 
-from symattn.prover.engine.goals import Tactic
+from symattn.prover.engine.goals import Tactic, on_a_share
 from symattn.prover.tactics.boxes import by_boxes, by_intervals
 from symattn.prover.tactics.domains import by_halves, by_pieces
-from symattn.prover.tactics.estimates import by_estimates, by_estimates_alone
+from symattn.prover.tactics.estimates import by_estimates, by_estimates_alone, by_the_quadrant
 from symattn.prover.tactics.indirect import (
     by_cancelling,
     by_cases_in_a_fact,
     by_contraposition,
     by_sides,
+    by_the_boundary,
 )
-from symattn.prover.tactics.integers import by_integer_cases, by_the_gap
+from symattn.prover.tactics.integers import by_enumeration, by_integer_cases, by_the_gap
 from symattn.prover.tactics.leaves import by_z3
 from symattn.prover.tactics.logarithms import by_exponentials, by_exponents, by_logarithms
 from symattn.prover.tactics.mean_value import by_mean_value
@@ -18,11 +19,13 @@ from symattn.prover.tactics.positivity import (
     by_bounds,
     by_bounds_on_parameters,
     by_groups,
+    by_removing_a_parameter,
     by_squares,
 )
 from symattn.prover.tactics.radicals import (
     by_naming_a_root,
     by_squaring,
+    by_squaring_few_roots,
     by_squaring_to_meet_a_fact,
 )
 from symattn.prover.tactics.segments import by_segment, by_segment_between_points
@@ -42,36 +45,41 @@ TACTICS: tuple[Tactic, ...] = (
     by_unfolding,
     by_factors,
     by_a_common_angle,
-    by_segment_between_points,
+    by_the_quadrant,
+    on_a_share(by_segment_between_points, 0.7),
     by_the_gap,
     by_one_atom,
     by_groups,
-    by_squaring,
+    on_a_share(by_squaring_few_roots, 0.7),
     by_integer_cases,
-    by_bounds,
+    on_a_share(by_bounds, 0.7),
     by_squares,
     by_squaring_to_meet_a_fact,
     by_cancelling,
     by_exponents,
     by_exponentials,
     by_sides,
-    by_naming_a_root,
-    by_cones,
-    by_products,
+    by_removing_a_parameter,
+    on_a_share(by_naming_a_root, 0.7),
+    on_a_share(by_cones, 0.7),
+    on_a_share(by_products),
+    on_a_share(by_squaring),
+    on_a_share(by_the_boundary),
     by_cases_in_a_fact,
-    by_estimates_alone,
+    on_a_share(by_estimates_alone),
     by_intervals,
     by_mean_value,
-    by_logarithms,
-    by_combining_variables,
-    by_sums_of_squares,
+    on_a_share(by_logarithms, 0.7),
+    on_a_share(by_combining_variables, 0.7),
+    on_a_share(by_sums_of_squares, 0.7),
     by_boxes,
-    by_estimates,
-    by_a_limit,
-    by_products_with_tangents,
-    by_segment,
-    by_bounds_on_parameters,
-    by_new_variable,
+    on_a_share(by_estimates),
+    on_a_share(by_a_limit),
+    on_a_share(by_products_with_tangents),
+    by_enumeration,
+    on_a_share(by_segment),
+    on_a_share(by_bounds_on_parameters, 0.7),
+    on_a_share(by_new_variable),
     by_pieces,
     by_halves,
     by_contraposition,

@@ -10,13 +10,13 @@ from flint import arb, fmpq
 
 from symattn.kernel.balls import signs_on_box
 from symattn.kernel.errors import Unable
-from symattn.kernel.operators import ANY, NONNEGATIVE, NONPOSITIVE, POSITIVE, has_sign
+from symattn.kernel.operators import ANY, NEGATIVE, NONNEGATIVE, NONPOSITIVE, POSITIVE, has_sign
 from symattn.kernel.polynomials import Poly
 from symattn.kernel.rules import Theorem, derive
 from symattn.kernel.terms import Signs, Term, num
 from symattn.prover.engine import steps
 from symattn.prover.engine.context import Context
-from symattn.prover.engine.goals import Goal
+from symattn.prover.engine.goals import Abandoned, Goal
 from symattn.prover.engine.roots import roots
 from symattn.prover.numeric import rational_bounds, seen_signs, simple_near, value_of
 from symattn.prover.shapes import linear_in, unknowns
@@ -90,6 +90,7 @@ class _Planner:
                 with suppress(Unable):
                     if signs_on_box(term, box, order) <= signs:
                         return Leaf(term, signs, order, against)
+        self._look_at_the_centre(box)
         x = max(
             box, key=lambda x: (box[x][1] - box[x][0]) / (self._whole[x][1] - self._whole[x][0])
         )
@@ -98,6 +99,16 @@ class _Planner:
         below = self.plan(box | {x: (low, at)}, depth + 1)
         above = below and self.plan(box | {x: (at, high)}, depth + 1)
         return below and above and Cut(x, at, below, above)
+
+    def _look_at_the_centre(self, box: Box) -> None:
+        """Stop if the goal is false there, and keep the point, as the samples have missed it."""
+        context = self._goal.context
+        centre = {x: arb((low + high) / 2).mid() for x, (low, high) in box.items()}
+        if context.samples and seen_signs(value_of(self._goal.term, dict(centre))) == NEGATIVE:
+            sample = context.samples[0].moved(centre)
+            if sample.meets((poly, known.fact.signs) for poly, known in context.known.items()):
+                context.samples.insert(0, sample)
+                raise Abandoned
 
     def is_tight_at_a_corner(self) -> bool:
         for corner in product(*self._whole.values()):

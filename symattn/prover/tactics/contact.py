@@ -54,7 +54,12 @@ def by_taylor(side: Side, slope: Term, signs: Signs, least: int) -> Theorem | No
         function, signs = following.term, wanted
         if 0 not in start.fact.signs and normal(function).bottom is not ONE:
             break
-    if len(levels) < least or (found := prover.prove(function, signs)) is None:
+    found = None
+    while len(levels) >= least and (found := prover.prove(function, signs)) is None:
+        if prover.context.observed(normal(function)) <= signs:
+            return None
+        function, signs, _ = levels.pop()  # the attempt has shown that to be false
+    if found is None:
         return None
     words = f"derivative number {len(levels) + 1} has {{}}, and those before it start well at {{}}"
     prover.context.search.remarked(found, words, replace(found.fact, {t: side.x}), side.anchor)
@@ -78,9 +83,14 @@ def _at_the_anchor(side: Side, function: Term, signs: Signs) -> Theorem | None:
     value = replace(function, {side.t: side.anchor})
     light = side.prover.using(depth=0, cuts=0, boxes=0, witnesses=0, z3=0)
     with suppress(Unable):
-        if found := light.prove(value, signs - ZERO) or light.prove(value, signs | ZERO):
+        if found := _strict_or_weak(light, value, signs):
             return found if side.t not in {x for h in found.hypotheses for x in h.free} else None
     return None
+
+
+def _strict_or_weak(prover: Prover, value: Term, signs: Signs) -> Theorem | None:
+    strict = prover.prove(value, signs - ZERO) if normal(value).top.terms else None
+    return strict or prover.prove(value, signs | ZERO)
 
 
 def _integrated(

@@ -1,12 +1,7 @@
 """Goals that are not inequalities, and arguments by contradiction."""
 
-from contextlib import suppress
-
-from symattn.kernel.errors import Unable
-from symattn.kernel.normal import normal
 from symattn.kernel.operators import (
     ANY,
-    NEGATIVE,
     NONNEGATIVE,
     NONPOSITIVE,
     NONZERO,
@@ -19,10 +14,9 @@ from symattn.prover.engine import steps
 from symattn.prover.engine.consequences import is_bound_on
 from symattn.prover.engine.goals import Goal, Prover
 from symattn.prover.shapes import BY_CASES, parts_named, transcendental_in, unknowns
-from symattn.prover.tactics.moves import anchors
-from symattn.prover.tactics.positivity import for_a_smaller_goal
-from symattn.prover.tactics.structure import THREE_WAYS, by_cases_on, observed_sign
-from symattn.prover.tactics.witnesses.facts import linked_theorems
+from symattn.prover.tactics.positivity import for_a_smaller_goal, for_algebra
+from symattn.prover.tactics.structure import THREE_WAYS, by_cases_on, observed_sign, sign_changer
+from symattn.prover.tactics.witnesses.facts import linked_theorems, looks_algebraic
 
 
 def by_sides(goal: Goal) -> Theorem | None:
@@ -38,15 +32,25 @@ def by_sides(goal: Goal) -> Theorem | None:
         return steps.by_contradiction(context.defined(goal.term), NONZERO, absurd)
     if found := observed_sign(prover, goal.poly, strict=True):
         return found
-    for x in transcendental_in(goal.term) if goal.effort.depth else ():
-        for anchor in anchors(goal, x):
-            with suppress(Unable):
-                offset = normal(x - anchor).top
-                if context.observed(offset.term) >= NONZERO and context.observed(
-                    offset.term * goal.term
-                ) in (POSITIVE, NEGATIVE):
-                    return goal.split(context.signs(offset), THREE_WAYS)
-    return None
+    offset = sign_changer(goal, goal.poly)
+    return offset and goal.split(context.signs(offset), THREE_WAYS)
+
+
+def by_the_boundary(goal: Goal) -> Theorem | None:
+    """A strict goal may hold for one reason on a weak bound, and for another inside it."""
+    if not (goal.signs == POSITIVE and goal.effort.depth and goal.effort.fuel):
+        return None
+    weak = [
+        theorem
+        for poly, theorem in goal.context.known.items()
+        if theorem.fact.signs in (NONNEGATIVE, NONPOSITIVE)
+        and set(poly.atoms) < set(goal.poly.atoms)
+    ]
+    if not (0 < len(weak) <= 4 and looks_algebraic(goal)):
+        return None
+    if not for_algebra(goal.prover).poly(goal.poly, NONNEGATIVE):
+        return None
+    return goal.split(weak[0], THREE_WAYS, fuel=goal.effort.fuel - 1, cuts=0, boxes=0)
 
 
 def refute_a_fact(prover: Prover) -> Theorem | None:

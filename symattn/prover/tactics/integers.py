@@ -1,6 +1,6 @@
 """What holds of integers and not of real numbers: there is nothing between two neighbours."""
 
-from flint import arb
+from flint import arb, fmpq
 
 from symattn.kernel.normal import normal
 from symattn.kernel.operators import (
@@ -19,6 +19,9 @@ from symattn.prover.engine import steps
 from symattn.prover.engine.goals import Goal
 from symattn.prover.numeric import midpoint
 from symattn.prover.shapes import parts_named, unknowns
+from symattn.prover.tactics.boxes import interval
+
+_MOST_VALUES = 64
 
 
 def by_the_gap(goal: Goal) -> Theorem | None:
@@ -75,4 +78,14 @@ def _gap_with_a_failure(goal: Goal) -> Term | None:
                         found.append(x - start)
         if found:
             return found[0]
+    return None
+
+
+def by_enumeration(goal: Goal) -> Theorem | None:
+    """Halve the range of an integer that has few values."""
+    for x in unknowns(goal.term) if goal.effort.cuts else ():
+        low, high = interval(goal.context, x)
+        if x.op != REAL and low is not None and high is not None and high - low <= _MOST_VALUES:
+            middle = goal.context.defined(x - num(fmpq(((low + high) / 2).floor())))
+            return goal.split(middle, (NONPOSITIVE, POSITIVE)) if low < high else None
     return None

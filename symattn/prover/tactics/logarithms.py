@@ -40,11 +40,13 @@ def by_logarithms(goal: Goal) -> Theorem | None:
     context, prover = goal.context, goal.prover.using(logs=False)
     if not goal.effort.logs or any(atom.op == "log" and atom.free for atom in goal.poly.atoms):
         return None
+    if parts_named(goal.term, "sin", "cos", "erf", "atan", "asin") and len(goal.poly.terms) > 2:
+        return None
     candidates = [
         (larger, smaller)
         for larger in dict.fromkeys(_sides(goal))
         if (smaller := larger - goal.poly).terms
-        and all(context.observed(side.term) <= POSITIVE for side in (larger, smaller))
+        and all(context.observed(side) <= POSITIVE for side in (larger, smaller))
     ]
     candidates.sort(key=lambda pair: sum(len(side.terms) for side in pair))
     for larger, smaller in candidates[:2]:

@@ -13,6 +13,7 @@ from symattn.kernel.rules import Theorem, derive
 from symattn.kernel.terms import Signs, Term, replace
 from symattn.prover.engine import steps
 from symattn.prover.engine.context import Context
+from symattn.prover.engine.effort import share_of_rest
 from symattn.prover.engine.goals import Goal, Prover
 from symattn.prover.shapes import (
     transcendental_in,
@@ -28,8 +29,14 @@ _MOVES_TRIED, _LARGEST = 3, 1500
 def by_mean_value(goal: Goal) -> Theorem | None:
     if not (goal.effort.depth and goal.is_inequality) or goal.term.size > _LARGEST:
         return None
-    for move in moves(goal)[: _MOVES_TRIED if goal.context.samples else None]:
-        with suppress(Unable):
+    search, tried = (
+        goal.context.search,
+        moves(goal)[: _MOVES_TRIED if goal.context.samples else None],
+    )
+    for move in tried:
+        outermost = goal.effort is goal.context.shared.effort
+        share = 0.7 if outermost and (goal.effort.cuts or move is not tried[-1]) else 1
+        with suppress(Unable), search.allowing(share_of_rest(search, share)):
             if found := _follow(goal, move):
                 return found
     return _by_signs_of_divisors(goal)
@@ -140,10 +147,11 @@ def change_along(
 
 def open_segment(context: Context, t: Term, low: Term, high: Term) -> Context:
     rng, samples = context.search.rng, []
-    for sample in context.samples:
+    for n, sample in enumerate(context.samples):
+        share = arb(rng.random()) if n % 2 else arb(0.02 if n % 4 else 0.98)
         start, end = sample.value(low), sample.value(high)
         if start is not None and end is not None:
-            samples.append(sample.moved({t: (start + (end - start) * arb(rng.random())).mid()}))
+            samples.append(sample.moved({t: (start + (end - start) * share).mid()}))
     segment = context.branch(samples)
     segment.add(steps.assume(t - low, POSITIVE))
     segment.add(steps.assume(high - t, POSITIVE))

@@ -13,6 +13,7 @@ from symattn.kernel.polynomials import ONE, Monomial, Poly, rational
 from symattn.kernel.rules import Theorem
 from symattn.kernel.terms import Term, num, replace, total
 from symattn.prover.engine.context import Context
+from symattn.prover.engine.effort import Effort
 from symattn.prover.engine.goals import Goal, Prover
 from symattn.prover.engine.inequalities import Nonnegative, one_sided
 from symattn.prover.engine.quick import (
@@ -42,9 +43,11 @@ def for_a_smaller_goal(goal: Goal) -> Prover | None:
     """The prover for what is left after one algebraic step."""
     if not (goal.is_inequality and goal.effort.fuel) or len(goal.poly.terms) > _LARGEST:
         return None
-    return goal.prover.using(
-        fuel=goal.effort.fuel - 1, witnesses=0, z3=0, depth=0, boxes=0, cuts=0, logs=False
-    )
+    return for_algebra(goal.prover).using(fuel=goal.effort.fuel - 1)
+
+
+def for_algebra(prover: Prover) -> Prover:
+    return Prover(prover.context, Effort(fuel=prover.effort.fuel), prover.tactics)
 
 
 def _plausible(goal: Goal, polys: list[Poly]) -> bool:
@@ -210,6 +213,22 @@ def _comparisons(goal: Goal, prover: Prover) -> list[Nonnegative]:
 def _are_in_order(context: Context, first: Term, second: Term) -> bool:
     gap = normal(first.args[0] - second.args[0])
     return gap.bottom is ONE and not context.signs(gap.top).fact.signs >= NONZERO
+
+
+def by_removing_a_parameter(goal: Goal) -> Theorem | None:
+    """Put its bound in the place of an unknown that is in the goal to the first power only."""
+    inside = transcendental_in(goal.term)
+    if not (goal.is_inequality and goal.effort.depth and goal.effort.fuel and inside):
+        return None
+    outside = [x for x in unknowns(goal.term) if x not in inside and linear_in(goal.poly, x)]
+    for x in outside:
+        facts = [fact for fact in _usable_facts(goal) if x in fact.poly.atoms]
+        options = [r for fact in facts for r in expansions(goal, fact, [x])]
+        options = [r for r in options if r.pieces[1].constant and _plausible(goal, r.pieces)]
+        if len(options) == 1:  # so nothing is lost
+            prover = goal.prover.using(fuel=goal.effort.fuel - 1)
+            return by_best_reduction(goal, prover, options)
+    return None
 
 
 def by_bounds_on_parameters(goal: Goal) -> Theorem | None:

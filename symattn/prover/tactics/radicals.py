@@ -17,21 +17,22 @@ from symattn.prover.engine.lemmas import instance
 from symattn.prover.shapes import grouped, linear_in, parts_named, powers_of, unknowns
 from symattn.prover.tactics.positivity import for_a_smaller_goal
 from symattn.prover.tactics.variables import renamed
+from symattn.prover.tactics.witnesses.facts import looks_algebraic
 
 _LARGEST = 400  # terms of a side's power
 _P, _G = variable("#p"), variable("#g")
 
 
 def _radicals(poly: Poly) -> list[Term]:
-    """The roots of what varies, or in a constant all its roots."""
+    """The roots of what varies, or else the roots of constants."""
     roots = [atom for atom in poly.atoms if atom.op == "pow" and atom in SQUARES]
-    return [atom for atom in roots if atom.free or not poly.term.free]
+    return [atom for atom in roots if atom.free] or roots
 
 
-def _burden(poly: Poly) -> tuple[int, int]:
+def _burden(poly: Poly) -> tuple[bool, int, int]:
     roots = _radicals(poly)
     nested = {part for atom in roots for part in parts_named(atom, "pow") if part.number.q != 1}
-    return len(nested), len(grouped(poly, roots.__contains__))
+    return any(atom.free for atom in roots), len(nested), len(grouped(poly, roots.__contains__))
 
 
 def _sides(poly: Poly) -> Iterator[tuple[Poly, Poly]]:
@@ -44,10 +45,23 @@ def _sides(poly: Poly) -> Iterator[tuple[Poly, Poly]]:
             yield poly - powers[0], powers[0].negated
 
 
+def by_squaring_few_roots(goal: Goal) -> Theorem | None:
+    roots = _radicals(goal.poly)
+    if not roots or (goal.term.free and not roots[0].free):
+        return None
+    return by_squaring(goal) if len(roots) <= 2 or len(goal.poly.terms) <= 3 else None
+
+
 def by_squaring(goal: Goal) -> Theorem | None:
     """P >= R follows from P >= 0 and P^n >= R^n."""
     context, options = goal.context, []
     if not (goal.is_inequality and goal.effort.fuel and (roots := _radicals(goal.poly))):
+        return None
+    if (
+        not roots[0].free
+        and goal.term.free
+        and not (goal.effort.witnesses and looks_algebraic(goal))
+    ):
         return None
     for larger, smaller in dict.fromkeys(_sides(goal.poly)):
         exponents = [e for m in goal.poly.terms for atom, e in m if atom in roots]
@@ -117,7 +131,7 @@ def by_naming_a_root(goal: Goal) -> Theorem | None:
             linear = linear_in(SQUARES[atom], x)
             if linear and linear[0].constant and not _radicals(SQUARES[atom]):
                 options.append((atom, x, *linear))
-    if len(options) < len(_radicals(goal.poly)) - 1 or not options or len(goal.poly.terms) > 80:
+    if not options or len(goal.poly.terms) > 80:
         return None
     atom, x, slope, rest = min(options, key=lambda option: option[0].size)
     n = lcm(*(Fraction(e, 2).denominator for e in powers_of(goal.poly, atom)))

@@ -1,5 +1,8 @@
 """Taking a goal apart: case splits on abs, and factors."""
 
+from contextlib import suppress
+
+from symattn.kernel.errors import Unable
 from symattn.kernel.evidence import Evident, constant_signs
 from symattn.kernel.normal import normal
 from symattn.kernel.operators import (
@@ -16,10 +19,19 @@ from symattn.kernel.polynomials import ONE, Poly, Ratio, factors, rational
 from symattn.kernel.rules import Theorem
 from symattn.kernel.terms import Signs, Term, num, product, replace
 from symattn.prover.engine import steps
+from symattn.prover.engine.effort import share_of_rest
 from symattn.prover.engine.goals import Abandoned, Goal, Prover
 from symattn.prover.engine.quick import term_signs
-from symattn.prover.shapes import BY_CASES, all_parts, linear_in, parts_named, unknowns
+from symattn.prover.shapes import (
+    BY_CASES,
+    all_parts,
+    linear_in,
+    parts_named,
+    transcendental_in,
+    unknowns,
+)
 from symattn.prover.tactics.leaves import contradiction
+from symattn.prover.tactics.moves import anchors
 
 THREE_WAYS = (POSITIVE, NEGATIVE, ZERO)
 
@@ -45,6 +57,20 @@ def observed_sign(prover: Prover, poly: Poly, strict: bool) -> Theorem | None:
     return None
 
 
+def sign_changer(goal: Goal, poly: Poly) -> Poly | None:
+    """A difference x - anchor that has the polynomial's sign at all samples, or the opposite."""
+    context = goal.context
+    for x in transcendental_in(poly.term) if goal.effort.depth else ():
+        for anchor in anchors(goal, x):
+            with suppress(Unable):
+                offset = normal(x - anchor).top
+                if context.observed(offset) >= NONZERO and context.observed(
+                    offset.term * poly.term
+                ) in (POSITIVE, NEGATIVE):
+                    return offset
+    return None
+
+
 def by_unfolding(goal: Goal) -> Theorem | None:
     """Remove an innermost abs, power or conditional, by its argument's sign or by cases on it."""
     context = goal.context
@@ -56,7 +82,8 @@ def by_unfolding(goal: Goal) -> Theorem | None:
     inside = normal(part.args[0])
     worthwhile = len(unknowns(part)) <= 2 or not _only_hurts(goal, part)
     if worthwhile and part not in context.rewrites and inside.bottom is ONE and part.op != "if":
-        observed_sign(goal.prover, inside.top, strict=part.op == "power")
+        with context.search.allowing(share_of_rest(context.search, 0.3)):
+            observed_sign(goal.prover, inside.top, strict=part.op == "power")
     defined = context.defined(goal.term)
     if context.simplified(defined)[0].fact.term is not goal.term:
         found = goal.prover.prove_defined(defined, goal.signs)
@@ -152,7 +179,8 @@ def by_factors(goal: Goal) -> Theorem | None:
                 factor = next((f for f in vanishing if f != factor), factor)
         if settled is None:
             if goal.is_inequality and (n < len(unsettled) - 1 or factor != unsettled[-1][0]):
-                found = goal.split(context.signs(factor), THREE_WAYS)
+                on = sign_changer(goal, factor) or factor
+                found = goal.split(context.signs(on), THREE_WAYS)
             break
     if (found := found or finished()) is None:
         raise Abandoned

@@ -14,7 +14,7 @@ from symattn.prover.tactics.boxes import interval
 from symattn.prover.tactics.mean_value import between, carried_over, change_along
 from symattn.prover.tactics.moves import quotients
 
-_SPEED = 1000  # the limit must be approached at least as fast as _SPEED/x
+_SPEED = 10**30  # the limit must be approached at least as fast as _SPEED/x
 _FAR = 2**20
 
 
