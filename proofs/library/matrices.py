@@ -81,7 +81,9 @@ def lemmas(p: symattn.Proof) -> None:
         name="semidefinite-cauchy-schwarz",
     )
     below = p.have("y @ H @ y <= L*(y @ y)", assume="psd(L*eye(n) - H)")
-    cancelled = p.have("s <= L*a", assume=["s**2 <= a*b", "b <= L*s", "0 <= a", "0 <= L*a"])
+    bounds = ["s**2 <= a*b", "b <= L*s", "0 <= a", "0 <= L*a"]
+    product = p.have("s**2 <= L*a*s", assume=bounds[:3])
+    cancelled = p.have("s <= L*a", assume=bounds, using=[product])
     signs = p.have("0 <= L*a", assume=["0 <= a <= L*s", "s >= 0"], split="L")
     image_form = "(H @ x) @ H @ (H @ x)"
     symmetric = p.have("x @ H @ (H @ x) == norm(H @ x)**2", assume="psd(H)")

@@ -183,4 +183,4 @@ def _split(setting: Setting, part: Term) -> tuple[Term, Term]:
         simple = [power for power in powers if not opaque_parts(power)]
         return product([num(above / below), *simple]), product(p for p in powers if p not in simple)
 
-    return setting.noted(("split", part), split)
+    return setting.home(part).noted(("split", part), split)

@@ -19,6 +19,8 @@ def define(setting: Setting, part: Term) -> Theorem:
     """A theorem from which it is evident that the part is defined."""
     if needed := domain(part):
         return setting.show(needed, _FOR_A_DOMAIN)
+    if part.op == "vector":
+        return _whole(setting, part)
     goal = has_sign(part, ANY)
     match part.op:
         case "if":
@@ -30,10 +32,8 @@ def define(setting: Setting, part: Term) -> Theorem:
             return closed(setting, goal, last_round=1)
         case "greatest" if part.args[2] is not num(1):
             return _selected(setting, part)
-        case "sum" | "prod" | "greatest" | "vector":
+        case "sum" | "prod" | "greatest":
             each = setting.for_all(*ends(part), lambda j, inner: _whole(inner, opened(part, j)))
-            if part.op == "vector":
-                return each
             low, high = ends(part)
             some = [setting.show(has_sign(high - low, POSITIVE))] if part.op == "greatest" else []
             return derive("algebra", goal, [each, *some], part)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import partial
 
 from symattn.kernel.errors import Unable
 from symattn.kernel.evidence import Evident
@@ -45,13 +46,15 @@ def ground(setting: Setting, places: tuple[Term, ...]) -> list[Theorem]:
 
     def instances(theorem: Theorem) -> Iterator[Theorem]:
         if theorem.fact.op != "all":
-            yield setting.noted(("plain", theorem), lambda: in_plain_form(setting, theorem))
+            home = setting.home(theorem.fact)
+            yield home.once(("plain", theorem), lambda: in_plain_form(home, theorem), theorem)
             return
         for j in places:
-            for part in setting.noted(("at", theorem, j), lambda j=j: at(theorem, j)):
+            home = setting.home(theorem.fact, j)
+            for part in home.once(("at", theorem, j), partial(at, home, theorem, j), []):
                 yield from instances(part)
 
-    def at(general: Theorem, j: Term) -> list[Theorem]:
+    def at(setting: Setting, general: Theorem, j: Term) -> list[Theorem]:
         with suppress(Unable):
             if may_be_within(setting, j, *ends(general.fact)):
                 return list(conjuncts(setting.specialised(general, j)))
@@ -68,6 +71,8 @@ def ground(setting: Setting, places: tuple[Term, ...]) -> list[Theorem]:
 
 def sign_of(setting: Setting, term: Term) -> Theorem | None:
     """The sign that a sum, a product or a maximum has because each of its terms has it."""
+
+    setting = setting.home(term)
 
     def found() -> Theorem | None:
         evident, seen = signs_by_form(term), setting.samples.signs(term)
@@ -93,7 +98,7 @@ def sign_of(setting: Setting, term: Term) -> Theorem | None:
             return setting.evidently(term, evident) if evident != ANY else None
         return None
 
-    return setting.noted(("sign", term), found)
+    return setting.once(("sign", term), found, None)
 
 
 def _is_strict(formula: Term) -> bool:
@@ -107,7 +112,7 @@ def _is_strict(formula: Term) -> bool:
 def bounds_on_terms(setting: Setting, whole: Term, places: tuple[Term, ...]) -> list[Theorem]:
     """That a maximum, or a sum with no negative term, is at least its term at each place."""
 
-    def bound(j: Term) -> Theorem | None:
+    def bound(setting: Setting, j: Term) -> Theorem | None:
         with suppress(Unable):
             if whole.op == "greatest" and may_be_within(setting, j, *ends(whole)):
                 if setting.samples.allows(has_sign(opened(whole, j, 2), POSITIVE)):
@@ -116,7 +121,8 @@ def bounds_on_terms(setting: Setting, whole: Term, places: tuple[Term, ...]) -> 
                 return term_below_sum(setting, whole, j)
         return None
 
-    found = (setting.noted(("term", whole, j), lambda j=j: bound(j)) for j in places)
+    homes = ((setting.home(whole, j), j) for j in places)
+    found = (home.once(("term", whole, j), partial(bound, home, j), None) for home, j in homes)
     return [theorem for theorem in found if theorem]
 
 

@@ -137,6 +137,7 @@ class IndexedProving:
         )
         own = {x for formula in formulas for x in formula.free}
         self._parameter = next((x for x in variables if x.op == REAL and x not in own), None)
+        search.taken |= {x.name for lemma, _ in hints.lemmas for x in lemma.fact.free}
         steps = [Lemma.of_step(theorem) for theorem, _ in hints.lemmas]
         shared = Shared(
             search,
@@ -158,6 +159,9 @@ class IndexedProving:
             if vanishing := [t for known in setting.known for t in _vanishing(setting, known)]:
                 setting = setting.knowing(vanishing)
             for lemma, values in self._hints.lemmas:
+                own = {x for formula in (lemma.fact, *lemma.hypotheses) for x in formula.free}
+                if not own <= {*values, *setting.samples.values}:
+                    continue  # it is for the search to match
                 try:
                     setting = setting.knowing([instantiated(setting, lemma, values, effort)])
                 except Unable:

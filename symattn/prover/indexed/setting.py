@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import ChainMap
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import chain, count
 from typing import Any, TypeVar
 
@@ -67,6 +68,7 @@ class Setting:
             parent.proved.new_child() if parent else ChainMap()
         )
         self.inside_of: frozenset[str] = parent.inside_of if parent else frozenset()  # tactics
+        self.generic: Term | None = None  # the index, if that is all that is new here
         self.failed: dict[Formula, list[Effort]] = {}
         self._notes: dict[object, Any] = {}
 
@@ -75,6 +77,27 @@ class Setting:
             self._notes[key] = work()
         found: Result = self._notes[key]
         return found
+
+    def once(self, key: object, work: Callable[[], Result], meanwhile: Result) -> Result:
+        """Like `noted`, for work that may come to ask for itself."""
+        if key not in self._notes:
+            self._notes[key] = meanwhile
+            try:
+                self._notes[key] = work()
+            except BaseException:
+                del self._notes[key]
+                raise
+        found: Result = self._notes[key]
+        return found
+
+    def home(self, *terms: Term) -> Setting:
+        """The outermost setting that differs from this one only by indices that the terms lack."""
+        setting = self
+        while (
+            setting.parent and setting.generic and all(setting.generic not in t.free for t in terms)
+        ):
+            setting = setting.parent
+        return setting
 
     # Going further in.
 
@@ -109,6 +132,7 @@ class Setting:
             samples = self.samples.with_integer(index, *limits)
             child = self.knowing([] if index.sizes else map(assume, limits), samples)
             child.indices.append(index)
+            child.generic = index if index.sizes else None
             return index, child
 
         return self.noted(("inside", low, high, j), made)
@@ -119,7 +143,7 @@ class Setting:
         return not self.search.use_samples or self.samples.allows(formula)
 
     def show(self, formula: Formula, effort: Effort = SIDE) -> Theorem:
-        return self.proved.get(formula) or self.shared.prove(self, formula, effort)
+        return self.proved.get(formula) or self.shared.prove(self.home(formula), formula, effort)
 
     def attempt(self, formula: Formula, effort: Effort = SIDE) -> Theorem | None:
         try:
@@ -138,7 +162,13 @@ class Setting:
         for part in (p for term in terms if not is_total(term) for p in partial_parts(term)):
             if not is_total(part):
                 if part not in self.parts:
-                    self.parts[part] = self.shared.define(self, part)
+                    home = self.home(part)
+                    found_here = home.once(
+                        ("define", part), partial(self.shared.define, home, part), None
+                    )
+                    if found_here is None:
+                        raise Unable("showing that it is defined has come to need that")
+                    home.parts[part] = found_here
                 found.append(self.parts[part])
         return list(dict.fromkeys(found))
 

@@ -11,9 +11,9 @@ from symattn.kernel.errors import Unable
 from symattn.kernel.notation import entrywise
 from symattn.kernel.operators import NONNEGATIVE, POSITIVE, ZERO, has_sign
 from symattn.kernel.rules import Theorem, derive, substituted
-from symattn.kernel.terms import ARRAY, REAL, Term, num, replace, variable
+from symattn.kernel.terms import ARRAY, REAL, Term, num, replace, total, variable
 from symattn.prover.indexed.closing import normal_form
-from symattn.prover.indexed.forms import aggregates, operators_in
+from symattn.prover.indexed.forms import aggregates, is_root, operators_in, outer_parts, summands
 from symattn.prover.indexed.instances import as_vector
 from symattn.prover.indexed.setting import Goal, Setting, assume
 
@@ -54,19 +54,16 @@ def along(goal: Goal, start: dict[Term, Term], parameter: Term | None = None) ->
         x: entrywise(lambda a, b: a + t * (b - a), value, as_vector(x) if x.shape else x)
         for x, value in start.items()
     }
-    term = (
-        goal.term
-        if is_continuous(substituted(goal.term, moving), t)
-        else normal_form(setting, goal.term)
-    )
-    path = substituted(term, moving)
-    begin, end, slope = replace(path, {t: zero}), replace(path, {t: one}), derivative(path, t)
-    rising = has_sign(slope, NONNEGATIVE)
-    if not (
-        is_continuous(path, t)
-        and between.allows(rising)
-        and setting.allows(has_sign(begin, goal.signs))
-    ):
+    for path in _paths(goal, moving, t):
+        begin, end = replace(path, {t: zero}), replace(path, {t: one})
+        rising = has_sign(derivative(path, t), NONNEGATIVE)
+        if (
+            is_continuous(path, t)
+            and between.allows(rising)
+            and setting.allows(has_sign(begin, goal.signs))
+        ):
+            break
+    else:
         raise Unable("the goal does not rise along the segment")
     setting.search.tried("along a segment, {}", rising)
     first = setting.show(has_sign(begin, goal.signs), goal.effort.less())
@@ -83,6 +80,23 @@ def along(goal: Goal, start: dict[Term, Term], parameter: Term | None = None) ->
     return setting.search.remarked(
         found, "by the mean value theorem, as {} moves from {}", x, value
     )
+
+
+def _paths(goal: Goal, moving: dict[Term, Term], t: Term) -> Iterator[Term]:
+    """Norms have kinks, so a summand with one does not move, and grows as a power of t."""
+    smooth, kinked = [], []
+    for part in summands(goal.term):
+        norms = [
+            p
+            for p in outer_parts(part)
+            if is_root(p) or p.op == "greatest" or p.args[2:] and p.args[2].op == "abs"
+        ]
+        (kinked if any(not p.free.isdisjoint(moving) for p in norms) else smooth).append(part)
+    term = total(smooth)
+    if not is_continuous(substituted(term, moving), t):
+        term = normal_form(goal.setting, term)
+    for power in (1, 2) if kinked else (0,):
+        yield total([substituted(term, moving), *(t**power * part for part in kinked)])
 
 
 def _between(setting: Setting, parameter: Term | None) -> tuple[Term, Setting]:
