@@ -103,7 +103,7 @@ def _norm(parser: Parser) -> Term:
     if parser.sees("ord", "=") or parser.sees("p", "="):
         parser.at += 2
     if parser.next.kind == "quoted" or parser.sees("inf", ")"):
-        return norm(array, parser.advance().text.strip("'\""))
+        return norm(array, parser.advance().text.strip("'\"‘’“”"))
     order = parser.allowance.constants.value(parser.sum())
     return norm(array, "unknown" if order is None else order)
 

@@ -15,7 +15,6 @@ from symattn.kernel.terms import (
     INDEX,
     REAL,
     VARIABLES,
-    Formula,
     Signs,
     Term,
     ends,
@@ -65,18 +64,6 @@ _LARGEST, _LONGEST_NUMBER, _MOST_ENTRIES = 400, 60, 12
 def latex(term: Term, at_least: int = CHOICE) -> str:
     """A term, a statement or a formula."""
     return _Typesetter([term]).latex(term, at_least)
-
-
-def formula_latex(formula: Formula) -> str:
-    return latex(formula)
-
-
-fact_latex = formula_latex
-
-
-def statements_latex(statements: Sequence[Statement]) -> list[str]:
-    """One formula for each chain."""
-    return _Typesetter(statements).lines(statements)
 
 
 def claim_latex(claim: Claim) -> tuple[tuple[str, str], ...]:

@@ -28,7 +28,7 @@ _TOKEN = re.compile(
     r"(?P<number>(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][-+−]?[0-9]+)?)"
     r"|(?P<infinity>(?<=[‖∥|])_?∞)"
     rf"|(?P<name>{_WORD})"
-    r"""|(?P<quoted>'[a-z]+'|"[a-z]+")"""
+    r"""|(?P<quoted>['"‘’“”][a-z]+['"‘’“”])"""
     rf"|(?P<raised>⁻?[{_RAISED[:-1]}]+)"
     rf"|(?P<symbol>\*\*|//|[<>=!]=|=[<>]|\.T\b|\.shape\b|[{re.escape(_SYMBOLS)}])"
 )

@@ -89,6 +89,7 @@ def test_claims_without_sizes(written, read):
     norm(x, 2) > norm(x, inf) + inf        norm(x) > norm(x, inf) + inf
     norm(x, 3/2) > 0                       sum(abs(x)**(3/2))**(2/3) > 0
     norm(A, 'fro') >= norm(A, 2)           norm(A) >= opnorm(A)
+    norm(A, ‘fro’) > 0                     norm(A) > 0
     max(x, 0) == relu(x)                   max(x, 0) == relu(x)
     [[1, 2], [3, 4]] @ q == 0              [[1, 2], [3, 4]] @ q == 0
     1/B == sqrt(B)*B                       1/B == sqrt(B)*B
