@@ -5,8 +5,9 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from functools import lru_cache
 from math import isqrt
+from typing import cast
 
-from flint import ctx, fmpq
+from flint import arb, ctx, fmpq
 
 from symattn.kernel.balls import ball
 from symattn.kernel.derivatives import derivative, formula_for
@@ -157,6 +158,11 @@ def _larger(x: Term, y: Term | None = None) -> Term:
     return larger(x, y) if signs == ANY else y if signs == NEGATIVE else x
 
 
+def _gathered(parts: list[Term], repeated: Callable[[Term, int], Term]) -> list[Term]:
+    """Equal parts as one, so that a long vector of few values stays short."""
+    return [repeated(x, n) if n > 1 else x for x, n in Counter(parts).items()]
+
+
 def _joined(op: str, empty: Formula) -> Callable[[list[Formula]], Formula]:
     def join(repeated: list[Formula]) -> Formula:
         parts = list(dict.fromkeys(repeated)) or [empty]
@@ -166,8 +172,8 @@ def _joined(op: str, empty: Formula) -> Callable[[list[Formula]], Formula]:
 
 
 _WRITTEN: dict[str, Callable[..., Term]] = {
-    "sum": lambda parts: total(x * n if n > 1 else x for x, n in Counter(parts).items()),
-    "prod": lambda parts: product(x**n if n > 1 else x for x, n in Counter(parts).items()),
+    "sum": lambda parts: total(_gathered(parts, Term.__mul__)),
+    "prod": lambda parts: product(_gathered(parts, Term.__pow__)),
     "greatest": _greatest,
     "all": _joined("and", TRUE),
     "any": _joined("or", FALSE),
@@ -282,12 +288,12 @@ def _exact_eigenvalue(term: Term) -> Term:
     """A simple value at which level*I - A is singular and semidefinite, or else the term itself."""
     n = isqrt(len(term.args))
     with ctx.workprec(256):
-        near = ball(term, {})
+        near = cast(arb, ball(term, {}))
         scaled = (near.mid() * 720720 + HALF).floor().unique_fmpz() or 0
         levels = [
             x
             for x in (num(fmpq(scaled, 720720)), *term.args[:: n + 1])
-            if ball(x, {}).overlaps(near)
+            if near.overlaps(cast(arb, ball(x, {})))
         ]
     for level in levels:
         rows = [

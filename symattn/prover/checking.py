@@ -13,6 +13,7 @@ from symattn.syntax.scopes import Names, declare
 from symattn.syntax.statements import as_list, make_claim
 
 _GRACE = 0.25  # seconds, for writing the certificate of a proof that was found at the last moment
+_TRACE_GRACE = 20  # for writing out what was tried
 _USUAL = Options()
 
 
@@ -56,7 +57,9 @@ def check(
 
 def check_one(name: str, claim: Claim, timeout: float, options: Options = _USUAL) -> CheckResult:
     seconds, began = time_limit(timeout), time.monotonic()
-    answer = shared_worker().run(SETTLING, name, claim, seconds, options, seconds=seconds + _GRACE)
+    answer = shared_worker().run(
+        SETTLING, name, claim, seconds, options, seconds=_allowed(seconds, options)
+    )
     return _or_unknown(answer, name, claim, min(seconds, time.monotonic() - began))
 
 
@@ -71,11 +74,15 @@ def check_all(
         return [check_one(*claims[0], timeout, options)]
     seconds, found = time_limit(timeout), {}
     jobs = [(name, claim, seconds, options) for name, claim in claims]
-    for n, answer in run_all(SETTLING, jobs, seconds=seconds + _GRACE, memory=MEMORY):
+    for n, answer in run_all(SETTLING, jobs, seconds=_allowed(seconds, options), memory=MEMORY):
         spent = seconds if isinstance(answer, Lost) and answer.timed_out else 0.0
         found[n] = _or_unknown(answer, *claims[n], spent)
         progress(len(found), len(claims))
     return [found[n] for n in range(len(claims))]
+
+
+def _allowed(seconds: float, options: Options) -> float:
+    return seconds + (_TRACE_GRACE if options.trace else _GRACE)
 
 
 def _or_unknown(answer: CheckResult | Lost, name: str, claim: Claim, spent: float) -> CheckResult:

@@ -40,13 +40,13 @@ def method_summary(kind: str, rules: list[str]) -> str:
         ["algebra", *(m for rule, m in _METHODS.items() if rule in rules)]
     )
     listed = f"{', '.join(others)} and {last}" if others else last
-    summary = f"by {listed}, in {len(rules):,} kernel steps"
+    summary = f"by {listed}, in {len(rules):,} kernel step{'' if len(rules) == 1 else 's'}"
     return f"the assumptions contradict one another, {summary}" if kind == "vacuous" else summary
 
 
 def lines_of(remarks: Iterable[Remark], claim: Claim) -> tuple[tuple[str, ...], tuple[Line, ...]]:
     """The remarks as text, and typeset, in the notation of the claim."""
-    plain, typeset = [], []
+    plain, typeset = list[Line](), list[Line]()
     for remark in remarks:
         words = remark.words.split("{}", len(remark.terms))
         shown = [_shown(folded(term, claim.assume + claim.show)) for term in remark.terms]

@@ -110,7 +110,7 @@ class Evolution:
         return np.where(np.abs(slopes) < HUGE, slopes, 0)
 
     def _repaired(self, points: Array, movable: Array) -> tuple[Array, Array]:
-        margins = 10 ** self._rng.uniform(-6, 0, points.shape[1])
+        margins = np.power(10, self._rng.uniform(-6, 0, size=(points.shape[1],)))
         return self.space.repaired(self.space.tidied(points), margins, movable)
 
     # Making a hit simpler.

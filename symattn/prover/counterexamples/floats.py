@@ -329,13 +329,13 @@ def _float(term: Term) -> float:
 
 
 def _has_sign(x: Array, signs: Signs) -> Array:
-    return ((x < 0) & (-1 in signs)) | ((x == 0) & (0 in signs)) | ((x > 0) & (1 in signs))
+    return np.isin(np.sign(x), sorted(signs))
 
 
 def _oriented(x: Array, signs: Signs) -> Array:
     """Larger is better, but for an equation."""
     if signs == ANY:
-        return 0 * x + 1
+        return np.where(np.isnan(x), x, 1)
     return np.abs(x) if signs == NONZERO else -x if -1 in signs else x
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from functools import partial
 from itertools import islice
@@ -36,7 +36,8 @@ _DIAGONALS = ((1,), (1, 2), (1, 2, 3), (2, 3, 5))  # by level; with no assumptio
 _SHRINKING, _SMALLER, _CLEARER = 2000, 400, 2500  # steps for improving a point that was found
 _LONGEST = 8192
 _Way = Callable[[Proposals, int], Iterator[Proposal]]
-Stage = tuple[float, Callable[[], Found | None]]  # with its share of the steps
+Attempt = Callable[[], Found | None]
+Stage = tuple[float, Attempt]  # with its share of the steps
 
 
 class Hunt:
@@ -67,6 +68,9 @@ class Hunt:
     def _plan(self, level: int) -> list[Stage]:
         """Small numbers first. Ball arithmetic suits few unknowns, and floats suit many."""
         extent, layouts = self._extent, self._layouts(5 * (level + 1))
+        if layouts and (level or not self._refuting):  # however long it is, it is the shortest
+            with self._search.uninterrupted(), suppress(Unable):
+                self._written_out(layouts[0])
         simple, contrived = (
             [partial(self._exactly, layout, way, level) for layout in layouts[:count]]
             for way, count in ((Proposals.simple, None), (Proposals.contrived, 1 + 2 * level))
@@ -85,9 +89,10 @@ class Hunt:
                 long.append(partial(self._in_floats, middling, {}, 32))
         if has_entries and self._refuting:
             return _shared(1, simple) + _shared(5, small) + _shared(3, long) + _shared(1, contrived)
-        return _shared(1, simple) + _shared(5, contrived) + _shared(3, small) + _shared(2, long)
+        exact = _shared(4 if has_entries else 1, simple, 0.6) + _shared(5, contrived, 0.8)
+        return exact + _shared(3, small) + _shared(2, long)
 
-    def _long_stages(self, base: Layout, level: int) -> Iterator[Callable[[], Found | None]]:
+    def _long_stages(self, base: Layout, level: int) -> Iterator[Attempt]:
         """All sizes long, then each alone. What is linear in the length can go the furthest."""
         extent = self._extent
         base = extent.diagonal(1) or base
@@ -103,11 +108,14 @@ class Hunt:
                     break
                 cap = cap * 3 // 4
 
-    def _exactly(self, layout: Layout, way: _Way, level: int) -> Found | None:
+    def _written_out(self, layout: Layout) -> Proposals:
         if (key := _key(layout)) not in self._proposals:
             target = Target(self._extent, layout, self._search)
             self._proposals[key] = Proposals(target, self._search)
-        proposals = self._proposals[key]
+        return self._proposals[key]
+
+    def _exactly(self, layout: Layout, way: _Way, level: int) -> Found | None:
+        proposals = self._written_out(layout)
         return first_accepted(proposals.target, way(proposals, level))
 
     def _in_floats(self, layout: Layout, caps: dict[Term, int], reach: int) -> Found | None:
@@ -180,9 +188,7 @@ class Hunt:
                 found, low = (smaller, low) if smaller else (found, (low + high) // 2)
         return found
 
-    def _with_shorter(
-        self, layout: Layout, size: Term, n: int
-    ) -> Callable[[], Found | None] | None:
+    def _with_shorter(self, layout: Layout, size: Term, n: int) -> Attempt | None:
         """None where that has been searched already."""
         caps = {
             x: m for x, m in layout.sizes.items() if m > len(layout.runs_of(x)) and x in layout.runs
@@ -203,11 +209,11 @@ class Hunt:
                     return True
             return False
 
-        is_faint = target.is_faint(best)
+        is_faint, steps = target.is_faint(best), _SHRINKING if self._refuting else _SHRINKING / 4
         if len(free) < len(best):
-            with self._search.allowing(_SHRINKING / 2):
+            with self._search.allowing(steps / 2):
                 shrink(free, partial(keeps, complete))
-        with self._search.allowing(_SHRINKING):
+        with self._search.allowing(steps):
             shrink(dict(best), partial(keeps, dict))
         return best
 
@@ -216,5 +222,6 @@ def _key(layout: Layout) -> object:
     return tuple(layout.whole.items())
 
 
-def _shared(share: float, stages: list[Callable[[], Found | None]]) -> list[Stage]:
-    return [(share / len(stages), stage) for stage in stages]
+def _shared(share: float, attempts: Sequence[Attempt], decay: float = 1) -> list[Stage]:
+    weights = [decay**n for n in range(len(attempts))]
+    return [(share * w / sum(weights), a) for w, a in zip(weights, attempts, strict=True)]

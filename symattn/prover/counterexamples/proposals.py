@@ -52,19 +52,18 @@ class Proposals:
 
     def simple(self, level: int) -> Iterator[Proposal]:
         target, rng = self.target, self._search.rng
-        entries = {x for row in target.rows for x in row}
-        others = [x for x in target.variables if x not in entries]
-        for value in (num(0), num(1)) if level and entries and others else ():
-            for point in islice(grid(others, rng), 32):
-                yield dict.fromkeys(target.variables, value) | point, dict
+        patterns = list(target.patterns()) if level or not target.refuting else []
+        others = [x for x in target.variables if patterns and x not in patterns[0]]
+        for point in islice(grid(others, rng), 4 + 28 * min(level, 1)):
+            yield from ((pattern | point, dict) for pattern in patterns)
         for point in islice(grid(target.variables, rng, target.rows), 40 * 4**level):
             yield point, dict
 
     def contrived(self, level: int) -> Iterator[Proposal]:
         """Each way for the assumptions to hold, with each way for the claim to fail."""
         failures: dict[Facts, list[Formula]] = {} if self.target.refuting else {(): []}
-        for *others, failure in ways_to_fail(self.target.shown):
-            failures.setdefault(tuple(others), []).append(failure)
+        for way in ways_to_fail(self.target.shown):
+            failures.setdefault(way[:-1], []).append(way[-1])
         for assumed in ways_to_hold(self.target.assumed) if not self.target.is_slow else ():
             for others, group in failures.items():
                 with suppress(Unable):

@@ -87,7 +87,7 @@ class Space:
         """How many values an index can take."""
         if size in self.caps:
             runs = self.part(points, size)
-            return len(runs) if self.extent.is_exchangeable else runs.sum(axis=0)
+            return len(runs) if self.extent.is_exchangeable else np.asarray(runs.sum(axis=0))
         fixed = self._fixed[size]
         return fixed.count(1) if self.extent.is_exchangeable else sum(fixed)
 

@@ -4,12 +4,12 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from functools import cached_property
 
-from flint import arb, ctx
+from flint import arb, ctx, fmpq
 
 from symattn.kernel.errors import Unable
 from symattn.kernel.operators import ANY, ZERO
 from symattn.kernel.points import TRUE, Point, Value, constant, holds, written_out
-from symattn.kernel.terms import INTEGER, Formula, Term
+from symattn.kernel.terms import INTEGER, Formula, Term, num
 from symattn.prover.budget import Search
 from symattn.prover.counterexamples.cases import plain, with_conditions
 from symattn.prover.counterexamples.layouts import MOST_WORK, Extent, Layout
@@ -45,6 +45,8 @@ class Target:
         self.work = extent.work(layout)
         if self.work > MOST_WORK:
             raise Unable("the claim is too long to write out at this size")
+        if search.spent + self.work // 10 > search.limit:
+            raise Unable("the claim is too long to write out in the steps that are left")
         search.tick(2 + self.work // 10)
         self._shape = {x: layout.generic(x) for x in extent.variables}
         entries = (entry for value in self._shape.values() for entry in leaves(value))
@@ -69,6 +71,19 @@ class Target:
             return tuple(parts[part] for part in value)
 
         return {x: filled(value) for x, value in self._shape.items()}
+
+    def patterns(self) -> Iterator[Assignment]:
+        """All arrays at once as zeros, ones, uniform distributions, and rows of the identity."""
+        entries = [
+            (x, j == k, fmpq(1, len(row)))
+            for value in self._shape.values()
+            for j, row in enumerate(_rows(value))
+            for k, x in enumerate(leaves(row))
+        ]
+        if entries:
+            yield from ({x: num(n) for x, _, _ in entries} for n in (0, 1))
+            yield {x: num(share) for x, _, share in entries}
+            yield {x: num(int(is_diagonal)) for x, is_diagonal, _ in entries}
 
     @cached_property
     def _conditions(self) -> dict[Formula, list[Formula]]:
@@ -135,10 +150,10 @@ def first_accepted(target: Target, proposals: Iterable[Proposal]) -> Found | Non
     return None
 
 
-def _rows(value: Value) -> list[Value]:
+def _rows(value: Value) -> list[tuple[Value, ...]]:
     if isinstance(value, Term):
         return []
-    return [value] if isinstance(value[0], Term) else list(dict.fromkeys(value))
+    return [row for row in dict.fromkeys(value) if isinstance(row, tuple)] or [value]
 
 
 def values_of(assignment: Assignment) -> Values | None:
