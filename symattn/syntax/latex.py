@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import cast
+from itertools import pairwise
 
 from flint import fmpq
 
@@ -18,6 +19,7 @@ from symattn.kernel.terms import (
     Signs,
     Term,
     ends,
+    make,
     num,
     opened,
     product,
@@ -58,6 +60,7 @@ _NAMED = {
 }
 _NAMED |= {"asin": r"\arcsin", "acos": r"\arccos", "atan": r"\arctan"}
 _NAMED |= {"log2": r"\log_{2}", "log10": r"\log_{10}", "trace": r"\operatorname{tr}"}
+_ALSO_OF_MATRICES = {*_NAMED, "abs", "sign"} - {"max", "min"}  # through their power series
 _LARGEST, _LONGEST_NUMBER, _MOST_ENTRIES = 400, 60, 12
 
 
@@ -130,6 +133,13 @@ def _signed(shown: str, signs: Signs) -> str:
     return shown + r"\text{ is defined}" if signs == ANY else r"\text{false}"
 
 
+def _could_be_array(left: Term, right: Term) -> bool:
+    """Side by side, as in W x, a real letter would be taken for a matrix or a vector."""
+    if left.op == REAL and right.shape:
+        return left.name[0].isupper()
+    return bool(left.shape) and right.op == REAL
+
+
 def _picks_entries(term: Term, j: Term) -> bool:
     if j not in term.free:
         return False
@@ -179,7 +189,8 @@ class _Typesetter:
         sides = [links[0].args[0], *(link.args[1] for link in links)]
         if self._from_one.intersection(sides) and all(map(is_integer, sides)):
             sides = [self._plus(side, 1) for side in sides]
-        return [self.latex(side, SUM) for side in sides]
+        widest = max(sides, key=lambda side: len(side.shape))
+        return [self._spread(side, widest, SUM) for side in sides]
 
     def _chain(self, links: Sequence[Statement]) -> str:
         first, *rest = self._sides(links)
@@ -239,8 +250,8 @@ class _Typesetter:
                 return r"\operatorname{pi}()" if self._has_letter(r"\pi ") else r"\pi ", ATOM
             case "add":
                 signed = [(without_minus(arg), arg) for arg in args[1:]]
-                rest = (f" {'-' if m else '+'} {self.latex(m or a, PRODUCT)}" for m, a in signed)
-                return self.latex(args[0], PRODUCT) + "".join(rest), SUM
+                rest = (f" {'-' if m else '+'} {self._spread(m or a, term)}" for m, a in signed)
+                return self._spread(args[0], term) + "".join(rest), SUM
             case "mul" if positive := without_minus(term):
                 return "-" + self.latex(positive, PRODUCT), PRODUCT
             case "mul":
@@ -256,8 +267,10 @@ class _Typesetter:
                 return self._transposed(args[0]), POWER
             case "pow" if term.number == HALF and term.kind != "m":
                 return rf"\sqrt{{{self.latex(args[0])}}}", POWER
+            case "pow" if term.number == HALF:
+                return r"\operatorname{sqrt}^{\circ}" + _bracketed(self.latex(args[0])), ATOM
             case "pow" if term.number == -1:
-                return self._product((term,)), POWER
+                return self._product((term,)), PRODUCT if term.kind == "m" else POWER
             case "pow" | "power":
                 top = self.latex(args[1] if args[1:] else num(term.number))
                 top = rf"\odot {top}" if args[0].shape else top
@@ -276,11 +289,19 @@ class _Typesetter:
                 return self._over_range(rf"\{CALLED[op]}", args[0]), SUM
             case "vector":
                 with self._running(term) as (j, letter, first, last):
-                    shown = _bracketed(self.latex(opened(term, j)))
+                    item = opened(term, j)
+                    shown = _bracketed(self._transposed(item) if item.shape else self.latex(item))
                 return f"{shown}_{{{letter} = {first}}}^{{{last}}}", POWER
             case "diff" | "root":
                 return self._over_reals(term), SUM
         return self._call(term), ATOM
+
+    def _spread(self, part: Term, whole: Term, at_least: int = PRODUCT) -> str:
+        """Beside a matrix, a bare number could be taken for a multiple of I."""
+        if whole.kind != "m" or part.shape or part is num(0):
+            return self.latex(part, at_least)
+        ones = (make("ones", size) for size in whole.shape)
+        return self.latex(part * make("outer", *ones), at_least)
 
     def _has_letter(self, letter: str) -> bool:
         return letter in self._letters.values()
@@ -295,6 +316,9 @@ class _Typesetter:
     def _product(self, args: tuple[Term, ...]) -> str:
         above = [arg for arg in args if not divisor(arg)]
         below = [part for arg in args if (part := divisor(arg))]
+        if below and product(below).shape and "m" in (product(above).kind, product(below).kind):
+            whole = product(args)
+            return rf"{self._spread(product(above), whole, POWER)} \oslash {self.latex(product(below), POWER)}"
         if below:
             return rf"\frac{{{self.latex(product(above))}}}{{{self.latex(product(below))}}}"
         first = args[0]
@@ -303,11 +327,11 @@ class _Typesetter:
             self.latex(first, PRODUCT if is_negated and first.args[1].op == REAL else SIGNED),
             bool(first.shape),
         )
-        for arg in args[1:]:
+        for before, arg in pairwise(args):
             factor = self.latex(arg, POWER)
             if has_shape and arg.shape:
                 shown += r" \odot " + factor
-            elif re.match(r"\{?([0-9]|\\frac)", factor):
+            elif re.match(r"\{?([0-9]|\\frac)", factor) or _could_be_array(before, arg):
                 shown += r" \cdot " + factor
             else:
                 shown += r"\, " + factor
@@ -358,6 +382,7 @@ class _Typesetter:
         is_statement = symbol in (r"\forall", r"\exists")
         with self._running(source) as (j, letter, first, last):
             body, tests, are_plain = opened(source, j), [], True
+            is_index = j in self._from_one
             if source.op == "greatest" and source.args[2] is not num(1):
                 tests.append(f"{self.latex(opened(source, j, 2), SUM)} > 0")
             while body.op == "only":
@@ -368,10 +393,18 @@ class _Typesetter:
             if body.op == "each":
                 inside = self._over_range(symbol, body)
             else:
-                inside = self.latex(body, NOT if is_statement else PRODUCT)
+                # A last factor with no index might be taken to stand outside.
+                is_loose = (
+                    symbol != r"\sum"
+                    and body.op in ("mul", "matmul")
+                    and j not in body.args[-1].free
+                )
+                inside = self.latex(body, NOT if is_statement else ATOM if is_loose else PRODUCT)
         if symbol in (r"\sum", r"\prod") and not tests:
             return f"{symbol}_{{{letter} = {first}}}^{{{last}}} {inside}"
         span, test = rf"{first} \le {letter} \le {last}", r" \text{ and } ".join(tests)
+        if symbol not in (r"\sum", r"\prod") and not is_index:  # or it might be taken for a real
+            span = rf"{letter} \in \{{{first}, \ldots, {last}\}}"
         if not is_statement:
             return f"{symbol}_{{{span}{' : ' if tests else ''}{test}}} {inside}"
         if tests and are_plain:
@@ -409,10 +442,11 @@ class _Typesetter:
             size, place = self.latex(term.args[0]), self.latex(self._plus(term.args[1], 1))
             if {n for x in self._names.free for n in x.shape} == set(term.shape):
                 return rf"\mathbf{{e}}_{{{place}}}"
-            return r"\operatorname{basis}" + _bracketed(f"{size}, {place}")
+            return rf"\mathbf{{e}}^{{({size})}}_{{{place}}}"
         if op in ("ones", "eye"):
             return rf"\mathbf{{{'1' if op == 'ones' else 'I'}}}_{{{inside}}}"
-        if op == "sigmoid" and not self._has_letter(r"\sigma "):
+        if op == "sigmoid" and not term.shape and not self._has_letter(r"\sigma "):
             return r"\sigma" + _bracketed(inside)
         name = CALLED.get(op, op)
-        return _NAMED.get(name, rf"\operatorname{{{name}}}") + _bracketed(inside)
+        by_entries = r"^{\circ}" if term.kind == "m" and name in _ALSO_OF_MATRICES else ""
+        return _NAMED.get(name, rf"\operatorname{{{name}}}") + by_entries + _bracketed(inside)

@@ -29,7 +29,9 @@ def _spelt(word: str) -> str:
 
 
 def _word(word: str) -> str:
-    if word in _COMMANDS and word != "pi":  # a variable must not look like the constant
+    if word in ("pi", "e", "I"):  # a variable must not read as the constant
+        return _spelt(word)
+    if word in _COMMANDS:
         return rf"\{_COMMANDS[word]} "
     return (
         _spelt(word) if len(word) > 1 and not word.isdigit() else "".join(map(letter_latex, word))

@@ -40,6 +40,7 @@ class Context(ABC):
     def __init__(self, declared: Declared) -> None:
         self.declared = declared
         self.sizes = Sizes()
+        self.sizes.only = declared.only_size
         self.running: dict[str, Index] = {}
         self.numbers: set[str] = set()  # names that stand somewhere as no function could
         self.subscripts: set[str] = set()

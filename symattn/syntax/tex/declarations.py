@@ -26,6 +26,8 @@ def declarations_of(key: str, formula: Formula) -> str:
         if cursor.take(","):
             continue
         at = cursor.next.token
+        if key == "indices" and cursor.next.text + cursor.ahead(1).text in ("0<=", "1<="):
+            cursor.at += 2
         if not (name := take_name(cursor)):
             raise TexError("expected a name", at)
         waiting.append(name)

@@ -38,6 +38,11 @@ class Declared:
     def has_arrays(self) -> bool:
         return any(term.shape for term in self.scope.terms.values())
 
+    @property
+    def only_size(self) -> str | None:
+        sizes = {size for term in self.scope.terms.values() for size in term.shape}
+        return self._size(sizes.pop()) if len(sizes) == 1 else None
+
     def function(self, name: str) -> str | None:
         spelled = self._spelled(name)
         return spelled if spelled in self.scope.functions else None

@@ -124,7 +124,7 @@ def position(
                 index.axes.add(size)
             else:
                 index.is_moved = True
-            if index.end != size and index.end in list(map(context.sizes.resolved, shape)):
+            if index.end != size and "\0" not in size and index.end in shape:
                 cause = f"{flat(nodes)} runs to {index.end}, but this subscript ends at {size}"
                 raise TexError(f"{cause}; one subscript picks a matrix's row", at)
             is_known &= index.low is not None and count > 0

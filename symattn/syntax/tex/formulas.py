@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import TypeVar
 
 from symattn.errors import InputError
@@ -29,6 +30,13 @@ Read = TypeVar("Read")
 class Formula:
     nodes: list[Node]
     at: Token
+
+    @cached_property
+    def letters(self) -> tuple[set[str], set[str]]:
+        """The names that stand where no function could, and those in subscripts."""
+        numbers, subscripts = set[str](), set[str]()
+        survey(self.nodes, numbers, subscripts)
+        return numbers, subscripts
 
 
 def formula_of(tokens: list[Token], macros: Macros, at: Token) -> Formula:
@@ -63,7 +71,7 @@ class Company:
             names = set(map(standard_name, words)) - {"and", "or", "not", "if", "for", "in", "else"}
             self.plain_names |= names
         else:
-            survey(part.nodes, names, subscripts)
+            names, subscripts = part.letters
             self.numbers |= names
         if not is_goal:
             self.assumed |= names | subscripts
@@ -83,7 +91,8 @@ class Reader(Context):
         self.numbers, self.plain_names = set(company.numbers), company.plain_names
         self.numbers |= scope.used
         self.let_names = scope.used
-        survey(formula.nodes, self.numbers, self.subscripts)
+        self.numbers |= formula.letters[0]
+        self.subscripts = formula.letters[1]
         self.statements = Statements(self)
 
     def term(self, nodes: list[Node], around: Token) -> Value:

@@ -48,6 +48,8 @@ def letter(context: Context, cursor: Cursor) -> Value:
     if node.text == "D" and flat(scripts.below) == "KL" and cursor.next.text in ("(", "["):
         return calls.applied(context, replace(node, text="kl"), cursor, replace(scripts, below=[]))
     value = _known(context, node, scripts)
+    if value is None and node.text in ("I", "e") and node.font == "bold":
+        value = _undeclared(context, node, scripts)
     is_number = value is not None or context.is_number(key(node, scripts))
     following, name = cursor.next, node.token.text
     if following.text == "(" and node.text == "sigma" and not is_number and not scripts:
@@ -69,14 +71,18 @@ def _multiplies(context: Context, value: Value | None, is_number: bool, cursor: 
     """Whether the bracket after a letter is a factor. Nobody sets one around the x of a x."""
     bracket = cursor.next
     inner = bracket.inner
-    if len(split(inner, ",", ";")) > 1 or single_name(inner):
+    is_row = value is not None and value.rank == 1 and value.is_row != context.is_flat
+    if len(split(inner, ",", ";")) > 1:
+        return is_row and bracket.text == "["
+    if single_name(inner) or flat(inner).isdigit():
         return False
+    if bracket.is_set_off:
+        return True
     if value and value.rank:
-        is_row = value.is_row != context.is_flat
         return bracket.text == "(" and (value.rank == 2 or is_row)
     has_parts = any(node.text in ("+", "-") for node in inner[1:])
     has_parts |= any(node.text in calls.BIG_OPERATORS for node in inner)
-    return (has_parts or cursor.ahead(1).text in ("^", "_")) and (is_number or bracket.is_set_off)
+    return is_number and (has_parts or cursor.ahead(1).text in ("^", "_"))
 
 
 def _word(context: Context, cursor: Cursor) -> Node:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from symattn.errors import InputError
 from symattn.syntax.tex.spellings import commands
 from symattn.syntax.tex.tokens import Stream, TexError, Token, braced, spelled
 
@@ -28,22 +29,43 @@ class Macro:
     obstacle: str = ""  # why it cannot be expanded
 
 
+@dataclass
+class _Budget:
+    spent: int = 0
+    site: object = None  # where the last call stood: all that it gave stands there too
+    before_site: int = 0
+
+
 class Macros:
-    def __init__(self) -> None:
-        self.known: dict[str, Macro] = {}
-        self._spent = self._before_site = 0
-        self._site: object = None  # where the last call stood: all that it gave stands there too
+    def __init__(
+        self, known: dict[str, Macro] | None = None, budget: _Budget | None = None
+    ) -> None:
+        self.known, self._budget = known or {}, budget or _Budget()
+        self._is_shared = False
         self._groups: list[dict[str, Macro | None]] = []  # what each open group has replaced
+
+    def frozen(self) -> "Macros":
+        """The macros as they stand now, for a formula that is read later. The limits are shared."""
+        self._is_shared = True
+        return Macros(self.known, self._budget)
+
+    def _change(self, name: str, macro: Macro | None) -> None:
+        if self._is_shared:
+            self.known, self._is_shared = dict(self.known), False
+            self._budget.spent += len(self.known)
+            if self._budget.spent > 2 * MAX_TOTAL_EXPANSION:
+                raise InputError("this paper changes its macros too often to be listed")
+        if macro is None:
+            del self.known[name]
+        else:
+            self.known[name] = macro
 
     def enter(self) -> None:
         self._groups.append({})
 
     def leave(self) -> None:
         for name, macro in self._groups.pop().items() if self._groups else ():
-            if macro is None:
-                del self.known[name]
-            else:
-                self.known[name] = macro
+            self._change(name, macro)
 
     def define(self, definer: Token, stream: Stream, is_conditional: bool = False) -> None:
         """Read the definition that follows."""
@@ -56,7 +78,7 @@ class Macros:
             macro = Macro([], obstacle=r"its meaning depends on an \if")
         if self._groups and definer.text != r"\gdef":
             self._groups[-1].setdefault(name, old)
-        self.known[name] = macro
+        self._change(name, macro)
 
     def _definition(self, definer: Token, name: str, starred: bool, stream: Stream) -> Macro:
         match definer.text:
@@ -104,19 +126,22 @@ class Macros:
                 result.append(Token(token.text, call.source, call.start, token.spaced))
             if len(result) > MAX_EXPANSION:
                 break
-        if self._site != (call.source, call.start):
-            self._site, self._before_site = (call.source, call.start), self._spent
-        self._spent += len(result) + 1
-        if self._spent > min(MAX_TOTAL_EXPANSION, self._before_site + MAX_EXPANSION):
+        if self._budget.site != (call.source, call.start):
+            self._budget.site, self._budget.before_site = (
+                (call.source, call.start),
+                self._budget.spent,
+            )
+        self._budget.spent += len(result) + 1
+        if self._budget.spent > min(MAX_TOTAL_EXPANSION, self._budget.before_site + MAX_EXPANSION):
             raise _endless(call)
         return result
 
     def expanded(self, tokens: list[Token]) -> list[Token]:
-        stream, result, limit = Stream(tokens), list[Token](), self._spent + MAX_EXPANSION
+        stream, result, limit = Stream(tokens), list[Token](), self._budget.spent + MAX_EXPANSION
         for token in stream:
             if macro := self.known.get(token.text):
                 body = self.applied(token, stream)
-                if self._spent > limit:
+                if self._budget.spent > limit:
                     raise _endless(token)
                 if not macro.is_final:
                     # A letter that a macro stands for is no part of the word before it.
@@ -126,8 +151,8 @@ class Macros:
             if token.text in _FRACTIONS:  # it takes its arguments before they are expanded
                 top, bottom = stream.argument(token), stream.argument(token)
                 stream.push(braced(top, token) + braced(bottom, token))
-                self._spent += len(top) + len(bottom)
-                if self._spent > limit + 10 * len(tokens):
+                self._budget.spent += len(top) + len(bottom)
+                if self._budget.spent > limit + 10 * len(tokens):
                     raise TexError("these fractions are nested too deeply", token)
                 token = token.saying(r"\frac")
             result.append(token)

@@ -1,6 +1,7 @@
 r"""The plain name of a decorated letter: \hat{\beta}_1' is beta_hat_1', and W^Q is W_up_Q."""
 
 import re
+from functools import lru_cache
 
 from symattn.syntax.tex.spellings import GREEK
 from symattn.syntax.tex.trees import (
@@ -42,6 +43,8 @@ def is_star(nodes: list[Node]) -> bool:
 
 
 def name_of(base: str, below: list[Node], above: list[Node], primes: int) -> str | None:
+    if not (below or above):
+        return base + "'" * primes
     lower, upper = label(below), label(above)
     if (below and not lower) or (above and not upper):
         return None
@@ -88,6 +91,7 @@ def is_increment(letter: str, following: Node) -> bool:
     return letter in ("Delta", "delta") and following.kind == LETTER and not following.is_set_off
 
 
+@lru_cache(maxsize=1024)
 def look(name: str) -> str:
     """The same for all names that one piece of LaTeX can stand for, as β and beta."""
     spelled = name if name.isascii() else "".join(greek_name(char) for char in name)
@@ -119,14 +123,14 @@ def survey(nodes: list[Node], numbers: set[str], subscripts: set[str]) -> None:
         return
     cursor = Cursor(nodes, nodes[0].token)
     while cursor.next.text:
-        if is_wordlike(run := run_of_letters(cursor)):
+        if cursor.next.kind == LETTER and is_wordlike(run := run_of_letters(cursor)):
             cursor.at += len(run)
             continue
         node = cursor.pop()
         survey(node.inner, numbers, subscripts)
         scripts = cursor.scripts()
-        if node.text not in (r"\sum", r"\prod", "max", "min"):
-            survey(scripts.below, subscripts, subscripts)
+        is_range = node.text in (r"\sum", r"\prod", "max", "min")
+        survey(scripts.below, set() if is_range else subscripts, subscripts)
         survey(scripts.above, numbers, subscripts)
         is_applied = cursor.next.text in ("(", "[") or is_increment(node.text, cursor.next)
         if node.kind in (LETTER, WORD) and not is_applied:

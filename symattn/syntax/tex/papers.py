@@ -8,6 +8,7 @@ from symattn.errors import InputError
 from symattn.syntax.tex.annotations import Annotated, annotated, annotation_of
 from symattn.syntax.tex.documents import Document, Found
 from symattn.syntax.tex.formulas import formula_of
+from symattn.syntax.tex.macros import Macros
 from symattn.syntax.tex.suggestions import Shapes, stated_shapes, suggested
 from symattn.syntax.tex.tokens import Stream, TexError, spelled
 
@@ -36,13 +37,18 @@ class Paper:
 
 def read_paper(path: str | Path) -> Paper:
     document, displays, is_annotated = Document(path), list[Display](), False
+    waiting: list[tuple[Found, Macros]] = []  # to be listed, if no annotation comes
     for found in document:
+        is_annotated |= bool(found.comments)
         if found.comments or found.problem:
             displays.append(_read(found, document))
-            is_annotated |= bool(found.comments)
-    if not is_annotated:
-        displays = _listed(Document(path))
-    return Paper(_named_apart(displays), is_annotated, document.files)
+        if is_annotated:
+            waiting.clear()
+        elif not found.is_inline or any(token.text in (r"\in", "∈") for token in found.tokens):
+            waiting.append((found, document.macros.frozen()))
+    return Paper(
+        _named_apart(displays if is_annotated else _listed(waiting)), is_annotated, document.files
+    )
 
 
 def _blank(found: Found) -> Display:
@@ -73,20 +79,19 @@ def _read(found: Found, document: Document) -> Display:
         return _unread(display, error)
 
 
-def _listed(document: Document) -> list[Display]:
+def _listed(waiting: list[tuple[Found, Macros]]) -> list[Display]:
     displays: list[Display] = []
     stated: Shapes = {}
-    for found in document:
+    for found, macros in waiting:
         if found.is_inline:
             with suppress(InputError):
-                if any(token.text in (r"\in", "∈") for token in found.tokens):
-                    stated |= stated_shapes(formula_of(found.tokens, document.macros, found.at))
+                stated |= stated_shapes(formula_of(found.tokens, macros, found.at))
             continue
         display = _blank(found)
         try:
             if found.problem:
                 raise found.problem
-            formula = formula_of(found.tokens, document.macros, found.at)
+            formula = formula_of(found.tokens, macros, found.at)
             displays.append(replace(display, suggestion=suggested(formula, stated)))
         except InputError as error:
             displays.append(_unread(display, error))

@@ -3,13 +3,13 @@
 import re
 from collections.abc import Iterator
 
-from symattn.syntax.tex.annotations import Annotation, annotated
+from symattn.errors import InputError
+from symattn.syntax.scopes import Scope, declare, with_size
+from symattn.syntax.shapes import UndeclaredSize
 from symattn.syntax.tex.declarations import declarations_of
-from symattn.syntax.tex.formulas import Formula
-from symattn.syntax.tex.macros import Macros
+from symattn.syntax.tex.formulas import Company, Formula, confirm, read_formula
 from symattn.syntax.tex.names import is_star, is_wordlike, name_of, run_of_letters
 from symattn.syntax.tex.spellings import GREEK
-from symattn.syntax.tex.tokens import TexError
 from symattn.syntax.tex.trees import DIGIT, LETTER, Cursor, Node, flat, function_named, split
 
 Shapes = dict[str, tuple[str, ...]]
@@ -133,9 +133,17 @@ def _guesses(clues: _Clues, stated: Shapes) -> Iterator[Shapes]:
         yield {other: sizes for other, sizes in shapes.items() if other != name}
 
 
+def _try(formula: Formula, scope: Scope) -> None:
+    try:
+        reading = read_formula(formula, scope, Company(), is_goal=True)
+        confirm([*reading.premises, reading.text], scope, formula.at)
+    except UndeclaredSize as needed:
+        _try(formula, with_size(scope, needed.name))
+
+
 def suggested(formula: Formula, stated: Shapes) -> str:
     """The text after `% symattn:`. Raises the first guess's error if no guess can be read."""
-    clues, errors, tried = _Clues(formula), list[TexError](), set[str]()
+    clues, errors, tried = _Clues(formula), list[InputError](), set[str]()
     for shapes in _guesses(clues, stated):
         declared = {
             key: " ".join(
@@ -148,14 +156,15 @@ def suggested(formula: Formula, stated: Shapes) -> str:
             for index, (name, axis) in clues.free.items()
             if axis < len(shapes.get(name, ()))
         )
-        parts = [(key, text, formula.at) for key, text in declared.items() if text]
-        text = "; ".join(f"{key} {names}" for key, names, _ in parts)
+        text = "; ".join(f"{key} {names}" for key, names in declared.items() if names)
         if text in tried:
             continue
         tried.add(text)
         try:
-            annotated(formula, Annotation(parts), Macros())
-        except TexError as error:
+            _try(
+                formula, declare(declared["vectors"], declared["matrices"], (), declared["indices"])
+            )
+        except InputError as error:
             errors.append(error)
         else:
             return text

@@ -173,6 +173,8 @@ def _refuse_touching_numbers(cursor: Cursor) -> None:
 
 def _refuse_likely_array(context: Context, left: Value, right: Value, node: Node) -> None:
     """In W x, a letter that nobody declared is seldom meant as a real number."""
+    if right.text.startswith(("eye(", "ones(")):
+        return
     if left.rank and right.text in context.reals:
         name = right.text
     elif right.rank and re.fullmatch("[A-Z](_.*)?", left.text) and left.text in context.reals:

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 
 from symattn.syntax.tex import spellings
 from symattn.syntax.tex.rows import THIN, joined
@@ -31,7 +32,7 @@ _CLOSERS = {
 _CLOSING = {closer for closers in _CLOSERS.values() for closer in closers}
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class Node:
     kind: str
     text: str  # of a group, its opening bracket
@@ -66,6 +67,7 @@ def split(nodes: list[Node], *separators: str) -> list[list[Node]]:
     return parts
 
 
+@lru_cache(maxsize=1024)
 def function_named(word: str) -> str | None:
     return FUNCTIONS.get(re.sub(r"\W", "", word).lower())
 
@@ -258,7 +260,7 @@ class Cursor:
 
     @property
     def next(self) -> Node:
-        return self.ahead(0)
+        return self.nodes[self.at] if self.at < len(self.nodes) else self._end
 
     def pop(self) -> Node:
         node = self.next
@@ -266,7 +268,8 @@ class Cursor:
         return node
 
     def take(self, *texts: str) -> Node | None:
-        return self.pop() if self.next.text in texts and self.next.kind == SYMBOL else None
+        node = self.next
+        return self.pop() if node.text in texts and node.kind == SYMBOL else None
 
     def argument(self, command: Node) -> list[Node]:
         if not self.next.text:
@@ -290,7 +293,7 @@ class Cursor:
         return Scripts(below or [], above or [], primes, token)
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class Scripts:
     below: list[Node]
     above: list[Node]

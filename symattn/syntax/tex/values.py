@@ -13,7 +13,7 @@ Linear = dict[str, int]  # integer multiples of integer variables; "" is the con
 _KINDS = ("a real number", "a vector", "a matrix")
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class Value:
     text: str
     binding: int = ATOM
@@ -89,6 +89,7 @@ class Sizes:
     def __init__(self) -> None:
         self._open: dict[str, Token] = {}
         self._found: dict[str, str] = {}
+        self.only: str | None = None  # the size of all declared arrays, if they have but one
         self.hint_of_rows: Token | None = None  # a product that suggests that vectors are rows
 
     def open(self, at: Token) -> str:
@@ -112,7 +113,9 @@ class Sizes:
     def filled(self, text: str) -> str:
         def fill(found: re.Match[str]) -> str:
             size = self.resolved(found[0])
-            if at := self._open.get(size):
+            if (at := self._open.get(size)) and at.text == "e" and self.only:
+                return self.only
+            if at:
                 raise TexError(f"nothing gives {at.text} a size; write it as a subscript", at)
             return size
 
