@@ -11,12 +11,13 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cache, cached_property, reduce
-from math import gcd, lcm
+from math import comb, gcd, inf, lcm
+from operator import add, mul
 
 from flint import fmpq, fmpq_mpoly, fmpq_mpoly_ctx, fmpz
 
 from symattn.kernel.errors import Unable
-from symattn.kernel.terms import Term, make, num, product, total
+from symattn.kernel.terms import REAL, Term, make, num, product, remembered, total
 
 Exponent = int | Fraction
 Monomial = frozenset[tuple[Term, Exponent]]
@@ -194,6 +195,37 @@ class _Flint:
             (frozenset((a, int(n) * u) for (a, (u, _)), n in zip(scales, row, strict=True) if n), c)
             for row, c in poly.terms()
         )
+
+
+@remembered
+def _plain_degree(term: Term) -> float:
+    """A bound on the degree of a polynomial in real variables, or infinity for any other term."""
+    if term.op in ("add", "mul"):
+        return (max if term.op == "add" else sum)(map(_plain_degree, term.args))
+    if term.op == "pow" and term.number.q == 1 and 0 < term.number <= MAX_DEGREE:
+        return max(1, _plain_degree(term.args[0])) * int(term.number.p)
+    return {"num": 0, REAL: 1}.get(term.op, inf)
+
+
+def multiplied_out(term: Term) -> Poly | None:
+    """A long polynomial in real variables, all at once by FLINT. Any other term gives None."""
+    degree, n = _plain_degree(term), len(term.free)
+    if term.size < 60 or degree > MAX_DEGREE or comb(int(degree) + n, n) > MAX_PRODUCTS:
+        return None
+    flint = _Flint(*(Poly.of({x: 1}) for x in term.free))
+    done = dict(zip(flint.units, flint.ring.gens(), strict=True))
+
+    def visit(part: Term) -> fmpq_mpoly:
+        if part not in done:
+            if part.op == "num":
+                done[part] = flint.ring.constant(part.number)
+            elif part.op == "pow":
+                done[part] = visit(part.args[0]) ** int(part.number.p)
+            else:
+                done[part] = reduce(add if part.op == "add" else mul, map(visit, part.args))
+        return done[part]
+
+    return flint.back(visit(term))
 
 
 @cache

@@ -9,7 +9,7 @@ from typing import Any
 from flint import fmpq
 
 from symattn.kernel.errors import Unable
-from symattn.kernel.evidence import constant_signs
+from symattn.kernel.evidence import Evident, constant_signs
 from symattn.kernel.operators import ANY, NONNEGATIVE, ZERO, domain, has_sign, partial_parts
 from symattn.kernel.polynomials import Poly, Ratio
 from symattn.kernel.rules import Theorem
@@ -98,7 +98,12 @@ class Context:
         return steps.algebra(term, signs, witness, [*premises, *self.support(term, witness)])
 
     def defined(self, term: Term) -> Theorem:
-        return self.algebra(term, ANY, term) if partial_parts(term) else steps.total_term(term)
+        """That a term is defined, if each of its partial parts is known to be."""
+        if not partial_parts(term):
+            return steps.total_term(term)
+        if not Evident(theorem.fact for theorem in self.support(term)).is_defined(term):
+            raise Unable("a term is not known to be defined")
+        return self.algebra(term, ANY, term)
 
     def anything(self, term: Term, signs: Signs) -> Theorem:
         if self.absurd is None:

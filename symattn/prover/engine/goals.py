@@ -190,6 +190,9 @@ class Goal:
     def is_inequality(self) -> bool:
         return self.signs in (POSITIVE, NONNEGATIVE)
 
+    def using(self, **changes: Any) -> Goal:
+        return Goal(self.prover.using(**changes), self.ratio, self.signs)
+
     def since(self, witness: Term, *premises: Theorem) -> Theorem:
         return self.context.algebra(self.term, self.signs, witness, *premises)
 

@@ -13,17 +13,28 @@ from symattn.prover.tactics.indirect import (
 )
 from symattn.prover.tactics.integers import by_enumeration, by_integer_cases, by_the_gap
 from symattn.prover.tactics.leaves import by_z3
-from symattn.prover.tactics.logarithms import by_exponentials, by_exponents, by_logarithms
-from symattn.prover.tactics.mean_value import by_mean_value
+from symattn.prover.tactics.logarithms import (
+    by_exponentials,
+    by_exponents,
+    by_logarithms,
+    by_tangents,
+)
+from symattn.prover.tactics.mean_value import (
+    by_mean_value_first,
+    by_mean_value_with_cuts,
+    by_signs_of_divisors,
+)
 from symattn.prover.tactics.positivity import (
     by_bounds,
     by_bounds_on_parameters,
+    by_coefficients,
     by_groups,
     by_removing_a_parameter,
     by_squares,
 )
 from symattn.prover.tactics.radicals import (
     by_naming_a_root,
+    by_power_means,
     by_squaring,
     by_squaring_few_roots,
     by_squaring_to_meet_a_fact,
@@ -34,6 +45,8 @@ from symattn.prover.tactics.tails import by_a_limit
 from symattn.prover.tactics.variables import (
     by_a_common_angle,
     by_combining_variables,
+    by_naming_an_argument,
+    by_naming_an_inverse,
     by_new_variable,
 )
 from symattn.prover.tactics.witnesses.cones import by_cones, by_one_atom
@@ -57,9 +70,11 @@ TACTICS: tuple[Tactic, ...] = (
     by_squaring_to_meet_a_fact,
     by_cancelling,
     by_exponents,
+    by_tangents,
     by_exponentials,
     by_sides,
     by_removing_a_parameter,
+    on_a_share(by_power_means, 0.7),
     on_a_share(by_naming_a_root, 0.7),
     on_a_share(by_cones, 0.7),
     on_a_share(by_products),
@@ -68,7 +83,10 @@ TACTICS: tuple[Tactic, ...] = (
     by_cases_in_a_fact,
     on_a_share(by_estimates_alone),
     by_intervals,
-    by_mean_value,
+    on_a_share(by_coefficients),
+    on_a_share(by_naming_an_argument, 0.7),
+    on_a_share(by_naming_an_inverse, 0.7),
+    by_mean_value_first,
     on_a_share(by_logarithms, 0.7),
     on_a_share(by_combining_variables, 0.7),
     on_a_share(by_sums_of_squares, 0.7),
@@ -79,8 +97,10 @@ TACTICS: tuple[Tactic, ...] = (
     by_enumeration,
     on_a_share(by_segment),
     on_a_share(by_bounds_on_parameters, 0.7),
-    on_a_share(by_new_variable),
-    by_pieces,
+    on_a_share(by_pieces, 0.8),
+    on_a_share(by_mean_value_with_cuts, 0.7),
+    on_a_share(by_new_variable, 0.7),
+    by_signs_of_divisors,
     by_halves,
     by_contraposition,
     by_z3,

@@ -7,7 +7,6 @@ from symattn.kernel.derivatives import derivative, is_continuous
 from symattn.kernel.errors import Unable
 from symattn.kernel.normal import normal
 from symattn.kernel.operators import ANY, POSITIVE, ZERO, has_sign
-from symattn.kernel.polynomials import ONE
 from symattn.kernel.rules import Theorem, derive
 from symattn.kernel.terms import Signs, Term, replace, total
 from symattn.prover.engine import steps
@@ -50,9 +49,11 @@ def by_taylor(side: Side, slope: Term, signs: Signs, least: int) -> Theorem | No
         wanted = side.next_signs(signs if not start or 0 in start.fact.signs else signs | ZERO)
         if not (start and prover.context.observed(following) <= wanted):
             break
+        if prover.using(depth=0, cuts=0).defined(following.term) is None:
+            break
         levels.append((function, signs, start))
         function, signs = following.term, wanted
-        if 0 not in start.fact.signs and normal(function).bottom is not ONE:
+        if 0 not in start.fact.signs and normal(function).bottom.term.free:
             break
     found = None
     while len(levels) >= least and (found := prover.prove(function, signs)) is None:

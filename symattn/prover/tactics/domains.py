@@ -1,7 +1,8 @@
 """Cutting the domain, around the points where a goal is tight and before its tails."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
+from itertools import islice
 
 from flint import arb, fmpq
 
@@ -17,7 +18,7 @@ from symattn.kernel.operators import (
 from symattn.kernel.rules import Theorem
 from symattn.kernel.terms import Term, num
 from symattn.prover.engine import steps
-from symattn.prover.engine.goals import Goal
+from symattn.prover.engine.goals import Goal, Tactic, on_a_share
 from symattn.prover.numeric import seen_signs, simple_near, value_of
 from symattn.prover.shapes import transcendental_in, unknowns
 from symattn.prover.tactics.boxes import interval
@@ -61,7 +62,7 @@ def by_pieces(goal: Goal) -> Theorem | None:
         return goal.split(context.defined(x), (NONNEGATIVE, NEGATIVE), cuts=fewer)
     for end, other, upper in ((low, high, False), (high, low, True)):
         if end is None or _is_tight(goal, x, arb(end)) or _is_irrational_end(goal, x, end):
-            return _cut_off(goal, x, _near_end(end, other, upper), upper, end is None)
+            return _cut_off(goal, x, list(_near_end(end, other, upper)), upper, end is None)
     return None
 
 
@@ -84,32 +85,36 @@ def _is_irrational_end(goal: Goal, x: Term, end: fmpq) -> bool:
     return end.height_bits() > 16 and _is_tight(goal, x, arb(end, abs(end) / 2**36))
 
 
-def _cut_off(goal: Goal, x: Term, cuts: Iterator[fmpq], upper: bool, tail: bool) -> Theorem | None:
-    context, defined = goal.context, goal.context.defined(goal.term)
-    near, attempts = steps.oriented(NONNEGATIVE, upper), 0
-    for cut in cuts:
-        offset = x - num(cut)
-        inner = goal.prover.inside(context.case(offset, near))
-        end = Goal(inner, goal.ratio, goal.signs)
-        if not inner.context.samples:
-            continue
-        piece = by_estimates(end) or by_a_limit(end) if tail else None
-        if piece is None and moves(end):
-            # Without further cuts a piece is soon judged, and a smaller one may well be easier.
-            patient = attempts >= 3
-            piece = by_mean_value(
-                end if patient else Goal(inner.using(cuts=0), end.ratio, end.signs)
-            )
-            attempts += 1
-        if piece:
-            others = inner.inside(context.case(offset, ANY - near)).using(cuts=goal.effort.cuts - 1)
-            if (rest := others.prove_defined(defined, goal.signs)) is None:
+def _cut_off(goal: Goal, x: Term, cuts: list[fmpq], upper: bool, tail: bool) -> Theorem | None:
+    context, near = goal.context, steps.oriented(NONNEGATIVE, upper)
+
+    def beyond(cut: fmpq) -> Goal:
+        return Goal(goal.prover.inside(context.case(x - num(cut), near)), goal.ratio, goal.signs)
+
+    for cut, tactic in _attempts(beyond, cuts, tail):
+        if piece := on_a_share(tactic)(beyond(cut)):
+            offset = x - num(cut)
+            others = goal.prover.inside(context.case(offset, ANY - near))
+            others = others.using(cuts=goal.effort.cuts - 1)
+            if (rest := others.prove_defined(context.defined(goal.term), goal.signs)) is None:
                 return None
             branches = [(near, piece), (ANY - near, rest)]
-            found = steps.by_cases(
-                has_sign(goal.term, goal.signs), context.defined(offset), branches
-            )
+            fact = has_sign(goal.term, goal.signs)
+            found = steps.by_cases(fact, context.defined(offset), branches)
             return context.search.remarked(found, "cut the domain where {} is {}", x, num(cut))
-        if attempts == 5:
-            break
     return None
+
+
+def _attempts(
+    beyond: Callable[[fmpq], Goal], cuts: list[fmpq], tail: bool
+) -> Iterator[tuple[fmpq, Tactic]]:
+    """Without further cuts a piece is soon judged, and a smaller one may well be easier."""
+    if tail:
+        yield from ((cut, by_estimates) for cut in cuts[:5])
+    movable = []
+    for cut in islice((c for c in cuts if beyond(c).context.samples and moves(beyond(c))), 3):
+        movable.append(cut)
+        yield cut, lambda piece: by_mean_value(piece.using(cuts=0))
+    if tail:
+        yield cuts[3], by_a_limit
+    yield from ((cut, by_mean_value) for cut in movable[:2])

@@ -75,7 +75,7 @@ def _atan_range(tactics: Tactics) -> Theorem:
 
 @cache
 def _sine_on_its_arch(signs: Signs, tactics: Tactics) -> Theorem:
-    """The sine is positive between 0 and pi, by its symmetry, and so not negative up to the ends."""
+    """The sine is positive between 0 and pi, by its symmetry, and is 0 at the ends."""
     goal = has_sign(_SIN, signs)
     if signs == POSITIVE:
         first, late = _lemma("sine at first", tactics), steps.assume(num(2) - _X, NONPOSITIVE)

@@ -36,10 +36,9 @@ def scale_in(theorem: Theorem, goal: Formula) -> Scale | None:
     upper, lower = Poly(parts[high]), Poly(parts[low]).negated
     if upper.primitive()[0] < 0:
         upper, lower = upper.negated, lower.negated
-    # The context solves a sum or a product for one unknown, which serves
-    # as well unless that goes under a root.
+    # The context solves a linear equation, which serves as well unless that goes under a root.
     roots = any(part.number.q != 1 for part in parts_named(goal.term, "pow"))
-    if not roots and (high == 1 or len(poly.terms) == 2):
+    if not roots and high == 1:
         return None
     return Scale(theorem, upper.term / lower.term, high - low)
 

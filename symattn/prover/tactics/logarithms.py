@@ -1,14 +1,30 @@
 """Comparing two sides through their logarithms, or through their exponentials."""
 
 from collections.abc import Iterator
+from functools import reduce
+from itertools import permutations
 
-from symattn.kernel.operators import ANY, POSITIVE, exp, log
-from symattn.kernel.polynomials import Poly
+from flint import fmpq
+
+from symattn.kernel.normal import normal
+from symattn.kernel.operators import ANY, NONNEGATIVE, NONZERO, POSITIVE, exp, log
+from symattn.kernel.polynomials import Poly, raised
 from symattn.kernel.rules import Theorem
-from symattn.kernel.terms import num
+from symattn.kernel.terms import Term, num, total
 from symattn.prover.engine import steps
 from symattn.prover.engine.goals import Goal
-from symattn.prover.shapes import grouped, parts_named, powers_of, unit_of_logs
+from symattn.prover.engine.lemmas import tangent_at
+from symattn.prover.shapes import (
+    grouped,
+    in_order,
+    linear_in,
+    monomial_poly,
+    parts_named,
+    powers_of,
+    unit_of_logs,
+    varying_atoms,
+)
+from symattn.prover.tactics.positivity import for_algebra
 
 
 def _sides(goal: Goal) -> Iterator[Poly]:
@@ -31,8 +47,7 @@ def by_exponents(goal: Goal) -> Theorem | None:
     powers = any(parts_named(atom, "log") for atom in goal.poly.atoms if atom.op == "exp")
     if len(groups) == 2 and (powers or len(goal.poly.terms) == 2):
         return by_logarithms(goal)  # no exponential is left, so this is plainly simpler
-    shallow = goal.prover.using(depth=0, cuts=0, boxes=0)
-    return by_logarithms(Goal(shallow, goal.ratio, goal.signs))
+    return by_logarithms(goal.using(depth=0, cuts=0, boxes=0))
 
 
 def by_logarithms(goal: Goal) -> Theorem | None:
@@ -73,3 +88,67 @@ def by_exponentials(goal: Goal) -> Theorem | None:
     )
     excess = prover.prove(power - 1, goal.signs)
     return excess and goal.since(log(power) * num(unit), excess)
+
+
+def by_tangents(goal: Goal) -> Theorem | None:
+    """Put a tangent in the place of each logarithm or of the one exponential, if that suffices."""
+    context, atoms = goal.context, varying_atoms(goal.poly)
+    kinds = {atom.op for atom in atoms if atom.args and atom.op != "pow"}
+    if not (goal.is_inequality and kinds in ({"log"}, {"exp"})):
+        return None
+    if not (goal.effort.logs or goal.effort.depth):
+        return None
+    parts = _tangents_to_logs(goal) if kinds == {"log"} else _tangent_to_exp(goal)
+    if not parts:
+        return None
+    context.search.tick(5 + goal.term.size // 3)
+    rest = goal.term - total(weight.term * (exp(u) - 1 - u) for weight, u in parts)
+    if -1 in context.observed(normal(rest)):
+        return None
+    prover = for_algebra(goal.prover)
+    premises = [prover.poly(weight, NONNEGATIVE) for weight, _ in parts]
+    if not all(premises) or (remainder := prover.prove(rest, NONNEGATIVE)) is None:
+        return None
+    if goal.signs == POSITIVE:
+        remainder = prover.prove(rest, POSITIVE) or remainder
+    gaps = [context.defined(u) for _, u in parts]
+    if not remainder.fact.signs <= goal.signs:
+        weight, u = parts[0]
+        apart, positive = prover.prove(exp(u) - 1, NONZERO), prover.poly(weight, POSITIVE)
+        if not (apart and positive):
+            return None
+        gaps[0], premises[0] = context.algebra(u, NONZERO, log(exp(u)), apart), positive
+    gaps = [tangent_at(known) for known in gaps]
+    witness = rest + total(w.term * gap.fact.term for (w, _), gap in zip(parts, gaps, strict=True))
+    found = goal.since(witness, remainder, *gaps, *filter(None, premises))
+    return context.search.remarked(found, "exp is above its tangent at 0, and log below that at 1")
+
+
+def _tangents_to_logs(goal: Goal) -> list[tuple[Poly, Term]]:
+    """Pairs (w, u) such that the goal is free of logs once each w*(e^u - 1 - u) is taken away."""
+    sums: dict[Poly, list[tuple[fmpq, Term]]] = {}
+    for atom in (atom for atom in goal.poly.atoms if atom.op == "log"):
+        if (linear := linear_in(goal.poly, atom)) is None or parts_named(linear[0].term, "log"):
+            return []
+        scale, weight = linear[0].primitive()
+        sums.setdefault(weight, []).append((scale, atom))
+    parts = []
+    for weight, logs in sums.items():
+        unit, seen = reduce(fmpq.gcd, (c for c, _ in logs)), goal.context.observed(weight)
+        if seen >= NONZERO or max(abs(c) for c, _ in logs) > 6 * unit:
+            return []
+        unit = -unit if -1 in seen else unit
+        parts.append((weight.scaled(unit), total(num(-c / unit) * atom for c, atom in logs)))
+    return parts
+
+
+def _tangent_to_exp(goal: Goal) -> list[tuple[Poly, Term]]:
+    groups = grouped(goal.poly, lambda atom: atom.op == "exp" and bool(atom.free))
+    if len(groups) != 2 or len(goal.poly.terms) == 2:
+        return []
+    for (above, weight), (below, _) in permutations(groups.items()):
+        if goal.context.observed(weight) == POSITIVE:
+            sides = ((above, 1), (below, -1))
+            u = total(raised(a, e).args[0] * side for m, side in sides for a, e in in_order(m))
+            return [(weight * monomial_poly(below), u)]
+    return []

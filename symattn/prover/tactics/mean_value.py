@@ -8,13 +8,12 @@ from symattn.kernel.derivatives import derivative, is_continuous
 from symattn.kernel.errors import Unable
 from symattn.kernel.normal import normal
 from symattn.kernel.operators import ANY, NONNEGATIVE, POSITIVE, ZERO, has_sign
-from symattn.kernel.polynomials import ONE, factors
+from symattn.kernel.polynomials import factors
 from symattn.kernel.rules import Theorem, derive
 from symattn.kernel.terms import Signs, Term, replace
 from symattn.prover.engine import steps
 from symattn.prover.engine.context import Context
-from symattn.prover.engine.effort import share_of_rest
-from symattn.prover.engine.goals import Goal, Prover
+from symattn.prover.engine.goals import Goal, Prover, on_a_share
 from symattn.prover.shapes import (
     transcendental_in,
 )
@@ -29,22 +28,29 @@ _MOVES_TRIED, _LARGEST = 3, 1500
 def by_mean_value(goal: Goal) -> Theorem | None:
     if not (goal.effort.depth and goal.is_inequality) or goal.term.size > _LARGEST:
         return None
-    search, tried = (
-        goal.context.search,
-        moves(goal)[: _MOVES_TRIED if goal.context.samples else None],
-    )
-    for move in tried:
-        outermost = goal.effort is goal.context.shared.effort
-        share = 0.7 if outermost and (goal.effort.cuts or move is not tried[-1]) else 1
-        with suppress(Unable), search.allowing(share_of_rest(search, share)):
+    for move in moves(goal)[: _MOVES_TRIED if goal.context.samples else None]:
+        with suppress(Unable):
             if found := _follow(goal, move):
                 return found
-    return _by_signs_of_divisors(goal)
+    return None
 
 
-def _by_signs_of_divisors(goal: Goal) -> Theorem | None:
+def by_mean_value_first(goal: Goal) -> Theorem | None:
+    """In one unknown it is better to cut the goal's own domain than that of its derivative."""
+    if not goal.effort.cuts:
+        return by_mean_value(goal)
+    if len(goal.term.free) > 1:
+        return on_a_share(by_mean_value, 0.6)(goal)
+    return on_a_share(by_mean_value, 0.25)(goal.using(cuts=0, renames=False))
+
+
+def by_mean_value_with_cuts(goal: Goal) -> Theorem | None:
+    return by_mean_value(goal) if goal.effort.cuts and len(goal.term.free) == 1 else None
+
+
+def by_signs_of_divisors(goal: Goal) -> Theorem | None:
     """Split on a divisor that changes sign, so that each case can use it."""
-    for x in transcendental_in(goal.term) if goal.effort.cuts else ():
+    for x in transcendental_in(goal.term) if goal.effort.cuts and goal.is_inequality else ():
         for part in factors(divisors(goal.poly, x)[0])[1]:
             known = goal.context.signs(part)
             if len(known.fact.signs) > 1 and not observed_sign(goal.prover, part, strict=True):
@@ -132,7 +138,7 @@ def change_along(
     if not (is_continuous(path, t) and (defined := prover.defined(path))):
         return None
     formula, slope = derivative(path, t), None
-    entire = side and normal(formula).bottom is ONE
+    entire = side and not normal(formula).bottom.term.free
     if side and entire:
         slope = by_taylor(side, formula, signs, least=2)
     slope = slope or prover.prove(formula, signs)

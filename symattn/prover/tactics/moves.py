@@ -107,7 +107,8 @@ def _moves_in(goal: Goal, x: Term) -> Iterator[Move]:
                     start = normal(replace(quotient, {x: anchor})).top
                     hard = _hardness(slope.top) + _hardness(start)
                     size = slope.top.term.size + start.term.size + anchor.size
-                    cost = (hinted.get(x) is not anchor, hard, size)
+                    foreign = not anchor.free <= goal.term.free
+                    cost = (hinted.get(x) is not anchor, foreign, hard, size)
                     yield Move(x, anchor, divisor, quotient, cost)
 
 

@@ -9,7 +9,7 @@ from flint import fmpq
 from symattn.kernel.evidence import Evident
 from symattn.kernel.normal import normal
 from symattn.kernel.operators import NEGATIVE, NONNEGATIVE, NONZERO, POSITIVE
-from symattn.kernel.polynomials import ONE, Monomial, Poly, rational
+from symattn.kernel.polynomials import ONE, Monomial, Poly, raised, rational
 from symattn.kernel.rules import Theorem
 from symattn.kernel.terms import Term, num, replace, total
 from symattn.prover.engine.context import Context
@@ -93,6 +93,19 @@ def by_groups(goal: Goal) -> Theorem | None:
             premises = [p for m in groups for p in monomial_signs(context, m)[1]]
             if found := _sum_of(goal, prover, parts, None, *premises):
                 return found
+    return None
+
+
+def by_coefficients(goal: Goal) -> Theorem | None:
+    """Collect by the powers of one exponential, and use calculus on each coefficient."""
+    exps = [atom for atom in varying_atoms(goal.poly) if atom.op == "exp"]
+    if not (goal.is_inequality and goal.effort.depth and len(goal.term.free) == 1 < len(exps)):
+        return None
+    for atom in reversed(exps):
+        powers = powers_of(goal.poly, atom)
+        if len(powers) > 1 and _plausible(goal, list(powers.values())):
+            parts = [(raised(atom, e) if e else num(1), c) for e, c in powers.items()]
+            return _sum_of(goal, goal.prover.using(logs=True), parts, None)
     return None
 
 
@@ -224,7 +237,7 @@ def by_removing_a_parameter(goal: Goal) -> Theorem | None:
     for x in outside:
         facts = [fact for fact in _usable_facts(goal) if x in fact.poly.atoms]
         options = [r for fact in facts for r in expansions(goal, fact, [x])]
-        options = [r for r in options if r.pieces[1].constant and _plausible(goal, r.pieces)]
+        options = [r for r in options if _plausible(goal, r.pieces)]
         if len(options) == 1:  # so nothing is lost
             prover = goal.prover.using(fuel=goal.effort.fuel - 1)
             return by_best_reduction(goal, prover, options)

@@ -5,16 +5,25 @@ from fractions import Fraction
 from functools import cache
 from math import comb, lcm
 
-from flint import fmpq
+from flint import arb, fmpq
 
-from symattn.kernel.operators import ANY, NEGATIVE, NONNEGATIVE, NONZERO
+from symattn.kernel.operators import ANY, NEGATIVE, NONNEGATIVE, NONZERO, POSITIVE
 from symattn.kernel.polynomials import SQUARES, Poly
-from symattn.kernel.rules import Theorem
-from symattn.kernel.terms import Signs, Term, total, variable
+from symattn.kernel.rules import Theorem, substituted
+from symattn.kernel.terms import Signs, Term, num, total, variable
 from symattn.prover.engine import steps
 from symattn.prover.engine.goals import Goal
 from symattn.prover.engine.lemmas import instance
-from symattn.prover.shapes import grouped, linear_in, parts_named, powers_of, unknowns
+from symattn.prover.numeric import midpoint, simple_near, value_of
+from symattn.prover.shapes import (
+    grouped,
+    linear_in,
+    monomial_poly,
+    ordered,
+    parts_named,
+    powers_of,
+    unknowns,
+)
 from symattn.prover.tactics.positivity import for_a_smaller_goal
 from symattn.prover.tactics.variables import renamed
 from symattn.prover.tactics.witnesses.facts import looks_algebraic
@@ -121,9 +130,69 @@ def _from_powers(goal: Goal, above: Theorem, raised: Theorem, n: int) -> Theorem
     return context.search.remarked(found, f"raise both sides of {{}} to the power {n}", found.fact)
 
 
+def by_power_means(goal: Goal) -> Theorem | None:
+    """A weighted mean of n-th roots is at most the n-th root of the mean.
+
+    The weights are the roots' values where all unknowns are equal, as that is where a symmetric
+    goal is tight.
+    """
+    context, roots = goal.context, [atom for atom in _radicals(goal.poly) if atom.free]
+    if not (goal.is_inequality and goal.effort.witnesses and len(roots) > 1):
+        return None
+    groups = grouped(goal.poly, lambda atom: atom.op == "pow")
+    terms = [(c * monomial_poly(m)).negated for m, c in groups.items()]
+    below = [term for term in terms if context.observed(term) == POSITIVE]
+    larger = sum(below, goal.poly)
+    if not 1 < len(below) <= 5 or len(terms) > len(below) + 1:
+        return None
+    n = lcm(*(Fraction(e, 2).denominator for m in groups for _, e in m))
+    values = [value_of(term.term, dict.fromkeys(goal.term.free, arb(1))) for term in below]
+    sizes = [midpoint(value) for value in values if value is not None and value > 0]
+    if not 1 < n <= 4 or len(sizes) < len(below) or max(len(t.terms) for t in terms) > 30:
+        return None
+    weights = tuple(simple_near(size / min(sizes), fmpq(1, 100)) for size in sizes)
+    lemma = _mean_lemma(n, weights, goal.signs)
+    values_of = dict(zip([_P, *_summands(len(below))], [larger, *below], strict=True))
+    needed = [
+        substituted(h, {x: poly.term for x, poly in values_of.items()})
+        for h in ordered(lemma.hypotheses)
+    ]
+    context.search.tick(sum(len(poly.terms) ** 2 for poly in terms))
+    support = []
+    for fact in needed:
+        if (found := goal.prover.prove(fact.term, fact.signs)) is None:
+            return None
+        support.append(found)
+    found = instance(lemma, {x: poly.term for x, poly in values_of.items()}, *support)
+    context.search.remarked(found, "a mean of roots is at most the root of the mean")
+    return goal.since(found.fact.term, found)
+
+
+def _summands(count: int) -> list[Term]:
+    return [variable(f"#t{i}") for i in range(count)]
+
+
+@cache
+def _mean_lemma(n: int, weights: tuple[fmpq, ...], signs: Signs) -> Theorem:
+    """P >= sum(T), from P^n >= W^(n - 1) sum(w (T/w)^n), by the tangent to t^n at the mean."""
+    summands, whole = _summands(len(weights)), num(sum(weights, fmpq(0)))
+    mean, gap = total(summands) / whole, _P - total(summands)
+    points = [(num(w), t / num(w)) for w, t in zip(weights, summands, strict=True)]
+    bound = steps.assume(_P**n - whole ** (n - 1) * total(w * t**n for w, t in points), signs)
+    excess = total(
+        w * (t - mean) ** 2 * mean**k * t ** (n - 2 - k) * (k + 1)
+        for w, t in points
+        for k in range(n - 1)
+    )
+    premises = [bound, *(steps.assume(t, NONNEGATIVE) for t in summands)]
+    witness = bound.fact.term + whole ** (n - 1) * excess
+    powers = steps.algebra(_P**n - (_P - gap) ** n, signs, witness, premises)
+    return instance(_power_lemma(n, signs), {_G: gap}, powers)
+
+
 def by_naming_a_root(goal: Goal) -> Theorem | None:
     """The n-th root of something linear in x becomes a variable, in which x is a polynomial."""
-    context, options = goal.context, []
+    options = []
     if not (goal.is_inequality and goal.effort.fuel and goal.effort.depth):
         return None
     for atom in _radicals(goal.poly):
@@ -131,9 +200,12 @@ def by_naming_a_root(goal: Goal) -> Theorem | None:
             linear = linear_in(SQUARES[atom], x)
             if linear and linear[0].constant and not _radicals(SQUARES[atom]):
                 options.append((atom, x, *linear))
-    if not options or len(goal.poly.terms) > 80:
+    if not options or len(goal.poly.terms) > 150:
         return None
-    atom, x, slope, rest = min(options, key=lambda option: option[0].size)
-    n = lcm(*(Fraction(e, 2).denominator for e in powers_of(goal.poly, atom)))
-    u = context.search.fresh("u")
-    return renamed(goal, x, u, (u**n - rest.term) / slope.term, SQUARES[atom].term ** fmpq(1, n))
+    options.sort(key=lambda option: option[0].size)
+    changes = []
+    for atom, x, slope, rest in [o for o in options if SQUARES[o[0]].term is o[1]] or options[:1]:
+        n = lcm(*(Fraction(e, 2).denominator for e in powers_of(goal.poly, atom)))
+        u = goal.context.search.fresh("u")
+        changes.append((x, u, (u**n - rest.term) / slope.term, SQUARES[atom].term ** fmpq(1, n)))
+    return renamed(goal, *changes)

@@ -113,7 +113,7 @@ def _only_hurts(goal: Goal, part: Term) -> bool:
     linear = linear_in(goal.poly, part) if part.op == "abs" and goal.is_inequality else None
     if linear is None or part in all_parts(goal.ratio.bottom.term):
         return False
-    if len(goal.term.free) == 1:
+    if len(goal.term.free) == 1 and not transcendental_in(part):
         return False  # a case narrows the domain, which costs nothing
     if len(normal(part.args[0]).top.terms) == 2 and parts_named(part, "exp"):
         return False  # a case on e^x - e^y orders x and y, which the rest of the proof can use

@@ -29,6 +29,8 @@ from symattn.prover.shapes import (
 from symattn.prover.tactics.boxes import interval
 
 _LONGEST_POWER = 300  # terms
+Change = tuple[Term, Term, Term, Term]  # x, u, x in u, u in x
+Changes = Callable[[Goal, Term, Term], Iterator[tuple[Term, Term]]]  # x in u, and u in x
 
 
 def with_new_variable(
@@ -65,13 +67,18 @@ def with_new_variable(
     return context.search.remarked(found, "write {} for {}", u, u_in_x)
 
 
-def renamed(goal: Goal, x: Term, u: Term, x_in_u: Term, u_in_x: Term) -> Theorem | None:
-    """The goal, by this change of variable. A later round takes up the same name and work."""
-    u, x_in_u = goal.context.notes.setdefault((x, u_in_x, "name"), (u, x_in_u))
+def renamed(goal: Goal, *changes: Change) -> Theorem | None:
+    """The goal, by these changes of variable. A later round takes up the same names and work."""
     defined = goal.context.defined(goal.term)
-    return with_new_variable(
-        goal.prover, x, u, x_in_u, u_in_x, lambda inner: inner.prove_defined(defined, goal.signs)
-    )
+
+    def after(prover: Prover, done: int) -> Theorem | None:
+        if done == len(changes):
+            return prover.prove_defined(defined, goal.signs)
+        x, _, _, u_in_x = change = changes[done]
+        change = prover.context.notes.setdefault((x, u_in_x, "name"), change)
+        return with_new_variable(prover, *change, lambda inner: after(inner, done + 1))
+
+    return after(goal.prover, 0)
 
 
 def _to_an_end(goal: Goal, x: Term, u: Term) -> Iterator[tuple[Term, Term]]:
@@ -92,51 +99,76 @@ def _to_an_end(goal: Goal, x: Term, u: Term) -> Iterator[tuple[Term, Term]]:
 def by_new_variable(goal: Goal) -> Theorem | None:
     if not (goal.effort.cuts and goal.effort.depth and goal.is_inequality and goal.effort.renames):
         return None
-    plain = Goal(goal.prover.using(renames=False), goal.ratio, goal.signs)
+    plain = goal.using(renames=False)
     for x in transcendental_in(goal.term) if len(unknowns(goal.term)) <= 2 else ():
         u = goal.context.search.fresh("u")
         for change in _to_an_end(goal, x, u):
-            if found := renamed(plain, x, u, *change):
+            if found := renamed(plain, (x, u, *change)):
                 return found
     return None
 
 
-def _combinations(goal: Goal, x: Term, u: Term) -> Iterator[tuple[Term, Term]]:
+def _arguments(goal: Goal, x: Term, u: Term) -> Iterator[tuple[Term, Term]]:
     for part in parts_named(goal.term, *SMOOTH):
         inside = normal(part.args[0])
         linear = linear_in(inside.top, x)
         if linear and x not in inside.bottom.term.free and len(part.free) > 1:
             yield (u * inside.bottom.term - linear[1].term) / linear[0].term, inside.term
+
+
+def _pairs(goal: Goal, x: Term, u: Term) -> Iterator[tuple[Term, Term]]:
     for y in transcendental_in(goal.term):
         if y.order < x.order:
             yield from ((y + u, x - y), (y * u, x / y), (u - y, x + y))
 
 
+def by_naming_an_argument(goal: Goal) -> Theorem | None:
+    """Where functions see some unknowns only through one argument, that becomes a variable."""
+    return _by_fewer_variables(goal, _arguments)
+
+
 def by_combining_variables(goal: Goal) -> Theorem | None:
-    """Where functions see two unknowns only through one combination, that becomes a variable."""
+    """The same for a difference, a quotient or a sum, which the normal form takes apart."""
+    return _by_fewer_variables(goal, _pairs)
+
+
+def _by_fewer_variables(goal: Goal, changes: Changes) -> Theorem | None:
     context, inside = goal.context, transcendental_in(goal.term)
     if not (goal.effort.depth and 2 <= len(inside) <= 4) or goal.term.size > 300:
         return None
-    if (goal.term, "combined") not in context.notes:
-        context.notes[goal.term, "combined"] = _combined(goal)
-    change = context.notes[goal.term, "combined"]
-    return change and renamed(goal, *change)
+    if (goal.term, changes) not in context.notes:
+        context.notes[goal.term, changes] = _simplifying(goal, changes)
+    change = context.notes[goal.term, changes]
+    return change and renamed(goal, change)
 
 
-def _combined(goal: Goal) -> tuple[Term, Term, Term, Term] | None:
-    inside, u = transcendental_in(goal.term), variable("(new)")
+def _simplifying(goal: Goal, changes: Changes) -> Change | None:
+    inside, u = transcendental_in(goal.term), variable("#u")
     light = goal.prover.using(depth=0, cuts=0)
     for x in inside:
-        for x_in_u, u_in_x in dict.fromkeys(_combinations(goal, x, u)):
+        for x_in_u, u_in_x in dict.fromkeys(changes(goal, x, u)):
             goal.context.search.tick(2 + goal.term.size // 5)
             with suppress(Unable):
                 parts = factors(normal(replace(goal.term, {x: x_in_u})).top)[1]
-                # A logarithm splits a product into absolute values, whose signs are not known yet.
                 left = {y for f in parts if len(f.terms) > 1 for y in transcendental_in(f.term)}
                 if len(left) < len(inside) and light.defined(replace(x_in_u, {u: u_in_x})):
                     name = goal.context.search.fresh("u")
                     return x, name, replace(x_in_u, {u: name}), u_in_x
     return None
+
+
+def by_naming_an_inverse(goal: Goal) -> Theorem | None:
+    """A function of c/(ax + b) alone is easier to follow in that quotient."""
+    inside = {normal(part.args[0]): None for part in parts_named(goal.term, *SMOOTH) if part.free}
+    if not (goal.effort.renames and len(goal.term.free) == len(inside) == 1):
+        return None
+    (argument,), (x,) = inside, goal.term.free
+    if argument.top.term.free or not (linear := linear_in(argument.bottom, x)):
+        return None
+    u = goal.context.search.fresh("u")
+    return renamed(
+        goal, (x, u, (argument.top.term / u - linear[1].term) / linear[0].term, argument.term)
+    )
 
 
 def by_a_common_angle(goal: Goal) -> Theorem | None:
@@ -150,7 +182,7 @@ def by_a_common_angle(goal: Goal) -> Theorem | None:
         n = lcm(*(int(c.q) for c in found))
         if len(found) > 1 and n > 1 and max(found) * n <= MAX_MULTIPLE and goal.effort.fuel:
             u, prover = goal.context.search.fresh("u"), goal.prover.using(fuel=goal.effort.fuel - 1)
-            return renamed(Goal(prover, goal.ratio, goal.signs), x, u, u * n, x / n)
+            return renamed(Goal(prover, goal.ratio, goal.signs), (x, u, u * n, x / n))
     return None
 
 

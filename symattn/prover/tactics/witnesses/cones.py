@@ -46,7 +46,7 @@ def by_cones(goal: Goal) -> Theorem | None:
     wider = tuple(atom for atom in ordered([*atoms, *linked]) if atom.free)
     for chosen in dict.fromkeys((atoms, wider)):
         if 1 < len(chosen) <= 3 + level // 2:
-            cones = (12, 80, 250, 600)[level - 1]
+            cones = (12, 150, 300, 600)[level - 1]
             if found := on_cones(goal.prover, goal.poly, goal.signs, chosen, cones):
                 return found
     return None
@@ -265,6 +265,11 @@ class _Writer:
         witness = _nested(coordinates, list(leaf.surplus.terms()))
         if leaf.margin:
             witness = (witness + num(leaf.margin)) * _monomial(coordinates, leaf.content)
+        for square in leaf.squares:
+            common, first, second = (
+                _monomial(coordinates, e) for e in (square.common, square.first, square.second)
+            )
+            witness += num(square.weight) * common * (first - num(square.ratio) * second) ** 2
         premises = [premise for c in coordinates for premise in c.premises]
         if leaf.against is not None:
             fact = self.facts[leaf.against]

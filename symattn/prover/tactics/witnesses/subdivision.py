@@ -19,6 +19,19 @@ from symattn.prover.budget import Search
 Item = TypeVar("Item")
 Form = fmpq_mpoly
 Point = tuple[fmpq, ...]
+Powers = tuple[int, ...]
+_MOST_SQUARES = 10
+
+
+@dataclass(frozen=True)
+class Square:
+    """weight * y^common * (y^first - ratio * y^second)^2."""
+
+    weight: fmpq
+    common: Powers
+    first: Powers
+    ratio: fmpq
+    second: Powers
 
 
 @dataclass(frozen=True)
@@ -32,6 +45,7 @@ class Leaf:
     content: tuple[int, ...]
     margin: fmpq
     against: int | None  # the fact that fails on the whole cone
+    squares: tuple[Square, ...] = ()  # which are added to it all
 
 
 @dataclass(frozen=True)
@@ -108,7 +122,12 @@ class Planner:
         for n, fact in enumerate(cone.facts):
             if leaf := _evident(cone, -fact, not self._strict_facts[n], n):
                 return leaf
-        return _evident(cone, cone.goal, self._strict_goal, None)
+        form, squares = cone.goal, list[Square]()
+        if len(cone.strict) > 2 and 0 < _negatives(form) <= _MOST_SQUARES:
+            self._search.tick(1 + len(form) // 8)
+            form, squares = _without_squares(form)
+        leaf = _evident(cone, form, self._strict_goal, None)
+        return leaf and Leaf(leaf.surplus, leaf.content, leaf.margin, None, tuple(squares))
 
     def _fails_at_a_vertex(self, cone: Cone) -> bool:
         linear = [fact for fact in cone.facts if fact.total_degree() == 1]
@@ -154,6 +173,33 @@ def _evident(cone: Cone, form: Form, strict: bool, against: int | None) -> Leaf 
     if margin > 0:
         return Leaf(rest - one * margin, tuple(map(int, content)), margin, against)
     return None
+
+
+def _without_squares(form: Form) -> tuple[Form, list[Square]]:
+    """Pay for each negative term with two positive ones of which it is the geometric mean."""
+    left, squares = {tuple(map(int, e)): c for e, c in form.terms()}, []
+    for middle, c in [(e, c) for e, c in left.items() if c < 0]:
+        pairs = ((e, tuple(2 * m - k for m, k in zip(middle, e, strict=True))) for e in left)
+        options = [
+            (left[e] * left[f], e, f) for e, f in pairs if e < f and f in left and left[e] > 0
+        ]
+        room, e, f = max(options, default=(fmpq(0), middle, middle))
+        if 4 * room < c * c:
+            return form, []
+        needed = c * c / (4 * room)  # the product of the shares taken from the two
+        halvings = max(0, (needed.q.bit_length() - needed.p.bit_length() - 1) // 2)
+        weight = (
+            left[e] / 2**halvings
+            if needed > fmpq(9, 10) or halvings
+            else left[e] * (1 + needed) / 2
+        )
+        common = tuple(map(min, e, f))
+        first, second = (
+            tuple((k - m) // 2 for k, m in zip(g, common, strict=True)) for g in (e, f)
+        )
+        squares.append(Square(weight, common, first, -c / (2 * weight), second))
+        left[e], left[f], left[middle] = left[e] - weight, left[f] - c * c / (4 * weight), fmpq(0)
+    return form.context().from_dict(left), squares
 
 
 def _along_a_fact(cone: Cone) -> tuple[int, int, fmpq] | None:
