@@ -33,6 +33,7 @@ from symattn.kernel.polynomials import (
     Ratio,
     as_exponent,
     factors,
+    multiplied_out,
     prime_factors,
     radical,
     rational,
@@ -60,6 +61,8 @@ def normal(term: Term) -> Ratio:
     match term.op:
         case "num":
             return Ratio(ONE.scaled(term.number))
+        case "add" | "mul" if term.free and (poly := multiplied_out(term)) is not None:
+            return Ratio(poly)
         case "add":
             return Ratio.sum(map(normal, args))
         case "mul":
