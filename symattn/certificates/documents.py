@@ -106,7 +106,10 @@ def _bits_for(term: Term) -> int:
     if term.op == "num" or term.kind != "r" or term.loose:
         return 0
     with suppress(Unable):
-        if (value := constant(written_out(term, {}))) and 0 not in constant_signs(value):
+        value = constant(written_out(term, {}))
+        if value and sign_by_balls(value, PRECISIONS[:1]) != ANY:
+            return PRECISIONS[0]
+        if value and 0 not in constant_signs(value):
             with suppress(Unable):
                 value = normal(value).term
             if value.op != "num":

@@ -51,7 +51,7 @@ from symattn.kernel.terms import (
 
 Value = Term | tuple["Value", ...]  # a vector is a tuple of terms, and a matrix a tuple of rows
 Point = Mapping[Term, Value]
-MAX_RANGE = 10**6
+MAX_RANGE, MAX_PIVOT = 10**6, 200
 TRUE = has_sign(num(0), ZERO)
 
 
@@ -298,7 +298,7 @@ def _exact_eigenvalue(term: Term) -> Term:
     for level in levels:
         rows = [
             [
-                level * int(j == k) - (term.args[j * n + k] + term.args[k * n + j]) / 2
+                normal(level * int(j == k) - (term.args[j * n + k] + term.args[k * n + j]) / 2).term
                 for k in range(n)
             ]
             for j in range(n)
@@ -312,6 +312,8 @@ def _is_singular_semidefinite(rows: list[list[Term]]) -> bool:
     singular = False
     while rows:
         (pivot, *edge), *rest = rows
+        if any(entry.size > MAX_PIVOT for entry in rows[0]):  # it would swell beyond reach
+            return False
         if constant_signs(pivot) == POSITIVE:
             rows = [
                 [normal(x - row[0] * y / pivot).term for x, y in zip(row[1:], edge, strict=True)]

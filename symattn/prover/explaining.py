@@ -6,15 +6,17 @@ from contextlib import suppress
 from flint import ctx
 
 from symattn.certificates.documents import failing_part
+from symattn.kernel.balls import PRECISIONS, sign_by_balls
 from symattn.kernel.claims import Statement, compare, formula, meaning, outcomes
 from symattn.kernel.errors import Unable
 from symattn.kernel.evidence import constant_signs
 from symattn.kernel.normal import normal
 from symattn.kernel.notation import add_up, at, top
-from symattn.kernel.operators import COMPARISONS, ZERO, has_sign
+from symattn.kernel.operators import ANY, COMPARISONS, ZERO, has_sign
 from symattn.kernel.points import Point, Value, constant, holds, written_out
 from symattn.kernel.terms import REAL, Term, ends, make, num, opened
 from symattn.kernel.verdicts import Verdict
+from symattn.prover.bulk import small_normal
 from symattn.prover.numeric import value_of
 from symattn.prover.shapes import all_parts
 from symattn.prover.showing import in_brief, written
@@ -175,7 +177,13 @@ def _both_sides(comparison: Statement, point: Point) -> str:
 
 
 def _equal(left: Term, right: Term) -> bool:
-    return constant_signs(constant(left - right) or left - right) == ZERO
+    gap = constant(left - right) or left - right
+    if sign_by_balls(gap, PRECISIONS[:3]) != ANY:
+        return False
+    with suppress(Unable):
+        small_normal(gap)
+        return constant_signs(gap) == ZERO
+    return True  # as far as any digits that could be shown go
 
 
 def _decimal(value: Term, digits: int) -> str:
@@ -195,13 +203,13 @@ def _shown(value: Value) -> str:
         return in_brief([parts[part] for part in value])
     exact = constant(value) or value
     with suppress(Unable):
-        exact = normal(exact).term if exact.size < 5000 else exact
+        exact = small_normal(exact).term
     short = exact.size < _LONGEST_EXACT and len(written(exact)) < _LONGEST_EXACT
     if short and exact.op == "num" and (exact.number.height_bits() < 14 or exact.number.q == 1):
         return written(exact)
-    if constant_signs(exact) == ZERO:
-        return "0"
     near = _decimal(exact, 10)
+    if not near and _equal(exact, num(0)):
+        return "0" if short else "about 0"
     if short and not any(part.op in ("eigenvalue", "root") for part in all_parts(exact)):
         return f"{written(exact)} (about {near})" if near else written(exact)
     return f"about {near}" if near else "beyond what can be written here"

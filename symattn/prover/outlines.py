@@ -4,13 +4,13 @@ from collections.abc import Iterable
 from itertools import zip_longest
 
 from symattn.certificates.documents import in_order
-from symattn.kernel.claims import Claim
-from symattn.kernel.terms import Term
+from symattn.kernel.claims import Claim, compare
+from symattn.kernel.terms import Term, num, total
 from symattn.kernel.verdicts import Verdict
 from symattn.prover.budget import Remark
 from symattn.syntax.folding import folded
 from symattn.syntax.latex import latex
-from symattn.syntax.printing import text
+from symattn.syntax.printing import SIGN_OF, text, without_minus
 
 Line = tuple[str, ...]  # words and formulas in turn, starting with words; any may be empty
 _LARGEST_SHOWN, _LONGEST_SHOWN = 400, 240
@@ -49,11 +49,34 @@ def lines_of(remarks: Iterable[Remark], claim: Claim) -> tuple[tuple[str, ...], 
     plain, typeset = list[Line](), list[Line]()
     for remark in remarks:
         words = remark.words.split("{}", len(remark.terms))
-        shown = [_shown(folded(term, claim.assume + claim.show)) for term in remark.terms]
+        shown = [
+            _shown(_two_sided(folded(term, claim.assume + claim.show))) for term in remark.terms
+        ]
         for lines, side in ((plain, 0), (typeset, 1)):
             pairs = zip_longest(words, (forms[side] for forms in shown), fillvalue="")
             lines.append(tuple(piece for pair in pairs for piece in pair))
     return tuple(map("".join, plain)), tuple(typeset)
+
+
+def _two_sided(term: Term) -> Term:
+    """a - b <= 0 as a <= b."""
+    if term.op == "fact" and term.signs in SIGN_OF:
+        comparison = SIGN_OF[term.signs]
+    elif term.op == "compare" and term.args[1] is num(0):
+        comparison = term.name
+    else:
+        return term
+    left, right = _by_sign(term.args[0])
+    return compare(total(left), comparison, total(right)) if left and right else term
+
+
+def _by_sign(term: Term) -> tuple[list[Term], list[Term]]:
+    """The summands that are added, and those that are subtracted."""
+    if term.op == "add":
+        sides = [_by_sign(part) for part in term.args]
+        return [x for added, _ in sides for x in added], [x for _, taken in sides for x in taken]
+    positive = without_minus(term)
+    return ([], [positive]) if positive else ([] if term is num(0) else [term], [])
 
 
 def _shown(term: Term) -> tuple[str, str]:

@@ -62,8 +62,8 @@ class CheckResult:
         if self.sizes and (proved := self.sizes["proved_up_to"]):
             known.append(f"proved at sizes up to {proved}")
         if self.sizes and (searched := self.sizes["searched_up_to"]):
-            known.append(f"searched for a counterexample at sizes up to {searched}")
-        lines = [f"it was {', and '.join(known)}"] if known else []
+            known.append(f"no counterexample found at sizes up to {searched}")
+        lines = ["; ".join(known)] if known else []
         return lines + [f"warning: {warning}" for warning in self.warnings]
 
     def __repr__(self) -> str:
@@ -88,7 +88,7 @@ class CheckResult:
 
 
 def _as_text(words: str) -> str:
-    """MathJax and KaTeX escape differently inside \\text, so what is special to them is left out."""
+    """MathJax and KaTeX escape text differently, so what is special to them is left out."""
     plain = "".join(" " if char in "\\{}$%&#^_~" else char for char in words)
     return rf"\text{{{plain}}}" if plain else ""
 

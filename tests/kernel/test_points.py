@@ -65,7 +65,7 @@ def by_python(source, values):
     """None where it is undefined."""
     try:
         with np.errstate(divide="raise", invalid="raise"):
-            return eval(source, NAMES | values)
+            return eval(source, NAMES | values)  # noqa: S307, as the texts are those above
     except (FloatingPointError, IndexError, ValueError):
         return None
 

@@ -17,6 +17,14 @@ show = "σ(α_1) <= 1/2 + α_1/4 + _x_'**2 + 名**2"
 vectors = "a b"
 matrices = "W"
 show = "a @ W @ b == b @ W @ a"
+[[claim]]
+vectors = "x[n]"
+show = "max(x) <= logsumexp(x)"
+source = "Lemma 2 of <b>& {{their}}</b> paper"
+note = "tight at n = 1"
+[[claim]]
+vectors = "x[n]"
+show = "logsumexp(x) <= max(x) + 3 + 0*e"
 """
 
 
@@ -49,6 +57,13 @@ def test_the_page_is_typeset_needs_no_network_and_keeps_text_as_text(checked, tm
     assert "\x1b" not in page.text + checked.out
 
 
+def test_both_keep_the_notes_the_outline_the_warnings_and_a_long_point(checked, tmp_path):
+    page, source = Page(tmp_path / "page.html"), (tmp_path / "appendix.tex").read_text("utf-8")
+    for words in ("note: tight at n = 1", "Main steps", "warning: e is a variable", "*21"):
+        assert words in page.text and words in source
+    assert "source: Lemma 2 of <b>& {their}</b> paper" in page.text
+
+
 def test_latex_keeps_text_as_text(checked, tmp_path):
     source = (tmp_path / "appendix.tex").read_text(encoding="utf-8")
     assert r"\textbackslash{}input\{x\} 100\% \$a\_b" in source and r"\input{x}" not in source
@@ -69,5 +84,7 @@ def test_latex_compiles_alone_and_inside_a_paper(cli, checked, tmp_path):
 
 
 def test_verdicts_display_as_mathematics():
+    shown = symattn.check("max(x) <= logsumexp(x)", vectors="x[n]")
+    assert shown._repr_latex_().count(r"&\quad ") == len(shown.outline) > 0
     assert r"\frac{x}{x} = 1" in symattn.check("x/x == 1")._repr_latex_()
     assert r"\operatorname{attn}" in symattn.verify("length-one")[0]._repr_latex_()

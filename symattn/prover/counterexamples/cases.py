@@ -31,6 +31,7 @@ def plain(whole: Formula) -> Formula:
         if part.op in ("and", "or"):
             neutral, decisive = (TRUE, FALSE) if part.op == "and" else (FALSE, TRUE)
             args = [arg for arg in dict.fromkeys(map(visit, part.args)) if arg is not neutral]
+            args.sort(key=lambda arg: arg.size)  # so that a point fails on a cheap part first
             return decisive if decisive in args else joined(part.op, *args) if args else neutral
         if part.op in ("fact", "if") and not part.args[0].free:
             with suppress(Unable):

@@ -316,7 +316,7 @@ class Batch:
 
 
 def _sides(difference: Term) -> list[Term]:
-    """What is weighed against what. Against 0 that is the parts of the other side, if it has any."""
+    """What is weighed against what. Against 0, that is the parts of the other side."""
     parts = [part for part in difference.args if part is not num(0) and difference.op == "add"]
     return _sides(parts[0]) if len(parts) == 1 else parts
 

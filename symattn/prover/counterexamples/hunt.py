@@ -88,7 +88,8 @@ class Hunt:
             if extent.work(middling) < MOST_WORK // 50 and not extent.has_eigenvalues:
                 long.append(partial(self._in_floats, middling, {}, 32))
         if has_entries and self._refuting:
-            return _shared(1, simple) + _shared(5, small) + _shared(3, long) + _shared(1, contrived)
+            in_floats = _shared(5, small) + _shared(3, long)
+            return _shared(1.5, simple, 0.8) + in_floats + _shared(1, contrived)
         exact = _shared(4 if has_entries else 1, simple, 0.6) + _shared(5, contrived, 0.8)
         return exact + _shared(3, small) + _shared(2, long)
 

@@ -8,12 +8,14 @@ from itertools import islice
 
 from flint import arb
 
+from symattn.kernel.derivatives import derivative
 from symattn.kernel.errors import Unable
 from symattn.kernel.normal import normal
 from symattn.kernel.operators import NONZERO, ZERO
 from symattn.kernel.smt import Problem
 from symattn.kernel.terms import REAL, Formula, Term, num, replace
 from symattn.prover.budget import Search
+from symattn.prover.bulk import small_normal
 from symattn.prover.counterexamples.cases import Facts, ways_to_fail, ways_to_hold
 from symattn.prover.counterexamples.descent import Objective, descend
 from symattn.prover.counterexamples.equations import solved_cases
@@ -23,7 +25,7 @@ from symattn.prover.counterexamples.target import Assignment, Proposal, Target, 
 from symattn.prover.counterexamples.z3_models import points_from_z3
 from symattn.prover.engine import steps
 from symattn.prover.engine.context import Context
-from symattn.prover.engine.roots import landmarks, roots, slope_of
+from symattn.prover.engine.roots import landmarks, roots
 from symattn.prover.engine.samples import Sample, Sampler, at_a_corner, draw, far_out
 from symattn.prover.numeric import Values, midpoint, seen_signs, value_of
 from symattn.prover.shapes import transcendental_in, unknowns
@@ -44,7 +46,7 @@ class Proposals:
             if x in values:
                 self._search.tick(1 + value.size // 10)
                 # Only a defined constant may be simplified, and the kernel checks the result.
-                values[x] = normal(replace(value, values)).term
+                values[x] = small_normal(replace(value, values), self._search.tick).term
         return values
 
     def _proposal(self, free: Assignment, context: Context) -> Proposal:
@@ -61,10 +63,12 @@ class Proposals:
 
     def contrived(self, level: int) -> Iterator[Proposal]:
         """Each way for the assumptions to hold, with each way for the claim to fail."""
+        if self.target.is_slow:
+            return
         failures: dict[Facts, list[Formula]] = {} if self.target.refuting else {(): []}
         for way in ways_to_fail(self.target.shown):
             failures.setdefault(way[:-1], []).append(way[-1])
-        for assumed in ways_to_hold(self.target.assumed) if not self.target.is_slow else ():
+        for assumed in ways_to_hold(self.target.assumed):
             for others, group in failures.items():
                 with suppress(Unable):
                     yield from self._within(assumed + others, group, level)
@@ -73,6 +77,7 @@ class Proposals:
         if facts not in self._bases:
             context = Context(self._search)
             for fact in facts:
+                small_normal(fact.term, self._search.tick)
                 context.add(steps.assume(fact.term, fact.signs))
             self._bases[facts] = context
         base = self._bases[facts]
@@ -86,6 +91,8 @@ class Proposals:
             for failure in failures:
                 for context in contexts:
                     with suppress(Unable):
+                        if way != self._by_descent:
+                            small_normal(_in_free_terms(failure.term, context), self._search.tick)
                         yield from way(context, failure, level)
 
     def _plan(
@@ -171,14 +178,15 @@ class Proposals:
             places = [root for poly in base.known for root in roots(poly, x)]
             places += landmarks(term.term, x)
             with suppress(Unable):
-                places += roots(slope_of(term.term, x).top, x)
+                slope = small_normal(derivative(term.term, x), self._search.tick)
+                places += roots(slope.top, x)
             for place in dict.fromkeys(places):
                 with suppress(Unable):
                     pinned = base.case(x - place, ZERO)
                     yield from self._sampled(pinned.case(failure.term, failure.signs), 0)
 
     def _by_descent(self, base: Context, failure: Formula, level: int) -> Iterator[Proposal]:
-        if failure.signs == NONZERO or base.case(failure.term, failure.signs).absurd:
+        if failure.signs == NONZERO or self._is_impossible(failure, base):
             return
         samples, free = self._samples(base, 8 * 2**level, 18 * 2**level), self._free(base)
         starts = [{x: (s.value(x) or arb(0)).mid() for x in free} for s in samples]
@@ -194,6 +202,12 @@ class Proposals:
                 if lowest is not None and (lowest < 0 or (0 in failure.signs and lowest < 1e-6)):
                     near = self._near(Sample(self._search.rng, end), base)
                     yield from (self._proposal(point, base) for point in near)
+
+    def _is_impossible(self, failure: Formula, base: Context) -> bool:
+        with suppress(Unable):
+            small_normal(_in_free_terms(failure.term, base), self._search.tick)
+            return base.case(failure.term, failure.signs).absurd is not None
+        return False
 
     def _objective(self, base: Context, failure: Formula, relative: bool) -> Objective:
         """How far the claim is from failing; below zero where it does fail."""

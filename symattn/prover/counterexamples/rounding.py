@@ -39,7 +39,12 @@ def evolved(evolution: Evolution, search: Search) -> Found | None:
         for layout, values in map(space.exactly, points):
             with search.uninterrupted(), suppress(Unable):
                 target = Target(space.extent, layout, search)
-                with search.allowing(_ROUNDING + 12 * target.cost + target.work // 5):
+                with search.allowing(
+                    _ROUNDING
+                    + (1000 if target.is_slow else 0)
+                    + 12 * target.cost
+                    + target.work // 5
+                ):
                     if found := first_accepted(target, _near(target, values, is_tie, search)):
                         return found
     return None

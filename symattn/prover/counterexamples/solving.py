@@ -6,10 +6,10 @@ from contextlib import suppress
 from flint import arb, fmpq
 
 from symattn.kernel.errors import Unable
-from symattn.kernel.normal import normal
 from symattn.kernel.polynomials import Poly, factors
 from symattn.kernel.terms import REAL, Term, bind, num, replace
 from symattn.prover.budget import Search
+from symattn.prover.bulk import small_normal
 from symattn.prover.counterexamples.simplest import complexity, recognised
 from symattn.prover.counterexamples.target import Assignment
 from symattn.prover.engine.roots import roots
@@ -50,9 +50,9 @@ def zero_near(term: Term, x: Term, start: arb, search: Search) -> arb | None:
 
 def solution_near(term: Term, x: Term, start: arb, search: Search, digits: int) -> Term:
     """A zero of a term in x alone: in closed form, or else in an interval of so many digits."""
-    poly = normal(term).top
+    poly = small_normal(term).top
     if linear := linear_in(poly, x):
-        return normal(-linear[1].term / linear[0].term).term
+        return small_normal(-linear[1].term / linear[0].term).term
     closed = _by_distance(roots(poly, x), {}, start)
     zero = zero_near(term, x, start, search)
     if zero is None and not closed:
@@ -121,9 +121,11 @@ class Landing:
         free = {x: value for x, value in free.items() if x not in self.solved}
         pending = [replace(equation, free) for equation in self._equations]
         found: Assignment = {}
-        while pending := [term for term in pending if normal(term).top.term.free]:
+        while pending := [term for term in pending if small_normal(term).top.term.free]:
             self._search.tick(sum(2 + len(all_parts(term)) // 2 for term in pending))
-            pending = sorted((normal(term).top.term for term in pending), key=lambda t: len(t.free))
+            pending = sorted(
+                (small_normal(term).top.term for term in pending), key=lambda t: len(t.free)
+            )
             used, x, value = next(self._steps(pending), (None, None, None))
             if x is None or value is None:
                 raise Unable("the equations cannot be solved one at a time")
@@ -131,20 +133,24 @@ class Landing:
             found = {y: replace(old, {x: value}) for y, old in found.items()} | {x: value}
             pending = [replace(term, {x: value}) for term in pending if term is not used]
         rest = {x: _rounded(self._near[x]) for x in self.solved if x not in found}
-        return free | rest | {x: normal(replace(value, rest)).term for x, value in found.items()}
+        return (
+            free | rest | {x: small_normal(replace(value, rest)).term for x, value in found.items()}
+        )
 
     def _steps(self, pending: list[Term]) -> Iterator[tuple[Term, Term, Term]]:
         """Ways to solve one equation for one unknown. Linear ones come first, and add no roots."""
         pairs = [(term, x) for term in pending for x in unknowns(term)]
         for term, x in pairs:
-            linear = linear_in(normal(term).top, x)
+            linear = linear_in(small_normal(term).top, x)
             if linear and abs(value_of(linear[0].term, dict(self._near)) or arb(0)) > 1e-12:
                 yield term, x, -linear[1].term / linear[0].term
         for term, x in pairs:
             with suppress(Unable):
                 if len(term.free) == 1:
                     yield term, x, solution_near(term, x, self._near[x], self._search, self._digits)
-                closed = _by_distance(roots(normal(term).top, x), dict(self._near), self._near[x])
+                closed = _by_distance(
+                    roots(small_normal(term).top, x), dict(self._near), self._near[x]
+                )
                 yield from ((term, x, value) for value in closed[:1])
 
 
@@ -152,7 +158,7 @@ def _fitness(equation: Term, x: Term, value: fmpq, slope: arb) -> tuple[bool, bo
     """An unknown is best solved for if its value is not simple already, and if that is easy."""
     is_linear = False
     with suppress(Unable):
-        is_linear = linear_in(normal(equation).top, x) is not None
+        is_linear = linear_in(small_normal(equation).top, x) is not None
     return value.height_bits() > 24, is_linear, (abs(slope) * (abs(value) + fmpq(1, 100))).mid()
 
 

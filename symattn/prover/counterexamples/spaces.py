@@ -56,7 +56,7 @@ class Space:
         )
 
     def part(self, points: Array, x: Term) -> Array:
-        return points[self.places[x]].reshape(*self.shapes[x], -1)
+        return np.reshape(points[self.places[x]], (*self.shapes[x], -1))
 
     def runs(self, points: Array) -> dict[Term, Array]:
         """Of each size at which some entries are alike."""

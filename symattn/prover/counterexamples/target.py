@@ -11,6 +11,7 @@ from symattn.kernel.operators import ANY, ZERO
 from symattn.kernel.points import TRUE, Point, Value, constant, holds, written_out
 from symattn.kernel.terms import INTEGER, Formula, Term, num
 from symattn.prover.budget import Search
+from symattn.prover.bulk import small_normal
 from symattn.prover.counterexamples.cases import plain, with_conditions
 from symattn.prover.counterexamples.layouts import MOST_WORK, Extent, Layout
 from symattn.prover.numeric import Values, seen_signs, value_of
@@ -58,9 +59,8 @@ class Target:
             self._written = tuple(written_out(whole, self._shape) for whole in self._wholes)
         self.assumed, self.shown = map(plain, self._written or (TRUE, TRUE))
         parts = all_parts(self.assumed) + all_parts(self.shown)
-        eigenvalues = sum(len(part.args) for part in parts if part.op == "eigenvalue")
-        self.is_slow = bool(eigenvalues) or not self._written
-        self.cost = 1 + len(parts) // 25 + 3 * eigenvalues  # in steps, for one test in balls
+        self.is_slow = bool(_eigenvalues(parts)) or not self._written
+        self.cost = 1 + len(parts) // 25  # in steps, for one test in balls without eigenvalues
         self._rejected: set[tuple[Term, ...]] = set()
 
     def point(self, assignment: Assignment) -> Point:
@@ -95,6 +95,8 @@ class Target:
         if formula.op != "fact":
             combine = all if (formula.op == "and") == outcome else any
             return combine(self._may(part, outcome, values) for part in formula.args)
+        if self.is_slow:
+            self._search.tick(3 * _eigenvalues(all_parts(formula)))
         seen = ((seen_signs(value_of(f.term, values)), f.signs) for f in self._conditions[formula])
         if outcome:
             return all(signs & wanted for signs, wanted in seen)
@@ -115,12 +117,30 @@ class Target:
         values = values_of(assignment)
         if values is not None and self._looks_right(values):
             self._search.tick(3 * self.cost if self._written else self.work // 5)
+            if not self._is_affordable(assignment):
+                self._rejected.add(key)
+                return False
             assumed, shown = self._written or self._wholes
             point = assignment if self._written else self.point(assignment)
             if is_wanted(assumed, shown if self.refuting else None, point):
                 return True
         self._rejected.add(key)
         return False
+
+    def _is_affordable(self, assignment: Assignment) -> bool:
+        """What 64 bits do not decide, the kernel multiplies out."""
+        with ctx.workprec(60):
+            values = values_of(assignment) or {}
+            facts = {f.term: None for facts in self._conditions.values() for f in facts}
+            close = [term for term in facts if seen_signs(value_of(term, values)) == ANY]
+        try:
+            for term in close:
+                self._search.tick(1 + 10 * _eigenvalues(all_parts(term)))
+                if value := constant(written_out(term, assignment)):
+                    small_normal(value, self._search.tick)
+        except Unable:
+            return False
+        return True
 
     def is_faint(self, assignment: Assignment) -> bool:
         """Whether the claim fails only by a gap that does not show in the first digits."""
@@ -148,6 +168,11 @@ def first_accepted(target: Target, proposals: Iterable[Proposal]) -> Found | Non
             if target.accepts(complete(free)):
                 return target, (free, complete)
     return None
+
+
+def _eigenvalues(parts: Iterable[Term]) -> int:
+    """How many entries their matrices have."""
+    return sum(len(part.args) for part in parts if part.op == "eigenvalue")
 
 
 def _rows(value: Value) -> list[tuple[Value, ...]]:
