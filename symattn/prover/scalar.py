@@ -66,7 +66,7 @@ class ScalarProving:
         hints: ScalarHints = ScalarHints(),
     ) -> None:
         self._given, self._search, self._hints = list(given), search, hints
-        self._shared = Shared(hints.anchors)
+        self._shared = Shared(hints.anchors, frozenset().union(*(t.hypotheses for t in given)))
         self._evident = Evident(theorem.fact for theorem in given)
         self._contexts: dict[tuple[Theorem, ...], Context] = {}
         self._proved: dict[Formula, Theorem] = {}

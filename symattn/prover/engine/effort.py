@@ -32,6 +32,7 @@ class Shared:
     """One for a context and all its branches."""
 
     anchors: dict[Term, Term] = field(default_factory=dict)
+    assumed: frozenset[Formula] = frozenset()  # what the given theorems rest on
     z3_tried: dict[tuple[Formula, ...], float] = field(default_factory=dict)  # steps, in vain
     effort: Effort | None = None  # of the present round
     left_open: tuple[Formula, tuple[Formula, ...]] | None = None  # a subgoal, and its cases

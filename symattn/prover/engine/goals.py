@@ -26,6 +26,7 @@ from symattn.prover.engine import steps
 from symattn.prover.engine.consequences import term_signs
 from symattn.prover.engine.context import Context, domain_key
 from symattn.prover.engine.effort import Effort, share_of_rest
+from symattn.prover.engine.symmetry import mirrored
 
 
 @dataclass(frozen=True)
@@ -154,8 +155,10 @@ class Prover:
         """The sign of a defined term, by cases on the sign of another."""
         branches = []
         for case in (case & on.fact.signs for case in cases if case & on.fact.signs):
-            prover = self.inside(self.context.case(on.fact.term, case))
-            if (branch := prover.prove_defined(goal, signs)) is None:
+            branch = mirrored(self.context, on.fact.term, case, branches) or self.inside(
+                self.context.case(on.fact.term, case)
+            ).prove_defined(goal, signs)
+            if branch is None:
                 return None
             branches.append((case, branch))
         found = steps.by_cases(has_sign(goal.fact.term, signs), on, branches)

@@ -1,17 +1,30 @@
 """Random points that satisfy some facts. They show which subgoals are worth trying."""
 
 from collections.abc import Callable, Iterable, Sequence
+from functools import cache, lru_cache
 from random import Random
 
-from flint import arb
+from flint import arb, ctx
 
-from symattn.kernel.polynomials import Monomial, Poly, Ratio, raised, rational
+from symattn.kernel.polynomials import Monomial, Poly, Ratio, raised
 from symattn.kernel.terms import INDEX, REAL, SIZE, Signs, Term
-from symattn.prover.numeric import Values, seen_signs, tame, value_of
+from symattn.prover.numeric import BITS, Values, seen_signs, tame, value_of
 from symattn.prover.shapes import in_order, linear_in, unknowns
 
+_NOTHING, _UNIT = arb(0), arb(1)
 Constraint = tuple[Poly, Signs]
 Style = Callable[[Random, arb | None, arb | None, Sequence[arb]], arb]
+
+
+@cache
+def _powers(monomial: Monomial) -> list[Term]:
+    return [raised(atom, e) for atom, e in in_order(monomial)]
+
+
+@lru_cache(maxsize=4096)
+def _rows(poly: Poly) -> list[tuple[Monomial, arb]]:
+    with ctx.workprec(BITS):
+        return [(monomial, arb(c)) for monomial, c in poly.terms.items()]
 
 
 class Sample:
@@ -21,6 +34,7 @@ class Sample:
         self._rng = rng
         self.chosen: Values = chosen or {}
         self._values = dict(self.chosen)
+        self._sums: dict[Poly, arb] = {}
         self._products: dict[Monomial, arb | None] = {}
 
     def moved(self, changes: Values) -> "Sample":
@@ -45,23 +59,21 @@ class Sample:
         return value_of(term, self._values)
 
     def _sum(self, poly: Poly) -> arb | None:
-        result, products = arb(0), self._products
-        for monomial, c in poly.terms.items():
-            if monomial not in products:
-                products[monomial] = self._product(monomial)
-            if (value := products[monomial]) is None:
-                return None
-            result += value * c
-        return result
+        if poly not in self._sums:
+            result, products = _NOTHING, self._products
+            for monomial, c in _rows(poly):
+                if (value := products.get(monomial)) is None:
+                    value = products[monomial] = self._product(monomial)
+                    if value is None:
+                        return None
+                result += value * c
+            self._sums[poly] = result
+        return self._sums[poly]
 
     def _product(self, monomial: Monomial) -> arb | None:
-        result = arb(1)
-        for atom, e in in_order(monomial):
-            if (value := self.value(atom)) is None:
-                return None
-            if e != 1:
-                value = value ** rational(e) if value > 0 else self.value(raised(atom, e))
-            if value is None:
+        result = _UNIT
+        for power in _powers(monomial):
+            if (value := self._values.get(power)) is None and (value := self.value(power)) is None:
                 return None
             result *= value
         return result

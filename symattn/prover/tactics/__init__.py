@@ -46,6 +46,7 @@ from symattn.prover.tactics.variables import (
     by_a_common_angle,
     by_combining_variables,
     by_naming_an_argument,
+    by_naming_an_exponential,
     by_naming_an_inverse,
     by_new_variable,
 )
@@ -87,6 +88,7 @@ TACTICS: tuple[Tactic, ...] = (
     on_a_share(by_naming_an_argument, 0.7),
     on_a_share(by_naming_an_inverse, 0.7),
     by_mean_value_first,
+    on_a_share(by_naming_an_exponential, 0.7),
     on_a_share(by_logarithms, 0.7),
     on_a_share(by_combining_variables, 0.7),
     on_a_share(by_sums_of_squares, 0.7),

@@ -21,6 +21,7 @@ from symattn.prover.shapes import (
     monomial_poly,
     parts_named,
     powers_of,
+    transcendental_in,
     unit_of_logs,
     varying_atoms,
 )
@@ -47,6 +48,8 @@ def by_exponents(goal: Goal) -> Theorem | None:
     powers = any(parts_named(atom, "log") for atom in goal.poly.atoms if atom.op == "exp")
     if len(groups) == 2 and (powers or len(goal.poly.terms) == 2):
         return by_logarithms(goal)  # no exponential is left, so this is plainly simpler
+    if not set(transcendental_in(goal.term)).isdisjoint(goal.poly.atoms):
+        return None  # x would stand beside log(x), which takes calculus
     return by_logarithms(goal.using(depth=0, cuts=0, boxes=0))
 
 

@@ -8,7 +8,7 @@ from symattn.kernel.derivatives import derivative, is_continuous
 from symattn.kernel.errors import Unable
 from symattn.kernel.normal import normal
 from symattn.kernel.operators import ANY, NONNEGATIVE, POSITIVE, ZERO, has_sign
-from symattn.kernel.polynomials import factors
+from symattn.kernel.polynomials import ONE, factors
 from symattn.kernel.rules import Theorem, derive
 from symattn.kernel.terms import Signs, Term, replace
 from symattn.prover.engine import steps
@@ -73,7 +73,10 @@ def _follow(goal: Goal, move: Move) -> Theorem | None:
         return None
     growth = NONNEGATIVE if start.fact.signs == goal.signs else POSITIVE
     branches = []
-    for side in THREE_WAYS:
+    offset = normal(x - anchor)
+    if offset.bottom is ONE and (known := context.signs(offset.top)).fact.signs != ANY:
+        distance = context.algebra(x - anchor, known.fact.signs, known.fact.term, known, distance)
+    for side in (side for side in THREE_WAYS if side & distance.fact.signs):
         if side == ZERO and growth == NONNEGATIVE:
             branch = steps.rewritten(
                 start, move.quotient, steps.assume(x - anchor, ZERO), x, anchor

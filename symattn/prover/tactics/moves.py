@@ -24,6 +24,7 @@ from symattn.prover.shapes import (
     unknowns,
 )
 
+_CLOSELY_WATCHED = 12  # samples
 _WITH_SIMPLER_SLOPES = ("log", "atan", "asin", "erf")
 
 
@@ -133,7 +134,7 @@ def _suits(goal: Goal, quotient: Ratio, slope: Ratio, x: Term, anchor: Term) -> 
         if start is None or end is None or _falls(sample, slope, end - start):
             return False
         ends.append((sample, start, end))
-    for n, (sample, start, end) in enumerate(ends):
+    for n, (sample, start, end) in enumerate(ends[:_CLOSELY_WATCHED]):
         there = sample.moved({x: start})
         # A rounded anchor can leave a domain that the exact one is on the edge of.
         if there.signs(quotient) == NEGATIVE or (

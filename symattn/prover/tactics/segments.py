@@ -28,9 +28,21 @@ def _pairings(goal: Goal) -> Iterator[dict[Term, Term]]:
             others = [y for y in moving if y not in movers]
             for targets in [*permutations(others, size), (num(0),) * size]:
                 pairing = dict(zip(movers, targets, strict=True))
+                if _is_apart_from_zero(goal, pairing):
+                    continue
+                goal.context.search.tick(goal.term.size // 4)
                 with suppress(Unable):
                     if not normal(replace(goal.term, pairing)).top.terms:
                         yield pairing
+
+
+def _is_apart_from_zero(goal: Goal, pairing: dict[Term, Term]) -> bool:
+    for sample in goal.context.samples[:2]:
+        goal.context.search.tick(1 + len(goal.poly.terms) // 10)
+        values = {x: value for x, y in pairing.items() if (value := sample.value(y)) is not None}
+        if 0 not in sample.moved(values).signs(goal.poly):
+            return True
+    return False
 
 
 def by_segment_between_points(goal: Goal) -> Theorem | None:

@@ -13,7 +13,7 @@ from symattn.kernel.normal import normal
 from symattn.kernel.operators import NEGATIVE, NONNEGATIVE, NONPOSITIVE, POSITIVE, ZERO, exp, log
 from symattn.kernel.polynomials import factors
 from symattn.kernel.rules import Theorem
-from symattn.kernel.terms import Formula, Term, replace, variable
+from symattn.kernel.terms import Formula, Term, num, replace, variable
 from symattn.prover.engine import steps
 from symattn.prover.engine.goals import Goal, Prover
 from symattn.prover.engine.lemmas import instance
@@ -169,6 +169,20 @@ def by_naming_an_inverse(goal: Goal) -> Theorem | None:
     return renamed(
         goal, (x, u, (argument.top.term / u - linear[1].term) / linear[0].term, argument.term)
     )
+
+
+def by_naming_an_exponential(goal: Goal) -> Theorem | None:
+    """An unknown that is only in exponentials, some of them under a log, becomes a logarithm."""
+    if not (goal.effort.depth and goal.is_inequality and len(goal.term.free) == 1):
+        return None
+    (x,), logs = goal.term.free, [part for part in parts_named(goal.term, "log") if part.free]
+    exps = [part for part in parts_named(goal.term, "exp") if part.free]
+    if not (logs and exps and all((normal(p.args[0] / x).constant or 0) for p in exps)):
+        return None
+    if replace(goal.term, dict.fromkeys(exps, num(1))).free:
+        return None
+    u = goal.context.search.fresh("u")
+    return renamed(goal, (x, u, log(u), exp(x)))
 
 
 def by_a_common_angle(goal: Goal) -> Theorem | None:
