@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import cast
 from itertools import pairwise
+from typing import cast
 
 from flint import fmpq
 
@@ -317,8 +317,8 @@ class _Typesetter:
         above = [arg for arg in args if not divisor(arg)]
         below = [part for arg in args if (part := divisor(arg))]
         if below and product(below).shape and "m" in (product(above).kind, product(below).kind):
-            whole = product(args)
-            return rf"{self._spread(product(above), whole, POWER)} \oslash {self.latex(product(below), POWER)}"
+            top = self._spread(product(above), product(args), POWER)
+            return rf"{top} \oslash {self.latex(product(below), POWER)}"
         if below:
             return rf"\frac{{{self.latex(product(above))}}}{{{self.latex(product(below))}}}"
         first = args[0]

@@ -14,6 +14,7 @@ from symattn.syntax.tex.tokens import Source, Stream, TexError, Token, spelled, 
 
 MAX_BYTES = 8 * 2**20  # of all files together
 MAX_FILES, MAX_NESTED_FILES = 2000, 30
+MAX_FAULTS = 30  # outside formulas, such as a missing file or an unclosed brace
 MARK = re.compile(r"%[%\s]*symattn\s*:", re.IGNORECASE)
 _DISPLAYS = words("equation displaymath dmath align flalign alignat eqnarray gather multline")
 _VERBATIM = frozenset(["verbatim", "Verbatim", "lstlisting", "minted", "comment", "filecontents"])
@@ -43,7 +44,7 @@ class Document:
         self._main, self._bytes = Path(path), 0
         self._open: list[str] = []
         self._comments: list[Token] = []
-        self._conditionals = 0
+        self._conditionals = self._faults = 0
         self._has_ended = False
 
     def __iter__(self) -> Iterator[Found]:
@@ -78,6 +79,10 @@ class Document:
                 try:
                     yield from self._command(token, stream, path)
                 except TexError as error:
+                    self._faults += 1
+                    if self._faults > MAX_FAULTS:
+                        cause = f"{error.cause}, and {MAX_FAULTS} such faults came before"
+                        raise InputError(f"{token.place}: {cause}") from None
                     yield Found(token, [], self._taken(), error)
             else:
                 if inline is not None:

@@ -40,9 +40,9 @@ def superscripted(context: Context, value: Value, above: list[Node], at: Token) 
     if above[0].text in (r"\odot", r"\circ") and above[1:]:
         exponent = context.term(above[1:], at)
         if value.rank == 2:  # where ** is the matrix power
-            if exponent.constant not in range(1, 9):
+            if not 1 <= (count := exponent.constant or 0) <= 8:
                 raise TexError("a matrix's entries are raised only to 1, 2, ... or 8", at)
-            text = "*".join([value.within(ATOM)] * exponent.constant)
+            text = "*".join([value.within(ATOM)] * count)
             return Value(text, PRODUCT, value.shape)
         context.sizes.common(value, exponent, "take a power of", at)
         return raised(value, exponent)

@@ -1,6 +1,6 @@
 """A paper's own macros: their definitions, and their expansion up to a limit. Nothing is run."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from symattn.errors import InputError
 from symattn.syntax.tex.spellings import commands
@@ -34,6 +34,18 @@ class _Budget:
     spent: int = 0
     site: object = None  # where the last call stood: all that it gave stands there too
     before_site: int = 0
+    caller: str = ""  # the macro that is written there
+    endless: set[str] = field(default_factory=set)  # so that the next use fails at once
+
+    def charge(self, call: Token, count: int) -> None:
+        if self.site != (call.source, call.start):
+            self.site, self.before_site = (call.source, call.start), self.spent
+            self.caller = call.text
+        self.spent += count
+        if self.spent > self.before_site + MAX_EXPANSION:
+            self.endless.add(self.caller)
+        if self.spent > MAX_TOTAL_EXPANSION or self.caller in self.endless:
+            raise _endless(call.saying(self.caller))
 
 
 class Macros:
@@ -126,14 +138,7 @@ class Macros:
                 result.append(Token(token.text, call.source, call.start, token.spaced))
             if len(result) > MAX_EXPANSION:
                 break
-        if self._budget.site != (call.source, call.start):
-            self._budget.site, self._budget.before_site = (
-                (call.source, call.start),
-                self._budget.spent,
-            )
-        self._budget.spent += len(result) + 1
-        if self._budget.spent > min(MAX_TOTAL_EXPANSION, self._budget.before_site + MAX_EXPANSION):
-            raise _endless(call)
+        self._budget.charge(call, len(result) + 1)
         return result
 
     def expanded(self, tokens: list[Token]) -> list[Token]:

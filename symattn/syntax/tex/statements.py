@@ -11,7 +11,7 @@ from symattn.syntax.tex.spellings import COMPARISONS
 from symattn.syntax.tex.terms import unexpected
 from symattn.syntax.tex.tokens import TexError, Token, two_ways
 from symattn.syntax.tex.trees import SYMBOL, Node, flat, split, unwrapped
-from symattn.syntax.tex.values import Value, of_linear
+from symattn.syntax.tex.values import Value, of_linear, require_short
 
 OR, AND, NOT, CHAIN = range(4)
 _QUANTIFIERS = (r"\forall", r"\exists", r"\if")
@@ -146,6 +146,7 @@ class Statements:
         if arrows[0].text == r"\implies":
             return self._given([self.sentence(parts[0], at)], parts[1], at, is_goal)
         left, right = (self.sentence(part, at) for part in parts)
+        require_short(left.text + right.text, at)
         return _both([implied([left], right), implied([right], left)])
 
     def _connected(self, nodes: list[Node], is_goal: bool) -> Clause:

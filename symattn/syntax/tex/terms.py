@@ -30,6 +30,7 @@ from symattn.syntax.tex.values import (
     negated,
     of_linear,
     raised,
+    require_short,
 )
 
 MAX_DIGITS = 1000
@@ -78,6 +79,7 @@ def term(context: Context, nodes: list[Node], around: Token) -> Value:
     if cursor.next.text:
         raise unexpected(cursor.next)
     context.dangling = outer
+    require_short(value.text, around)
     return value
 
 

@@ -5,9 +5,13 @@ from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import islice
 from typing import NamedTuple
 
 from symattn.syntax.tokens import ClaimError
+
+_PRINTED = re.compile(r"\S")
+MAX_ARGUMENT = 20_000  # tokens
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,6 +62,9 @@ def tokenize(source: Source) -> Iterator[Token]:
     walker = LatexWalker(text, latex_context=LatexContextDb())
     state, position, spaced = walker.make_parsing_state(), 0, False
     while True:
+        if text[position : position + 2].isspace():  # the tokeniser is slow on a long run
+            printed = _PRINTED.search(text, position)
+            position, spaced = printed.start() if printed else len(text), True
         try:
             found = walker.get_token(position, environments=False, parsing_state=state)
         except LatexWalkerEndOfStream:
@@ -116,7 +123,7 @@ class Stream:
     def until(self, closer: str, opener: Token) -> list[Token]:
         """The tokens up to the first `closer` outside braces, which is dropped."""
         found, depth = list[Token](), 0
-        for token in self:
+        for token in islice(self, MAX_ARGUMENT):
             if token.text == closer and not depth:
                 return found
             depth += (token.text == "{") - (token.text == "}")

@@ -73,7 +73,16 @@ def function_named(word: str) -> str | None:
 
 
 def tree(tokens: list[Token]) -> list[Node]:
+    depth = 0
+    for token in tokens:  # before the passes that go once more over each inner group
+        depth = max(0, depth + (token.text == "{") - (token.text == "}"))
+        _require_shallow(depth, token)
     return _styled(_nested(_doubled_bars(joined(tokens))))
+
+
+def _require_shallow(depth: int, at: Token) -> None:
+    if depth > MAX_DEPTH:
+        raise TexError(f"a formula may nest at most {MAX_DEPTH} levels deep", at)
 
 
 def _doubled_bars(tokens: list[Token]) -> list[Token]:
@@ -115,8 +124,7 @@ def _nested(tokens: list[Token]) -> list[Node]:
         if is_bar and side != r"\left" and (side == r"\right" or _closes(top, text, side)):
             _close(opened, token)
         elif is_bar or text in _CLOSERS or text.startswith(r"\begin{"):
-            if len(opened) > MAX_DEPTH:
-                raise TexError(f"a formula may nest at most {MAX_DEPTH} levels deep", token)
+            _require_shallow(len(opened), token)
             opened.append(_Open(Node(GROUP, text, token, is_set_off=is_set_off), side))
         elif text in _CLOSING or text.startswith(r"\end{"):
             if top.node.text == r"\|" and top.side != r"\left" and len(opened) > 2:

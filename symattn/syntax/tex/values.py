@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 from symattn.syntax.tex.tokens import TexError, Token, two_ways
+from symattn.syntax.tokens import MAX_LENGTH
 
 SUM, PRODUCT, POWER, ATOM = range(4)
 Shape = tuple[str, ...]
@@ -39,6 +40,12 @@ class Value:
 
     def within(self, binding: int) -> str:
         return self.text if self.binding >= binding else f"({self.text})"
+
+
+def require_short(text: str, at: Token) -> None:
+    """Some parts are written out twice, so nesting them could double the text at each level."""
+    if len(text) > MAX_LENGTH:
+        raise TexError(f"written out, this has more than {MAX_LENGTH:,} characters", at)
 
 
 def combined(*parts: tuple[int, Linear]) -> Linear:

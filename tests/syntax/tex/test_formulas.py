@@ -1,4 +1,5 @@
 """Each formula gives the very claim of its plain text, or is refused for the stated cause."""
+# ruff: noqa: E501
 
 import pytest
 
@@ -203,6 +204,21 @@ def test_refusals(latex, cause):
     with pytest.raises(InputError) as caught:
         make_claim(latex if "\\" in latex else f"${latex}$", [], ARRAYS)
     assert cause in str(caught.value)
+
+
+@pytest.mark.parametrize(
+    ("latex", "limit"),
+    [
+        ("(" * 30 + "a < 1" + r") \iff a < 2" * 30, "200,000 characters"),
+        (r"\sqrt[3]{" * 30 + "a" + "}" * 30 + "< 1", "200,000 characters"),
+        (r"\boxed{" * 3000 + "a" + "}" * 3000, "40 levels"),
+        (r"\log" * 5000 + " a < 1", "nested too deeply"),
+    ],
+    ids=["arrows", "roots", "boxes", "logarithms"],
+)
+def test_limits(latex, limit):
+    with pytest.raises(InputError, match=limit):
+        make_claim(latex, [], declare())
 
 
 def test_an_error_points_into_the_latex():
