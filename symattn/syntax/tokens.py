@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from dataclasses import dataclass
+from functools import lru_cache
 
 from symattn.errors import InputError
 
@@ -58,6 +59,7 @@ def is_latex(text: str) -> bool:
     return any(mark in text for mark in "\\{}$")
 
 
+@lru_cache(maxsize=1024)
 def standard_name(name: str) -> str:
     """One spelling for what is one name: x₁ is x_1, an italic 𝑥 is x. A bold 𝐱 stays apart."""
     letters, lowered = [], False
@@ -69,6 +71,7 @@ def standard_name(name: str) -> str:
     return "".join(letters).replace("′", "'")
 
 
+@lru_cache(maxsize=1024)
 def is_name(name: str) -> bool:
     """Whether this is a standard name, which cannot be mistaken for a number or a power."""
     kinds = {unicodedata.category(char) for char in name if char not in "_'"}

@@ -82,10 +82,14 @@ def _read(found: Found, document: Document) -> Display:
 def _listed(waiting: list[tuple[Found, Macros]]) -> list[Display]:
     displays: list[Display] = []
     stated: Shapes = {}
+    seen: dict[str, Shapes] = {}
     for found, macros in waiting:
         if found.is_inline:
-            with suppress(InputError):
-                stated |= stated_shapes(formula_of(found.tokens, macros, found.at))
+            if (written := spelled(found.tokens)) not in seen:
+                seen[written] = {}
+                with suppress(InputError):
+                    seen[written] = stated_shapes(formula_of(found.tokens, macros, found.at))
+            stated |= seen[written]
             continue
         display = _blank(found)
         try:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from symattn.syntax.tokens import ClaimError
 
-_PRINTED = re.compile(r"\S")
+_PLAIN = re.compile(r"(?=[\w\s])\s*(\w*)")
 MAX_ARGUMENT = 20_000  # tokens
 
 
@@ -62,9 +62,15 @@ def tokenize(source: Source) -> Iterator[Token]:
     walker = LatexWalker(text, latex_context=LatexContextDb())
     state, position, spaced = walker.make_parsing_state(), 0, False
     while True:
-        if text[position : position + 2].isspace():  # the tokeniser is slow on a long run
-            printed = _PRINTED.search(text, position)
-            position, spaced = printed.start() if printed else len(text), True
+        # Most of a paper is letters and spaces, which need no tokeniser.
+        if plain := _PLAIN.match(text, position):
+            for place in range(*plain.span(1)):
+                yield Token(
+                    text[place], source, place, spaced or place == plain.start(1) > position
+                )
+                spaced = False
+            position, spaced = plain.end(), not plain[1]
+            continue
         try:
             found = walker.get_token(position, environments=False, parsing_state=state)
         except LatexWalkerEndOfStream:
