@@ -22,5 +22,5 @@ COMBINES = {
     *("softmax-entropy", "logsumexp-tangent", "softmax-monotone", "softmax-cocoercive"),
     *("logsumexp-smooth", "semidefinite-cauchy-schwarz", "cocoercive-matrix", "entropy-below-log"),
     *("square-of-sum", "logsumexp-above-mean", "log-of-product", "collision-entropy", "titu"),
-    *("log-sum", "softmax-kl", "popoviciu"),
+    *("log-sum", "softmax-kl", "popoviciu", "spectral"),
 }

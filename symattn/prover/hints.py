@@ -8,10 +8,12 @@ from symattn.kernel.terms import Term
 from symattn.library.lemmas import Lemma
 from symattn.prover.scalar import ScalarHints
 
+Use = tuple[Theorem, dict[Term, Term]]  # an earlier step, with values for some of its variables
+
 
 @dataclass(frozen=True)
 class Hints:
-    lemmas: Sequence[tuple[Theorem, dict[Term, Term]]] = ()  # each with values for its variables
+    lemmas: Sequence[Use] = ()
     scalar: ScalarHints = field(default_factory=ScalarHints)
     segment: dict[Term, Term] = field(default_factory=dict)  # where each variable starts
     multiplier: Term | None = None

@@ -8,7 +8,7 @@ from symattn.kernel.normal import normal
 from symattn.kernel.operators import FALSE, ZERO, has_sign
 from symattn.kernel.polynomials import factors, rational
 from symattn.kernel.rules import Theorem, derive
-from symattn.kernel.terms import ARRAY, Formula, Term, num, product, rebuilt
+from symattn.kernel.terms import ARRAY, Formula, Term, ends, num, opened, product, rebuilt
 from symattn.prover.indexed.abstraction import abstractly
 from symattn.prover.indexed.forms import (
     AGGREGATES,
@@ -19,7 +19,7 @@ from symattn.prover.indexed.forms import (
     whole_parts,
 )
 from symattn.prover.indexed.grounding import bounds_on_terms, ground, places_for, sign_of
-from symattn.prover.indexed.setting import Setting
+from symattn.prover.indexed.setting import Effort, Setting
 
 _MOST_FACTS = 28
 
@@ -52,6 +52,15 @@ def closed(
     expand: bool = False,
 ) -> Theorem:
     """With `expand`, the unknowns are the sums of the normal form, and not those as written."""
+    own = set(unknowns(goal.term))
+    if not (expand or extra or aggregates(goal.term)):  # most goals need only what is said of them
+        known = ground(setting, places_for(setting, goal.term))
+        with suppress(Unable):
+            return abstractly(
+                setting,
+                goal,
+                [t for t in known if t.fact.op == "fact" and own.issuperset(unknowns(t.fact))],
+            )
     term = normal_form(setting, goal.term) if expand else goal.term
     facts = _facts(setting, goal.term, term, extra, expand)
     found = abstractly(setting, has_sign(term, goal.signs), facts, last_round=last_round)
@@ -81,20 +90,9 @@ def _facts(
     facts, reached = shaped(extra), unknowns(term)
     reached = unique([*reached, *(x for theorem in facts for x in unknowns(theorem.fact))])
     rest = shaped([theorem for theorem in ground(setting, places) if theorem.fact.op == "fact"])
-    for theorem in list(rest):  # a known sum bounds the entries that it adds up
-        for whole in aggregates(theorem.fact) if any(x.op == "entry" for x in reached) else ():
-            if (
-                any(x.op == "entry" and x.args[0] in whole.free for x in reached)
-                and whole not in reached
-            ):
-                bounds = shaped(bounds_on_terms(setting, whole, places))
-                if any(
-                    all(x in reached or x.op != "entry" for x in unknowns(t.fact)) for t in bounds
-                ):
-                    reached = unique(
-                        [*reached, *unknowns(shaped([setting.defined(whole)])[0].fact)]
-                    )
+    reached = unique([*reached, *_known_sums_of(reached, rest, places)])
     links = [] if expand else _links(setting, reached, rest)
+    links += _coincidences(setting, reached, rest, links)
     reached = unique([*reached, *(x for link in links for x in unknowns(link.fact))])
     for _ in range(3):
         linked = [t for t in rest if _is_linked(t, reached)]
@@ -105,13 +103,26 @@ def _facts(
         sources = (written, *(theorem.fact for theorem in (*extra, *setting.known)))
         inner = [p for source in sources for p in whole_parts(source) if p.op in AGGREGATES]
         sums = unique(sums + [p for p in inner if _is_among(p, reached)])
-    signs = shaped([theorem for part in sums if (theorem := sign_of(setting, part))])
-    entries = {x for x in reached if x.op == "entry"}
-    near = [part for part in sums if places and _reads_any(part, entries, places)]
-    bounds = shaped([t for part in near for t in bounds_on_terms(setting, part, places)])
+    with setting.shared.aside() as allowed:
+        signs = shaped([t for part in sums if allowed and (t := sign_of(setting, part))])
+        entries = {x for x in reached if x.op == "entry"}
+        near = [part for part in sums if allowed and places and _reads_any(part, entries)]
+        bounds = shaped([t for part in near for t in bounds_on_terms(setting, part, places)])
     bounds = [t for t in bounds if all(x in reached or not x.args for x in unknowns(t.fact))]
     chosen = {t.fact: t for t in (*links, *facts[:_MOST_FACTS], *signs, *bounds) if t.fact.free}
     return list(chosen.values())
+
+
+def _known_sums_of(
+    reached: list[Term], facts: list[Theorem], places: tuple[Term, ...]
+) -> Iterator[Term]:
+    """The sums and maxima in known facts that run over entries which are in play."""
+    entries = {x for x in reached if x.op == "entry"}
+    for whole in (whole for theorem in facts for whole in aggregates(theorem.fact) if entries):
+        for j in places if whole.op in ("sum", "greatest") else ():
+            own = {x for x in unknowns(opened(whole, j)) if x.op == "entry"}
+            if own and own <= entries:
+                yield whole
 
 
 def _is_linked(theorem: Theorem, reached: list[Term]) -> bool:
@@ -130,7 +141,7 @@ def _is_among(part: Term, reached: list[Term]) -> bool:
     return False
 
 
-def _reads_any(whole: Term, entries: set[Term], places: tuple[Term, ...]) -> bool:
+def _reads_any(whole: Term, entries: set[Term]) -> bool:
     return whole.op in ("sum", "greatest") and (
         any(entry.args[0] in whole.free for entry in entries)
         or whole.args[-1].size > 6
@@ -165,6 +176,23 @@ def _links(setting: Setting, reached: list[Term], facts: list[Theorem]) -> list[
         with suppress(Unable):
             found.append(setting.since(equation, ZERO, num(0)))
     return found
+
+
+def _coincidences(
+    setting: Setting, reached: list[Term], facts: list[Theorem], links: list[Theorem]
+) -> list[Theorem]:
+    """Equations between sums that agree at all samples, though only what is known makes them."""
+    own = [x for x in reached if x.op == "sum"]
+    others = unique([*own, *(x for t in facts for x in aggregates(t.fact) if x.op == "sum")])
+    linked, found = {x for link in links for x in opaque_parts(link.fact)}, []
+    with setting.shared.aside() as allowed:
+        for n, a in enumerate(own if allowed and setting.shared.asides == 1 else ()):
+            for b in others[n + 1 : 12]:
+                ratio = setting.samples.ratio(a, b) if ends(a) == ends(b) else None
+                if ratio and abs(abs(ratio) - 1) < 1e-6 and not {a, b} <= linked:
+                    equation = has_sign(a - b * round(ratio), ZERO)
+                    found.append(setting.attempt(equation, Effort(1)))
+    return [theorem for theorem in found if theorem]
 
 
 def _split(setting: Setting, part: Term) -> tuple[Term, Term]:

@@ -5,6 +5,7 @@ Differences are factored, as in A x - A y = A (x - y), and constants leave sums 
 
 from collections.abc import Iterator
 from functools import partial
+from itertools import permutations
 
 from symattn.kernel.operators import HALF
 from symattn.kernel.signs import signs_by_form
@@ -35,6 +36,7 @@ from symattn.prover.indexed.forms import (
 )
 
 HOLE = variable("#hole")
+_MOST_SUMMANDS = 10
 
 
 @remembered
@@ -130,27 +132,31 @@ def _sum(term: Term) -> Term:
 
 
 def _merged(term: Term, style: int) -> Term:
+    """Each summand is merged with at most one that is taken from it."""
     parts = summands(term)
-    for m, a in enumerate(parts):
-        for n, b in enumerate(parts):
-            if is_negated(b) and not is_negated(a) and (both := _difference(a, negated(b), style)):
-                rest = [both if k == m else part for k, part in enumerate(parts) if k != n]
-                return _merged(total(part for part in rest if part is not num(0)), style)
-    return term
+    merged: list[Term | None] = list(parts)
+    for m, n in permutations(range(len(parts) if len(parts) <= _MOST_SUMMANDS else 0), 2):
+        a, b = parts[m], parts[n]
+        if merged[m] is a and merged[n] is b and is_negated(b) and not is_negated(a):
+            if both := _difference(a, negated(b), style):
+                merged[m], merged[n] = both, None
+    return term if merged == parts else total(p for p in merged if p and p is not num(0))
 
 
 def _difference(a: Term, b: Term, style: int) -> Term | None:
     """a - b, if what the two have in common can be taken out."""
 
     def minus(x: Term, y: Term) -> Term:
-        return _difference(x, y, style) or _merged(x - y, style)
+        return _merged(x - y, style) if "add" in (x.op, y.op) else _difference(x, y, style) or x - y
 
     if a is b:
         return num(0)
     if a.op == b.op == "sum" and ends(a) == ends(b):
         j = running(*ends(a))
         body = _difference(opened(a, j), opened(b, j), style)
-        return body and _collect(bind("sum", j, *ends(a), body), style)
+        parts = body.args if body and style and body.op == "add" else [body] if body else []
+        sums = [_collect(bind("sum", j, *ends(a), part), style) for part in parts]
+        return total(sums) if sums else None
     if "mul" not in (a.op, b.op) or any(is_closed(context) for context, _, _ in contexts(a, b)):
         return None
     left, right, common = units(a), units(b), []

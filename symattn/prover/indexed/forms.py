@@ -61,9 +61,14 @@ def operators_in(term: Term) -> frozenset[str]:
 
 
 @remembered
-def weight(term: Term) -> int:
+def weight(term: Term) -> float:
     """How much there is to take apart."""
-    return (term.op in OPAQUE) + sum(map(weight, term.args))
+    if term.op == "top":  # its matrix is in it twice
+        return weight(term.args[0]) / 2
+    own = (
+        1 if term.op == "entry" else 0.4 if term.op in OPAQUE else 0.2 * (term.op in ("exp", "log"))
+    )
+    return own + sum(map(weight, dict.fromkeys(term.args)))
 
 
 def negated(term: Term) -> Term:

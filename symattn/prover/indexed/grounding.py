@@ -47,6 +47,8 @@ def ground(setting: Setting, places: tuple[Term, ...]) -> list[Theorem]:
     def instances(theorem: Theorem) -> Iterator[Theorem]:
         if theorem.fact.op != "all":
             home = setting.home(theorem.fact)
+            while home.parent and theorem.fact in home.parent.proved:
+                home = home.parent
             yield home.once(("plain", theorem), lambda: in_plain_form(home, theorem), theorem)
             return
         for j in places:

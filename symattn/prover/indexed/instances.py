@@ -13,7 +13,7 @@ from symattn.prover.indexed.collecting import collected
 from symattn.prover.indexed.congruence import in_plain_form
 from symattn.prover.indexed.forms import AGGREGATES, plain, sides, whole_parts
 from symattn.prover.indexed.matching import Values, is_blank, matches
-from symattn.prover.indexed.setting import Effort, Setting
+from symattn.prover.indexed.setting import Effort, Setting, assume, conjuncts
 
 _FOR_AN_ASSUMPTION = Effort(2, 1, 12)
 
@@ -44,7 +44,8 @@ class Pattern:
 
     @cached_property
     def assumed(self) -> list[Formula]:
-        return list(map(self._blanked, self.lemma.assumed))
+        parts = (t.fact for formula in self.lemma.assumed for t in conjuncts(assume(formula)))
+        return list(map(self._blanked, parts))
 
     @cached_property
     def sides(self) -> tuple[Term, Term]:

@@ -116,7 +116,8 @@ class _Matcher:
         """Each rigid part of the pattern takes one part of the term, and blanks share the rest."""
         split, join = (summands, total) if pattern.op == "add" else (factors, product)
         wanted, parts = split(pattern), split(term)
-        if not len(wanted) <= len(parts) <= _MOST_PARTS:
+        optional = [p for p in wanted if pattern.op == "mul" and p.op == REAL and p not in values]
+        if not len(wanted) - len(optional) <= len(parts) <= _MOST_PARTS:
             return
         signed = pattern.op == "add" and any(map(is_negated, wanted))
 
@@ -145,7 +146,7 @@ class _Matcher:
                 pairs = [
                     pair
                     for own, g in zip(wanted, groups, strict=True)
-                    if g and (pair := paired(own, g))
+                    if (g or own in optional) and (pair := paired(own, g))
                 ]
                 if len(pairs) == len(wanted):
                     yield from self._each(pairs, values, bound)

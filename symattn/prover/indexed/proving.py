@@ -10,7 +10,7 @@ from symattn.kernel.rules import Theorem
 from symattn.kernel.terms import INDEX, REAL, Formula, Signs, ends, is_whole_range, num, opened
 from symattn.library.lemmas import Lemma, library
 from symattn.prover.budget import Search
-from symattn.prover.hints import Hints
+from symattn.prover.hints import Hints, Use
 from symattn.prover.indexed.abstraction import abstractly, axiom
 from symattn.prover.indexed.closing import closed, contradiction
 from symattn.prover.indexed.congruence import transported
@@ -49,6 +49,7 @@ TACTICS: tuple[Tactic, ...] = (
     structure.by_equal_indices,
     structure.by_factors,
     structure.by_unknowns,
+    structure.by_settled_tests,
     structure.by_known_cases,
     equations.by_substitution,
     equations.by_contraction,
@@ -150,23 +151,18 @@ class IndexedProving:
         setting.indices += [x for x in variables if x.op == INDEX]
         self._given = setting.knowing(given)
         self._setting: Setting | None = None
-        self.unmet: list[Formula] = []  # the steps in `using` whose assumptions were not shown
+        self._unmet: list[Use] = []  # the steps in `using` whose assumptions were not shown
 
     def _prepared(self, effort: Effort) -> Setting:
         """The setting with what follows at once, and with each step that is used and applies."""
-        if self._setting is None or self.unmet:
-            setting, self.unmet = self._given, []
+        if self._setting is None or self._unmet:
+            setting = self._given
             if vanishing := [t for known in setting.known for t in _vanishing(setting, known)]:
                 setting = setting.knowing(vanishing)
-            for lemma, values in self._hints.lemmas:
-                own = {x for formula in (lemma.fact, *lemma.hypotheses) for x in formula.free}
-                if not own <= {*values, *setting.samples.values}:
-                    continue  # it is for the search to match
-                try:
-                    setting = setting.knowing([instantiated(setting, lemma, values, effort)])
-                except Unable:
-                    self.unmet.append(lemma.fact)
-            self._setting = setting
+            before, unmet = len(self._unmet), list(self._hints.lemmas)
+            setting, self._unmet = _using(setting, unmet, effort)
+            if self._setting is None or len(self._unmet) < before:
+                self._setting = setting
         return self._setting
 
     def prove(self, goal: Formula, round: int) -> Theorem | None:
@@ -192,7 +188,9 @@ class IndexedProving:
         )
         setting.support(goal.term, term)
         if hints.segment:
-            found = segments.along(own, hints.segment, self._parameter)
+            found = segments.along(
+                own, hints.segment, self._parameter, lambda s: _using(s, self._unmet, effort)[0]
+            )
         elif hints.induction:
             found = induction.on(own, hints.induction)
         else:
@@ -209,6 +207,19 @@ class IndexedProving:
     def looks_empty(self) -> bool:
         samples = self._given.samples
         return not samples.count or not all(samples.truth(t.fact).any() for t in self._given.known)
+
+
+def _using(setting: Setting, uses: Sequence[Use], effort: Effort) -> tuple[Setting, list[Use]]:
+    """The setting that knows each step whose assumptions can be shown, and the other steps."""
+    unmet = []
+    for lemma, values in uses:
+        own = {x for formula in (lemma.fact, *lemma.hypotheses) for x in formula.free}
+        if own <= {*values, *setting.samples.values}:  # or else it is for the search to match
+            try:
+                setting = setting.knowing([instantiated(setting, lemma, values, effort)])
+            except Unable:
+                unmet.append((lemma, values))
+    return setting, unmet
 
 
 def _refuted(setting: Setting, effort: Effort) -> Theorem:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import ChainMap
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import chain, count
@@ -21,6 +22,7 @@ from symattn.prover.budget import Search
 from symattn.prover.indexed.samples import Samples
 
 Result = TypeVar("Result")
+_DEEPEST_ASIDE = 2
 
 
 @dataclass(frozen=True)
@@ -50,6 +52,16 @@ class Shared:
     prove: Callable[[Setting, Formula, Effort], Theorem]
     define: Callable[[Setting, Term], Theorem]  # for one partial part
     notes: dict[object, Any] = field(default_factory=dict)
+    asides: int = 0
+
+    @contextmanager
+    def aside(self) -> Iterator[bool]:
+        """For proving facts that may merely help. Says whether that is still worth it, this deep."""
+        self.asides += 1
+        try:
+            yield self.asides <= _DEEPEST_ASIDE
+        finally:
+            self.asides -= 1
 
 
 def assume(formula: Formula) -> Theorem:

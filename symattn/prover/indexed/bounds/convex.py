@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from symattn.kernel.derivatives import derivative
+from symattn.kernel.normal import normal
 from symattn.kernel.operators import NONNEGATIVE, NONZERO, ZERO, has_sign
 from symattn.kernel.rules import Theorem
 from symattn.kernel.terms import Term, bind, ends, is_whole_range, num, opened, product, replace
@@ -35,8 +36,9 @@ def by_convexity(wanted: Wanted) -> Iterator[Bound]:
             (u, f) for u, f in ways if HOLE in plain(derivative(f, HOLE)).free and f is not HOLE
         ]
         for u, curve in dict.fromkeys(curved[:1] + curved[-1:]):
-            if not operators_in(curve) & {"abs", "floor"} and not (
-                curve is HOLE**2 and weight is num(1)
+            bend = normal(plain(derivative(derivative(curve, HOLE), HOLE))).constant
+            if not operators_in(curve) & {"abs", "floor"} and (
+                bend is None or (bend and weight is not num(1))
             ):
                 yield from _tangent(wanted, j, inner, weight, u, curve)
 

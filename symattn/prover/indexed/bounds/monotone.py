@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from itertools import combinations
 
 from symattn.kernel.errors import Unable
@@ -13,7 +14,7 @@ from symattn.prover.indexed.bounds.absolute import of_absolute
 from symattn.prover.indexed.bounds.base import Bound, Wanted
 from symattn.prover.indexed.bounds.convex import by_convexity
 from symattn.prover.indexed.bounds.known import Stated, by_lemmas, by_sign
-from symattn.prover.indexed.collecting import is_weight
+from symattn.prover.indexed.collecting import is_weight, units
 from symattn.prover.indexed.forms import (
     absolute,
     is_root,
@@ -82,7 +83,9 @@ class Bounds:
             sources.append(_by_a_place)
         for source in sources:
             with suppress(Unable):
-                yield from source(wanted)
+                for bound in source(wanted):
+                    # What is bounded from below is mostly what the chain should end at.
+                    yield bound if wanted.upper else replace(bound, cost=bound.cost + 1.2)
         if term.op == "sum":
             by_size = not wanted.signed(term) or (wanted.upper and term.args[2].op == "mul")
         else:
@@ -187,8 +190,7 @@ class Bounds:
             if whole.op == "sum":
                 new = bind("sum", j, *ends(whole), bound.term)
             else:
-                new = bind("greatest", j, *ends(whole), num(1), bound.term)
-                new = new if j in bound.term.free else bound.term
+                new = _greatest_of(inner, j, whole, bound.term)
             way = _summed if whole.op == "sum" else _at_the_greatest
 
             def prove(bound: Bound = bound, new: Term = new) -> Theorem:
@@ -206,17 +208,28 @@ def _summed(wanted: Wanted, bound: Bound, new: Term) -> Theorem:
     return setting.search.remarked(found, "summing over {}, {}", j, found.fact)
 
 
+def _greatest_of(inner: Setting, j: Term, like: Term, body: Term) -> Term:
+    """The greatest value of the body, with its constant positive factors outside."""
+    outside = [p for p in units(body) if j not in p.free and -1 not in inner.samples.signs(p)]
+    inside = product(part for part in units(body) if part not in outside)
+    if j not in body.free:
+        return body
+    return product([*outside, bind("greatest", j, *ends(like), num(1), inside)])
+
+
 def _at_the_greatest(wanted: Wanted, bound: Bound, new: Term) -> Theorem:
-    smaller, larger = (wanted.term, new) if wanted.upper else (new, wanted.term)
+    *outside, last = [new] if new is bound.term or new.op == "greatest" else new.args
+    smaller, larger = (wanted.term, last) if wanted.upper else (last, wanted.term)
     if new is bound.term and not wanted.upper:
         smaller = wanted.term  # any place will do
 
     def there(inner: Setting) -> Theorem:
         j = inner.indices[-1]
         premises = [inner.known[-1], bound.prove()]
+        premises += [inner.show(has_sign(part, NONNEGATIVE)) for part in outside]
         if larger is not bound.term:
             premises.append(axiom(inner, "greatest-bound", larger, j))
-        hidden = [new, bound.term, opened(wanted.term, j)]
+        hidden = [last, opened(wanted.term, j), *(units(bound.term) if outside else [bound.term])]
         return Wanted(inner, wanted.term, wanted.upper).follows(new, premises, hidden)
 
     return attained(wanted.setting, smaller, wanted.fact(new), there)

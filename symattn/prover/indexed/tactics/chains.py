@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import heapq
+from collections import Counter
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
@@ -11,7 +12,7 @@ from itertools import count
 from symattn.kernel.errors import Unable
 from symattn.kernel.operators import has_sign
 from symattn.kernel.rules import Theorem
-from symattn.kernel.terms import Term, total
+from symattn.kernel.terms import SIZE, Term, total
 from symattn.prover.budget import OutOfSteps
 from symattn.prover.indexed.abstraction import abstractly
 from symattn.prover.indexed.bounds.base import Bound, Wanted
@@ -23,6 +24,7 @@ from symattn.prover.indexed.forms import (
     AGGREGATES,
     aggregates,
     opaque_parts,
+    outer_parts,
     summands,
     unique,
     weight,
@@ -69,6 +71,10 @@ class _Chains:
         self._bounds = Bounds(goal.term, unique(targets), setting)
         self._numbers, self._seen, self._broken = count(), set[Term](), set[object]()
         self._waiting: list[tuple[float, int, _Link]] = []
+        self._values = Counter[float | None]()
+        self._outer = set(outer_parts(goal.term)).union(*map(outer_parts, known))
+        own = [part for part in opaque_parts(_forms(goal.term)[0])]
+        self._offered = {self._print(p) for p in own if not hurts(setting, _forms(goal.term)[0], p)}
         self.looked_at = 0
         start = _Link(goal.term)
         expanded = []
@@ -99,11 +105,18 @@ class _Chains:
     def _offer(self, link: _Link) -> None:
         if link.term not in self._seen:
             self._seen.add(link.term)
-            lone = self._unmatched(link.term)
-            distance = sum(
-                0.5 if self._print(p) in self._stated else weight(p) ** 0.7 for p in lone
-            )
-            heapq.heappush(self._waiting, (distance + 0.6 * link.cost, next(self._numbers), link))
+            value = self._print(link.term)
+            self._values[value] += 1
+            rank = self._distance(link.term) + 0.5 * link.cost + 0.6 * (self._values[value] - 1)
+            heapq.heappush(self._waiting, (rank, next(self._numbers), link))
+
+    def _distance(self, term: Term) -> float:
+        """How much is left to bound. What the goal offers costs little, and a new size much."""
+        lone = [(self._print(part), part) for part in self._unmatched(term)]
+        left = sum(
+            0.4 if key in self._stated or key in self._offered else weight(p) for key, p in lone
+        )
+        return left + 2.5 * sum(x.op == SIZE and x not in self._outer for x in outer_parts(term))
 
     def run(self, effort: Effort) -> Theorem | None:
         setting = self._setting

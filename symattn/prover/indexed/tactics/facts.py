@@ -104,7 +104,7 @@ def _values(setting: Setting, pattern: Pattern, pool: list[Term], whole: Term) -
 
     def extended(values: Values, parts: list[Term]) -> Iterator[Values]:
         parts = [p for p in parts if any(x.op == ARRAY and x not in values for x in p.free)]
-        if not parts:
+        if not parts or (values and any(part.op == "top" for part in pattern.sums)):
             yield from placed(values)
             return
         for part in pool:
@@ -132,4 +132,4 @@ def _values(setting: Setting, pattern: Pattern, pool: list[Term], whole: Term) -
                 for values in matches(needed, known.fact)[:1]:
                     yield from placed(values)
         return
-    yield from extended({}, scores[::-1] + pattern.sums)
+    yield from extended({}, scores[::-1] + sorted(pattern.sums, key=lambda part: part.op != "top"))

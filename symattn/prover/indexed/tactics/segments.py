@@ -1,6 +1,6 @@
 """The mean value theorem along the segment from where the goal plainly holds."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from itertools import permutations
 
@@ -46,7 +46,12 @@ def _starts(goal: Goal) -> Iterator[dict[Term, Term]]:
             yield {x: value}
 
 
-def along(goal: Goal, start: dict[Term, Term], parameter: Term | None = None) -> Theorem:
+def along(
+    goal: Goal,
+    start: dict[Term, Term],
+    parameter: Term | None = None,
+    informed: Callable[[Setting], Setting] = lambda between: between,
+) -> Theorem:
     """Move the variables together from these values, at t = 0, to their own, at t = 1."""
     setting, zero, one = goal.setting, num(0), num(1)
     t, between = setting.noted("segment", lambda: _between(setting, parameter))
@@ -67,7 +72,7 @@ def along(goal: Goal, start: dict[Term, Term], parameter: Term | None = None) ->
         raise Unable("the goal does not rise along the segment")
     setting.search.tried("along a segment, {}", rising)
     first = setting.show(has_sign(begin, goal.signs), goal.effort.less())
-    growth = between.show(rising, goal.effort.less())
+    growth = informed(between).show(rising, goal.effort.less())
     premises = [
         setting.evidently(one - zero, POSITIVE),
         setting.defined(end - begin),

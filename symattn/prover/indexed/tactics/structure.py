@@ -24,7 +24,7 @@ from symattn.kernel.operators import (
 )
 from symattn.kernel.rules import Theorem, attaining, derive
 from symattn.kernel.terms import INDEX, INTEGER, Term, ends, num, opened, over, replace
-from symattn.prover.indexed.abstraction import Abstraction, abstractly
+from symattn.prover.indexed.abstraction import Abstraction, abstractly, axiom
 from symattn.prover.indexed.closing import closed, contradiction, unknowns
 from symattn.prover.indexed.collecting import units
 from symattn.prover.indexed.congruence import same
@@ -45,7 +45,7 @@ from symattn.prover.indexed.logic import (
     with_witnesses,
 )
 from symattn.prover.indexed.quadratic import at_the_top
-from symattn.prover.indexed.setting import Goal, Setting, assume
+from symattn.prover.indexed.setting import LIGHT, Goal, Setting, assume
 from symattn.prover.shapes import linear_in
 
 
@@ -55,7 +55,7 @@ def hurts(setting: Setting, term: Term, part: Term) -> bool:
     def falls() -> bool:
         raised = replace(term, {part: part + num(HALF) ** 10})
         with np.errstate(all="ignore"):
-            return bool((setting.samples.of(raised) < setting.samples.of(term) - 1e-10).any())
+            return bool((setting.samples.of(raised) < setting.samples.of(term) - 1e-8).any())
 
     return setting.noted(("hurts", term, part), falls)
 
@@ -73,7 +73,12 @@ def by_equal_indices(goal: Goal) -> Theorem | None:
         if known.fact.op == "fact" and known.fact.signs == ZERO and is_integer(known.fact.term):
             for j in reversed(setting.indices):
                 for value in (normal(j + known.fact.term * side).term for side in (1, -1)):
-                    if j in goal.term.free and j not in value.free and j.op in (INDEX, INTEGER):
+                    later = setting.indices[setting.indices.index(j) :]
+                    if (
+                        j in goal.term.free
+                        and value.free.isdisjoint(later)
+                        and j.op in (INDEX, INTEGER)
+                    ):
                         equation = setting.since(
                             j - value, ZERO, num(0) + _multiple(known, j, value), known
                         )
@@ -85,6 +90,19 @@ def by_equal_indices(goal: Goal) -> Theorem | None:
 def _multiple(known: Theorem, j: Term, value: Term) -> Term:
     same_way = normal(j - value) == normal(known.fact.term)
     return known.fact.term if same_way else -known.fact.term
+
+
+def by_settled_tests(goal: Goal) -> Theorem | None:
+    """A conditional whose test is decided here is its branch."""
+    setting = goal.setting
+    for part in outer_parts(goal.term):
+        for name, branch in (("if-then", 1), ("if-else", 2)) if part.op == "if" else ():
+            test = has_sign(part.args[0], part.signs if branch == 1 else ANY - part.signs)
+            if setting.samples.truth(test).all() and setting.attempt(test, LIGHT):
+                equation, value = axiom(setting, name, part), part.args[branch]
+                found = setting.show(replace(goal.fact, {part: value}), goal.effort)
+                return derive("rewrite", goal.fact, [equation, found], part, value)
+    return None
 
 
 def by_known_cases(goal: Goal) -> Theorem | None:

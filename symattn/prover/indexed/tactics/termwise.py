@@ -36,13 +36,21 @@ from symattn.kernel.terms import (
 )
 from symattn.prover.indexed.abstraction import Abstraction, abstractly
 from symattn.prover.indexed.closing import closed, normal_form
-from symattn.prover.indexed.forms import aggregates, factors, negated, summands, unique, whole_parts
+from symattn.prover.indexed.forms import (
+    aggregates,
+    factors,
+    negated,
+    outer_parts,
+    summands,
+    unique,
+    whole_parts,
+)
 from symattn.prover.indexed.grounding import ground, places_for, term_below_sum
 from symattn.prover.indexed.setting import Goal, Setting
 from symattn.prover.indexed.tactics.structure import hurts
 
 Range = tuple[Term, Term]
-_MOST_WAYS, _MOST_TRIED, _MOST_MONOMIALS = 3000, 2, 60
+_MOST_WAYS, _MOST_TRIED, _MOST_MONOMIALS = 3000, 3, 60
 
 
 @dataclass(frozen=True)
@@ -92,6 +100,8 @@ def _summings(setting: Setting, term: Term, expand: bool) -> list["_Summing"]:
     ratio, values = normal(abstract(term)), abstract.values
     setting.search.tick(5 + len(ratio.top.terms))
     sums = {x: part for x, part in values.items() if part.op == "sum" and x in ratio.top.atoms}
+    if "terms" in setting.inside_of:  # the sums without the new index were dealt with outside
+        sums = {x: part for x, part in sums.items() if setting.indices[-1] in part.free}
     divisor = replace(ratio.bottom.term, values)
     seen = setting.samples.signs(divisor)
     if seen not in (POSITIVE, NEGATIVE) or len(ratio.top.terms) > _MOST_MONOMIALS:
@@ -291,7 +301,11 @@ class _Summing:
         kept = [
             p for p in factors(way) if p.op == "sum" and any(p in m.sums for m in self._monomials)
         ]
-        return len(kept) + 0.01 * (way is not num(0))
+        size, parts = self._limits[1], factors(way)
+        counted = any(size in outer_parts(p) for p in parts if p is not size**-1) != (
+            size**-1 in parts
+        )
+        return len(kept) + 0.01 * (way is not num(0)) + 0.1 * counted
 
     def _spreads(self, places: list[Term]) -> list[Term]:
         if len(places) == 1:
@@ -306,6 +320,9 @@ class _Summing:
         strict = goal.signs == POSITIVE and innermost.samples.allows(has_sign(body, POSITIVE))
         signs = POSITIVE if strict else goal.signs | ZERO
         setting.search.tried("for each {}, {}", places[0], has_sign(body, signs))
+        if innermost.generic and not any(j in body.free for j in places):
+            raise Unable("the term is the same everywhere")
+        innermost.inside_of |= {"terms"}
         each = innermost.show(has_sign(body, signs), goal.effort.less())
         words = "for each {}, {}" if entries == 1 else "for each {} and {}, {}"
         setting.search.remarked(each, words, *places, each.fact)
