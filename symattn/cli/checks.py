@@ -34,6 +34,11 @@ class Finding:
         return [result for _, result in self.shown]
 
     @property
+    def main_result(self) -> CheckResult | None:
+        """The claim's own, or for a bracket the one at its proved end."""
+        return next((r for r in self.results if r.verdict == self.as_json["verdict"]), None)
+
+    @property
     def word(self) -> str:
         return str(self.as_json["verdict"]) if self.as_json.get("read", True) else "not read"
 

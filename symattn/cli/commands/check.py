@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from symattn.cli.output import JsonFlag, finish, progress_bar, say, say_json
+from symattn.cli.rechecking import CoqOption, exported, prepare, show_exports
 from symattn.cli.verdicts import (
     CertificatesOption,
     LatexOption,
@@ -63,6 +64,7 @@ def command(
     ] = False,
     trace: Annotated[bool, typer.Option("--trace", help="Show what the search tried.")] = False,
     certificates: CertificatesOption = None,
+    coq: CoqOption = None,
     report: ReportOption = None,
     latex: LatexOption = None,
     as_json: JsonFlag = False,
@@ -92,12 +94,14 @@ def command(
 
         paper = papers.read_paper(claim)
         if not paper.is_annotated:
-            papers.list_displays(paper, as_json, wants_files=bool(report or latex or certificates))
+            wants_files = bool(report or latex or certificates or coq)
+            papers.list_displays(paper, as_json, wants_files=wants_files)
         entries, inputs = papers.entries_of(paper), list(map(str, paper.files))
     else:
         entries = _entries(claim, assume or [], declared)
     saved = certificate_paths((entry.name for entry in entries), certificates)
     refuse_clashes([report, latex, *saved], inputs)
+    prepare(coq)
     with progress_bar("claims") as progress:
         if sharpen is None:
             findings = checked(entries, timeout, necessity, trace, progress)
@@ -112,6 +116,11 @@ def command(
         compare_with_expected(findings, entries)
     if paper:
         findings = papers.placed(paper, findings)
+    if coq is not None:
+        own = [(finding.as_json["name"], finding.main_result) for finding in findings]
+        exports = exported(coq, own)
+        for finding, export in zip(findings, exports, strict=True):
+            finding.as_json |= export.as_json()
     if as_json:
         say_json({"results": [finding.as_json for finding in findings]})
     else:
@@ -126,6 +135,8 @@ def command(
         if expect:
             met = sum(finding.as_json.get("as_expected", False) for finding in findings)
             say(f"{met} of {len(findings)} as expected")
+        if coq is not None:
+            show_exports(coq, [name for name, _ in own], exports)
     results = [result for finding in findings for result in finding.results]
     if certificates is not None:
         save_certificates([(result.name, result) for result in results], certificates, inputs)

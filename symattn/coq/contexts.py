@@ -1,0 +1,135 @@
+"""What is evident, with the signs of constants and of divisors' factors decided exactly."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from math import lcm
+
+from symattn.coq.estimates import Box, estimated
+from symattn.coq.files import Code, File, Unsupported
+from symattn.coq.identities import NoIdentity, identity
+from symattn.coq.known import COMPUTED, Has, Known, NotEvident
+from symattn.coq.normal import normalised
+from symattn.kernel.errors import Unable
+from symattn.kernel.evidence import constant_signs
+from symattn.kernel.normal import normal
+from symattn.kernel.operators import ANY, NONZERO, ZERO
+from symattn.kernel.polynomials import ONE, SQUARES, Ratio, factors, rational
+from symattn.kernel.terms import Term, num, product
+
+
+class Context(Known):
+    def __init__(self, file: File) -> None:
+        super().__init__(file)
+        self.box: Box | None = None
+        self._dividing: set[Term] = set()
+
+    def copy(self) -> "Context":
+        other = super().copy()
+        other.box = self.box
+        return other
+
+    def decided(self, term: Term, thorough: bool) -> Has | None:
+        if not term.free:
+            return self.file.once(
+                ("sign", term, thorough), lambda: self.fresh()._of_constant(term, thorough)
+            )
+        return None
+
+    def _of_constant(self, term: Term, thorough: bool) -> Has | None:
+        if thorough and (quick := self.decided(term, False)):
+            return quick
+        if len((found := self.by_form(term, False))[0]) == 1:
+            return found
+        try:
+            simplest = normal(term).term
+        except Unable:
+            simplest = term
+        if simplest.op != "num" and not thorough:
+            return None
+        if (signs := constant_signs(term)) == ANY or (signs == ZERO and simplest.op != "num"):
+            return None
+        defined = self.file.hypothesis(self.by("defined", term))
+        self.learn(term, defined)
+        proof = None
+        if simplest.op != "num":
+            with suppress(Unsupported):
+                proof = estimated(self, term, signs)
+        try:
+            if proof is None:
+                step = normalised(self, term)
+                is_number = simplest.op == "num"
+                sign = self.has(simplest)[1] if is_number else estimated(self, simplest, signs)
+                proof = self.by("has_agree", step.proof, sign)
+        except Unsupported as error:
+            self.file.obstacle = error
+            return None
+        whole = self.file.fun([defined], self.by(proof, defined))
+        return signs, self.file.lemma(self.by("has", term, signs), whole)
+
+    def fact(self, term, wanted, *alike):  # type: ignore[no-untyped-def]
+        try:
+            return super().fact(term, wanted, *alike)
+        except NotEvident:
+            if self.box is None or (signs := self.box.signs(term)) == ANY or not signs <= wanted:
+                raise
+        sign = estimated(self, term, signs, self.box)
+        return self.by("fact_of_has", wanted, self.defined(term), sign, COMPUTED)
+
+    def nonzero(self, term: Term) -> Code:
+        """A normal form's divisor is a product of factors of the divisors that were written."""
+        with suppress(NotEvident):
+            return self.fact(term, NONZERO)
+        if (
+            term in self._dividing
+            or (ratio := normal(term)).term is not term
+            or ratio.bottom is not ONE
+        ):
+            raise NotEvident
+        self._dividing.add(term)
+        try:
+            scale, parts = factors(ratio.top)
+            if sum(parts.values()) > 1:
+                return self._by_factors(
+                    term, [num(scale), *(f.term ** rational(k) for f, k in parts.items())]
+                )
+            for multiple in self._multiples():
+                with suppress(NoIdentity, Unable):
+                    whole = normal(multiple)
+                    if (quotient := Ratio.of(whole.top, ratio.top)).bottom is ONE:
+                        return self._by_multiple(
+                            term, multiple, Ratio(quotient.top, whole.bottom).term
+                        )
+        finally:
+            self._dividing.remove(term)
+        raise NotEvident
+
+    def _by_factors(self, term: Term, parts: list[Term]) -> Code:
+        for part in parts[1:]:
+            self.learn(part.args[0] ** -1, self.by("Inv_defined", self.nonzero(part.args[0])))
+        return self.fact(term, NONZERO, identity(self, term, product(parts)))
+
+    def _by_multiple(self, term: Term, multiple: Term, rest: Term) -> Code:
+        step = self.chain(normalised(self, multiple), lambda x: identity(self, x, term * rest))
+        self.carry(self.fact(multiple, NONZERO), NONZERO, step)
+        sign = self.by("factor_has", self.fact(term * rest, NONZERO), self.by("any_sign", rest))
+        return self.by("fact_of_has", NONZERO, self.defined(term), sign, COMPUTED)
+
+    def _multiples(self) -> Iterator[Term]:
+        """The divisors; then powers and products of them, in which radicals multiply out."""
+        divisors = [x for x in self.divisors() if x.op != "num"]
+        yield from divisors
+        with_radicals = []
+        for x in divisors:
+            monomials = normal(x).top.terms
+            if parts := [
+                (e / 2 if a.op == "pow" else e)
+                for m in monomials
+                for a, e in ((a, rational(e)) for a, e in m)
+                if a in SQUARES
+            ]:
+                with_radicals.append(x)
+                yield x ** lcm(2, *(int(e.q) for e in parts))
+        for n, x in enumerate(with_radicals):
+            yield from (x * y for y in with_radicals[:n])
+        yield product(with_radicals)
+        yield product(with_radicals) ** 2

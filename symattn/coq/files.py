@@ -1,0 +1,302 @@
+"""The text of one Coq file: terms as definitions, and proofs as explicit applications of lemmas."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Hashable, Iterable
+from dataclasses import dataclass
+from typing import TypeVar, cast
+
+from flint import fmpq
+
+from symattn.errors import SymattnError
+from symattn.kernel.operators import (
+    ANY,
+    FUNCTIONS,
+    NEGATIVE,
+    NONNEGATIVE,
+    NONPOSITIVE,
+    NONZERO,
+    POSITIVE,
+    ZERO,
+)
+from symattn.kernel.terms import (
+    ARRAY,
+    INDEX,
+    INTEGER,
+    REAL,
+    SIZE,
+    VARIABLES,
+    Signs,
+    Term,
+    generic,
+    num,
+    opened,
+    rebuilt,
+    remembered,
+)
+
+Result = TypeVar("Result")
+MAX_CHARACTERS = 3_000_000
+_LONGEST_CHAIN, _LONGEST_TERM, _LONGEST_PROOF = 8, 40, 240
+_SIGNS = {
+    Signs(): "NONE",
+    NEGATIVE: "LT",
+    NONPOSITIVE: "LE",
+    ZERO: "EQ",
+    NONZERO: "NE",
+    NONNEGATIVE: "GE",
+    POSITIVE: "GT",
+    ANY: "ANY",
+}
+_HEADS = {
+    **{op: op.title() for op in ("log", "asin", "power", "greatest", "diff", "all", "any", "pi")},
+    "sum": "Fold",
+    "prod": "Fold",
+    "if": "Cond",
+}
+FOLDS = {"sum": "Rplus 0", "prod": "Rmult 1"}
+
+
+class Unsupported(SymattnError):
+    """A step that the exporter cannot justify. The text is the reason that users see."""
+
+
+@dataclass(frozen=True)
+class Code:
+    """A Coq expression, with the variables and hypotheses that are free in it."""
+
+    text: str
+    needs: frozenset[str] = frozenset()
+
+
+Part = Code | Term | Signs | fmpq | str
+
+
+@dataclass(frozen=True)
+class Node:
+    """A term as Coq has it: each operator has a fixed number of arguments."""
+
+    head: str
+    before: tuple[Part, ...] = ()
+    args: tuple[Term, ...] = ()  # those that must be defined where the term is
+    after: tuple[Part, ...] = ()
+
+
+def halves(term: Term) -> tuple[Term, Term]:
+    """A sum, a product or a `given` as one of two. Long ones split evenly, to stay shallow."""
+    args = term.args
+    cut = len(args) - 1 if len(args) <= _LONGEST_CHAIN or term.op == "given" else len(args) // 2
+    left, right = (rebuilt(term, p) if len(p) > 1 else p[0] for p in (args[:cut], args[cut:]))
+    return left, right
+
+
+def natural(n: fmpq | int) -> str:
+    return f"{n}%N"
+
+
+def is_root(term: Term) -> bool:
+    return term.op == "pow" and term.number.q != 1
+
+
+@remembered
+def node(term: Term) -> Node:
+    op, args = term.op, term.args
+    match op:
+        case "num":
+            return Node("Num", (term.number,))
+        case "add" | "mul" | "given":
+            return Node(op.title(), args=halves(term))
+        case "pow" if is_root(term):
+            return Node("Power", args=(args[0], num(term.number)))
+        case "pow" if term.number == -1:
+            return Node("Inv", args=args)
+        case "pow":
+            base = args[0] if term.number >= 0 else args[0] ** -1
+            return Node("Pow", args=(base,), after=(natural(abs(term.number)),))
+        case "entry":
+            return Node("Entry" if len(args) == 2 else "Entry2", args[:1], args[1:])
+        case "if":
+            return Node("Cond", (term.signs,), args[:1], args[1:])
+        case "fact":
+            return Node("fact", args=args, after=(term.signs,))
+        case "and" | "or":
+            return Node(op, args=(args[0], args[1] if len(args) == 2 else rebuilt(term, args[1:])))
+        case "sum" | "prod":
+            return Node("Fold", (FOLDS[op],), args[:2])
+        case "greatest" | "all" | "any" | "diff":
+            return Node(_HEADS[op], args=args[: 1 if op == "diff" else 2])
+        case "top":
+            return Node("Top", args=args[0].args[:1])
+        case _ if op in _HEADS:
+            return Node(_HEADS[op], args=args)
+        case _ if op in FUNCTIONS:
+            return Node("App", ("Rabs" if op == "abs" else op,), args)
+    what = {"root": "the root of an equation", "eigenvalue": "an eigenvalue at a point"}
+    raise Unsupported(f"{what.get(op, op)} has no counterpart in Coq yet")
+
+
+class File:
+    """Collects definitions and lemmas. Each is closed over what is free in it, and written once."""
+
+    def __init__(self) -> None:
+        self.imports = ["Symattn.Kernel"]
+        self.obstacle: Unsupported | None = None  # why the last constant's sign stayed open
+        self._items: dict[str, str] = {}
+        self._names: dict[Hashable, str] = {}
+        self._types: dict[str, Code] = {}
+        self._variables: dict[str, Term] = {}
+        self._codes: dict[Term, Code] = {}
+        self._typings: dict[Term, Code] = {}
+        self._done: dict[Hashable, object] = {}
+        self._characters = 0
+
+    def once(self, key: Hashable, make: Callable[[], Result]) -> Result:
+        if key not in self._done:
+            self._done[key] = make()
+        return cast(Result, self._done[key])
+
+    def require(self, module: str) -> None:
+        if module not in self.imports:
+            self.imports.insert(0, module)
+
+    # Expressions.
+
+    def by(self, *parts: Part) -> Code:
+        """The first part, applied to the others."""
+        return self.filled("(" + " ".join(["{}"] * len(parts)) + ")", *parts)
+
+    def filled(self, pattern: str, *parts: Part) -> Code:
+        codes = [self.code(part) for part in parts]
+        needs = frozenset[str]().union(*(code.needs for code in codes))
+        return Code(pattern.format(*(code.text for code in codes)), needs)
+
+    def listed(self, parts: Iterable[Part]) -> Code:
+        items = list(parts)
+        return self.filled("[" + "; ".join(["{}"] * len(items)) + "]", *items)
+
+    def code(self, part: Part) -> Code:
+        if isinstance(part, Code):
+            return part
+        if isinstance(part, Term):
+            if part not in self._codes:
+                self._codes[part] = self._term(part)
+            return self._codes[part]
+        if isinstance(part, frozenset):
+            return Code(_SIGNS[part])
+        return Code(part if isinstance(part, str) else f"({part.p}#{part.q})")
+
+    def _term(self, term: Term) -> Code:
+        if term.op in VARIABLES:
+            name = self._name("v", term)
+            self._types[name], self._variables[name] = Code(_type_of(term)), term
+            return Code(name, frozenset([name]))
+        if term.op == "vector":
+            return self.body(term)
+        shape = node(term)
+        whole = self.by(shape.head, *shape.before, *shape.args, *shape.after, *self.bodies(term))
+        return whole if len(whole.text) <= _LONGEST_TERM else self.definition(whole)
+
+    def bodies(self, term: Term) -> list[Code]:
+        if term.op == "top":
+            return [self.body(term.args[0])]
+        if term.op == "greatest":
+            return [self.body(term, 2), self.body(term)]
+        return [self.body(term)] if term.op in (*FOLDS, "all", "any", "diff") else []
+
+    def body(self, binder: Term, position: int = -1) -> Code:
+        j = generic(binder)
+        return self.fun([j], opened(binder, j, position))
+
+    def hypothesis(self, statement: Part) -> Code:
+        """A name for the statement, to be bound by `fun` or `let`."""
+        code = self.code(statement)
+        name = self._name("h", code.text)
+        self._types[name] = code
+        return Code(name, code.needs | {name})
+
+    def typing(self, x: Term) -> Code:
+        """That a variable is defined, or is the kind of integer that it is declared to be."""
+        return self._typings.get(x) or self.hypothesis(self.typing_statement(x))
+
+    def typing_statement(self, x: Term) -> Code:
+        if x.op == INDEX:
+            return self.by("within", num(0), x.sizes[0], x)
+        return self.by({REAL: "defined", INTEGER: "is_integer", SIZE: "is_size"}[x.op], x)
+
+    def pin(self, x: Term, value: Code) -> None:
+        """From now on the variable stands for this constant."""
+        self._codes[x] = self.definition(value)
+
+    def pin_typing(self, x: Term, proof: Code) -> None:
+        self._typings[x] = self.lemma(self.typing_statement(x), proof)
+
+    def variables(self, code: Code) -> set[Term]:
+        return {self._variables[name] for name in code.needs if name in self._variables}
+
+    def fun(self, bound: Iterable[Code | Term], body: Part) -> Code:
+        codes, inner = [self.code(x) for x in bound], self.code(body)
+        names = [code.text for code in codes]
+        if not names:
+            return inner
+        needs = inner.needs.union(*(code.needs for code in codes)) - set(names)
+        if any(not self._types[name].needs.isdisjoint(names) for name in needs):
+            raise Unsupported("a bound variable has the name of one that is in use")
+        return Code(f"(fun{self._binders(names)} => {inner.text})", needs)
+
+    def let(self, values: Iterable[tuple[Code | Term, Part]], body: Part) -> Code:
+        """The body with these values for its variables and hypotheses, all at once."""
+        pairs = list(values)
+        if not pairs:
+            return self.code(body)
+        return self.by(self.fun([x for x, _ in pairs], body), *(value for _, value in pairs))
+
+    # Items of the file.
+
+    def definition(self, value: Code) -> Code:
+        return self._item("t", value.needs, f":= {value.text}.")
+
+    def lemma(self, statement: Part, proof: Code) -> Code:
+        said = self.code(statement)
+        return self._item("step", said.needs | proof.needs, f": {said.text} :=\n  {proof.text}.")
+
+    def shortened(self, proof: Code, *statement: Part) -> Code:
+        """A long proof becomes a lemma, so that it is checked once however often it is used."""
+        is_long = len(proof.text) > _LONGEST_PROOF
+        return self.lemma(self.by(*statement), proof) if is_long else proof
+
+    def by_tactic(self, statement: str, tactic: str) -> Code:
+        return self._item("step", frozenset(), f": {statement}.\nProof. {tactic}. Qed.")
+
+    def _item(self, prefix: str, needs: frozenset[str], rest: str) -> Code:
+        names = sorted(needs, key=lambda name: (name not in self._variables, int(name[1:])))
+        text = f"{self._binders(names)} {rest}"
+        name = self._name(prefix, text)
+        if name not in self._items:
+            self._items[name] = f"Definition {name}{text}"
+            self._characters += len(text)
+            if self._characters > MAX_CHARACTERS:
+                raise Unsupported("its proof is too long for Coq to check in reasonable time")
+        return Code(f"({name} {' '.join(names)})" if names else name, needs)
+
+    def _name(self, prefix: str, key: Hashable) -> str:
+        return self._names.setdefault((prefix, key), f"{prefix}{len(self._names)}")
+
+    def _binders(self, names: list[str]) -> str:
+        return "".join(f" ({name} : {self._types[name].text})" for name in names)
+
+    def items_for(self, code: Code) -> list[str]:
+        """The items that this rests on, in order. Attempts that led nowhere are left out."""
+        used, kept = set(_ITEM.findall(code.text)), []
+        for name, text in reversed(self._items.items()):
+            if name in used:
+                kept.append(text)
+                used.update(_ITEM.findall(text))
+        return kept[::-1]
+
+
+_ITEM = re.compile(r"\b(?:t|step)\d+\b")
+
+
+def _type_of(x: Term) -> str:
+    return " -> ".join("R" * (len(x.sizes) + 1)) if x.op == ARRAY else "term"

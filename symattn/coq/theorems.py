@@ -1,0 +1,233 @@
+"""One verdict as one Coq file, which ends in a theorem of plain real analysis."""
+
+import sys
+import textwrap
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import reduce
+
+from symattn.coq.contexts import Context
+from symattn.coq.files import Code, File, Unsupported
+from symattn.coq.known import NotEvident
+from symattn.coq.names import MARK, comment, coq_names
+from symattn.coq.points import AtPoint
+from symattn.coq.reading import AND, OR, Text, Values, Words, call
+from symattn.coq.rules import Steps
+from symattn.coq.statements import Statement, Statements
+from symattn.kernel.claims import Claim, formula
+from symattn.kernel.errors import Unable
+from symattn.kernel.points import Point
+from symattn.kernel.rules import Theorem
+from symattn.kernel.terms import ARRAY, INDEX, INTEGER, SIZE, Formula, Term, num
+from symattn.syntax.printing import claim_lines
+
+_RECURSION = 20_000
+_MEANINGS = {
+    "proved": "The claim holds.",
+    "refuted": "The claim does not hold.",
+    "vacuous": "The claim's assumptions are contradictory, so it holds for no good reason.",
+}
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """What a verdict holds. Coq checks it all again, so it need not have been checked."""
+
+    kind: str
+    claim: Claim
+    theorems: Sequence[Theorem]
+    point: Point
+
+
+def theorem_file(name: str, verdict: Evidence) -> str:
+    """The text of the file, or Unsupported with the reason."""
+    if any(theorem.uses_z3 for theorem in verdict.theorems):
+        raise Unsupported("a step rests on z3, which leaves no proof to check")
+    file, limit = File(), sys.getrecursionlimit()
+    sys.setrecursionlimit(max(limit, _RECURSION))
+    try:
+        return _Theorem(file, verdict).text(name)
+    except NotEvident as error:
+        raise file.obstacle or error from None
+    except (Unable, RecursionError) as error:
+        raise Unsupported(f"it is too large to export: {error}") from None
+    finally:
+        sys.setrecursionlimit(limit)
+
+
+class _Theorem:
+    def __init__(self, file: File, verdict: Evidence) -> None:
+        self.file, self.by, self.verdict = file, file.by, verdict
+        claim = verdict.claim
+        self.point = AtPoint(file, verdict.point) if verdict.kind == "refuted" else None
+        self.variables = sorted(claim.variables, key=lambda x: (x.op != SIZE, x.op == ARRAY))
+        self.integers = [x for x in self.variables if x.op in (SIZE, INTEGER, INDEX)]
+        self.names = coq_names(self.variables)
+        self.words = Words(lambda x: Text(self.names[x]), frozenset(self.names.values()))
+        self.values = Values(file, Context(file).minus)
+        self.assumed = [formula(statement) for statement in claim.assume]
+        self.shown = [formula(statement) for statement in claim.show]
+
+    def _read(self, wanted: Formula) -> Statement:
+        def read() -> Statement:
+            found = Statements(self.values).of_formula(Context(self.file), wanted)
+            plain = self.values.code(found.text(self.values.words), wanted)
+            return Statement(
+                found.shown, self.file.lemma(self.by("iff", wanted, plain), found.proof)
+            )
+
+        return self.file.once(("statement", wanted), read)
+
+    def _typing(self, x: Term) -> Text:
+        if x.op == INDEX:
+            return call("range", *map(self.words.text, (num(0), x.sizes[0], x)))
+        return call("size" if x.op == SIZE else "integer", self.words.text(x))
+
+    def _statement(self, conclusion: list[Text]) -> list[str]:
+        kinds: dict[str, list[str]] = {}
+        for x in self.variables:
+            kinds.setdefault(" -> ".join("R" * (len(x.shape) + 1)), []).append(self.names[x])
+        binders = " ".join(f"({' '.join(names)} : {kind})" for kind, names in kinds.items())
+        conditions = [
+            *map(self._typing, self.integers),
+            *(self._read(f).text(self.words) for f in self.assumed),
+        ]
+        parts = [
+            part.within(AND - 1 if n < len(conclusion) - 1 else OR if n == 0 else AND)
+            for n, part in enumerate(conclusion)
+        ]
+        return [
+            *([f"forall {binders},"] if binders else []),
+            *(f"{condition.within(OR)} ->" for condition in conditions),
+            *(f"{part} /\\" for part in parts[:-1]),
+            parts[-1],
+        ]
+
+    def _closed(self, proof: Code) -> Code:
+        """A function of plain numbers and conditions, from a proof about terms."""
+        file, by = self.file, self.by
+        plain = {x: f"x{n}" for n, x in enumerate(self.variables)}
+        typed = {x: f"p{n}" for n, x in enumerate(self.integers)}
+        reads = [
+            (file.hypothesis(f), by("proj2", self._read(f).proof, f"a{n}"))
+            for n, f in enumerate(self.assumed)
+        ]
+        for name, value in dict(reads).items():
+            proof = file.let([(name, value)], proof)
+        statements = [
+            self.values.code(self._read(f).text(self.values.words), f) for f in self.assumed
+        ]
+        for n, statement in reversed(list(enumerate(statements))):
+            proof = file.filled(f"(fun a{n} : {{}} => {{}})", statement, proof)
+        for x in reversed(self.integers):
+            size = (
+                (self.values.proof(x.sizes[0]), Context(file).defined(x.sizes[0]))
+                if x.op == INDEX
+                else ()
+            )
+            value = (
+                by("index_of", *size, file.hypothesis(by("defined", x)), typed[x])
+                if size
+                else by("conj", file.hypothesis(by("defined", x)), typed[x])
+            )
+            proof = file.let([(file.typing(x), value)], proof) if x.op == INDEX else proof
+        for x in reversed(self.integers):
+            if x.op != INDEX:
+                proof = file.let(
+                    [(file.typing(x), by("conj", file.hypothesis(by("defined", x)), typed[x]))],
+                    proof,
+                )
+        for x in reversed(self.integers):
+            said = self.values.code(_typing_of(self.values.words, x), x)
+            proof = file.filled(f"(fun {typed[x]} : {{}} => {{}})", said, proof)
+        values = [(x, plain[x] if x.shape else by("real", plain[x])) for x in self.variables]
+        defined = [(file.hypothesis(by("defined", x)), "I") for x in self.variables if not x.shape]
+        proof = file.let([*values, *defined], proof)
+        order = sorted(
+            self.variables, key=lambda x: [len(y.shape) for y in self.variables].index(len(x.shape))
+        )
+        return (
+            file.filled(f"(fun {' '.join(plain[x] for x in order)} => {{}})", proof)
+            if plain
+            else proof
+        )
+
+    def _proof(self) -> Code:
+        steps, by = Steps(self.file), self.by
+        if self.verdict.kind == "vacuous":
+            goal = self.values.code(Text("False"))
+            return self._closed(by("absurd", goal, steps.proof(self.verdict.theorems[0])))
+        parts = [
+            by("proj1", self._read(t.fact).proof, steps.proof(t)) for t in self.verdict.theorems
+        ]
+        return self._closed(reduce(lambda rest, part: by("conj", part, rest), reversed(parts)))
+
+    def _refutation(self, point: AtPoint) -> Code:
+        file, by = self.file, self.by
+        order = sorted(
+            self.variables, key=lambda x: [len(y.shape) for y in self.variables].index(len(x.shape))
+        )
+        values = [x if x.shape else by("val", x) for x in order]
+        for x in self.integers:
+            if x.op == INDEX:
+                values.append(by("range_of", self.values.proof(x.sizes[0]), file.typing(x)))
+            else:
+                values.append(by("proj2", file.typing(x)))
+        met = [by("proj1", self._read(f).proof, point.proof(f)) for f in self.assumed]
+        n = next(n for n, f in enumerate(self.shown) if point.outcome(f) is False)
+        part = by("holds", *values, *met)
+        for _ in range(n):
+            part = by("proj2", part)
+        part = by("proj1", part) if n < len(self.shown) - 1 else part
+        failing = self.shown[n]
+        absurd = by(point.refutation(failing), by("proj2", self._read(failing).proof, part))
+        return file.filled("(fun holds => {})", absurd)
+
+    def text(self, name: str) -> str:
+        kind = self.verdict.kind
+        proof = self._refutation(self.point) if self.point else self._proof()
+        if proof.needs:
+            raise Unsupported("a step leaves a variable or a hypothesis unbound")
+        conclusion = (
+            [Text("False")]
+            if kind == "vacuous"
+            else [self._read(f).text(self.words) for f in self.shown]
+        )
+        lines = self._statement(conclusion)
+        if kind == "refuted":
+            lines = ["~ (" + lines[0], *(f"   {line}" for line in lines[1:])]
+            lines[-1] += ")"
+        statement = "\n".join(
+            textwrap.fill(
+                line,
+                100,
+                initial_indent="  ",
+                subsequent_indent="      ",
+                break_long_words=False,
+                break_on_hyphens=False,
+            )
+            for line in lines
+        )
+        renamed = [
+            f"{x.name} is {self.names[x]} here." for x in self.variables if self.names[x] != x.name
+        ]
+        about = comment([name, "", *claim_lines(self.verdict.claim), "", _MEANINGS[kind], *renamed])
+        return "\n".join(
+            [
+                comment([f"{MARK} Read the theorem at the end; Textbook.v defines its words."]),
+                *(f"Require Import {module}." for module in self.file.imports),
+                "",
+                *self.file.items_for(proof),
+                "",
+                about,
+                f"Theorem claim :\n{statement}.",
+                f"Proof. exact {proof.text}. Qed.",
+                "Print Assumptions claim.\n",
+            ]
+        )
+
+
+def _typing_of(words: Words, x: Term) -> Text:
+    if x.op == INDEX:
+        return call("range", *map(words.text, (num(0), x.sizes[0], x)))
+    return call("size" if x.op == SIZE else "integer", words.text(x))
