@@ -13,22 +13,22 @@ from symattn.kernel.terms import (
     Term,
     bind,
     ends,
+    generic,
     is_whole_range,
     num,
     opened,
     product,
     remembered,
     replace,
-    running,
     total,
     variable,
 )
 from symattn.prover.indexed.forms import (
     OPAQUE,
     absolute,
+    everywhere,
     is_negated,
     is_root,
-    mapped,
     negated,
     operators_in,
     summands,
@@ -39,29 +39,31 @@ HOLE = variable("#hole")
 _MOST_SUMMANDS = 10
 
 
-@remembered
 def collected(term: Term) -> Term:
-    return mapped(term, partial(_collect, style=0), ("top",))
+    return _COLLECTED(term)
 
 
 @remembered
 def telescoped(term: Term) -> list[Term]:
     """Other forms: with a b - c d = a (b - d) + (a - c) d either way round, or bracketed anew."""
     plain = collected(term)
-    changes = [partial(_collect, style=1), partial(_collect, style=2), _to_the_right]
-    found = (collected(mapped(plain, change, ("top",))) for change in changes)
-    return [way for way in unique(found) if way is not plain]
+    found = unique(change(plain) for change in _OTHER_FORMS)
+    return [
+        way
+        for way in unique(collected(way) for way in found if way is not plain)
+        if way is not plain
+    ]
 
 
 def _to_the_right(term: Term) -> Term:
     """(A B) x as A (B x)."""
     if term.op != "sum" or not is_whole_range(*ends(term)):
         return term
-    k = running(*ends(term))
+    k = generic(term)
     inner, *others = units(opened(term, k)) or [term]
     if inner.op != "sum" or not others or not is_whole_range(*ends(inner)) or k not in inner.free:
         return term
-    j = running(*ends(inner))
+    j = generic(inner, term, k)
     parts = units(opened(inner, j))
     left, right = ([part for part in parts if (k in part.free) == side] for side in (False, True))
     if not left:
@@ -113,7 +115,7 @@ def _collect(term: Term, style: int) -> Term:
 
 
 def _sum(term: Term) -> Term:
-    j = running(*ends(term))
+    j = generic(term)
     body = opened(term, j)
     if is_weight(body) and bind("sum", j, *ends(term), body.args[0]) is body.args[1].args[0]:
         return num(1)
@@ -152,7 +154,7 @@ def _difference(a: Term, b: Term, style: int) -> Term | None:
     if a is b:
         return num(0)
     if a.op == b.op == "sum" and ends(a) == ends(b):
-        j = running(*ends(a))
+        j = generic(a, b)
         body = _difference(opened(a, j), opened(b, j), style)
         parts = body.args if body and style and body.op == "add" else [body] if body else []
         sums = [_collect(bind("sum", j, *ends(a), part), style) for part in parts]
@@ -190,3 +192,10 @@ def contexts(a: Term, b: Term) -> Iterator[tuple[Term, Term, Term]]:
         p, q = differing[0]
         if (context := replace(a, {p: HOLE})) is replace(b, {q: HOLE}):
             yield context, p, q
+
+
+_COLLECTED = everywhere(partial(_collect, style=0), "top")
+_OTHER_FORMS = [
+    everywhere(change, "top")
+    for change in (partial(_collect, style=1), partial(_collect, style=2), _to_the_right)
+]

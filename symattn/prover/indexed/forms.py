@@ -10,14 +10,13 @@ from symattn.kernel.terms import (
     OPERATORS,
     Term,
     bind,
-    ends,
+    generic,
     make,
     num,
     opened,
     product,
     rebuilt,
     remembered,
-    running,
     total,
 )
 
@@ -117,37 +116,33 @@ def is_root(term: Term) -> bool:
     return bool(term.op == "pow" and term.number == HALF)
 
 
-def mapped(term: Term, change: Callable[[Term], Term], whole: tuple[str, ...] = ()) -> Term:
-    """The term with `change` applied to each part, inner ones first, also under binders."""
-    done: dict[Term, Term] = {}
+def everywhere(change: Callable[[Term], Term], *whole: str) -> Callable[[Term], Term]:
+    """`change` on each part of a term, inner ones first, but not inside these operators."""
 
+    @remembered
     def visit(part: Term) -> Term:
-        if part not in done:
-            first = OPERATORS[part.op].binds_from
-            if part.op in ("diff", "root", *whole):
-                inner = part
-            elif first is None:
-                inner = rebuilt(part, map(visit, part.args))
-            else:
-                j = running(*ends(part))
-                under = [visit(opened(part, j, n)) for n in range(first, len(part.args))]
-                inner = bind(part.op, j, *part.args[:first], *under)
-            done[part] = change(inner)
-        return done[part]
+        first = OPERATORS[part.op].binds_from
+        if not part.args or part.op in ("diff", "root", *whole):
+            return change(part)
+        if first is None:
+            return change(rebuilt(part, map(visit, part.args)))
+        j = generic(part)
+        under = [visit(opened(part, j, n)) for n in range(first, len(part.args))]
+        return change(bind(part.op, j, *part.args[:first], *under))
 
-    return visit(term)
+    return visit
 
 
-@remembered
 def plain(term: Term) -> Term:
     """The term without the marks that say where it is defined, and with derivatives worked out."""
+    return _unmarked(term) if operators_in(term) & {"given", "diff"} else term
 
-    def unmarked(part: Term) -> Term:
-        if part.op == "diff":
-            return plain(formula_for(part))
-        return part.args[0] if part.op == "given" else part
 
-    return mapped(term, unmarked) if operators_in(term) & {"given", "diff"} else term
+@everywhere
+def _unmarked(part: Term) -> Term:
+    if part.op == "diff":
+        return plain(formula_for(part))
+    return part.args[0] if part.op == "given" else part
 
 
 def sides(term: Term) -> tuple[Term, Term]:

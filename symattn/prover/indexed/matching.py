@@ -16,15 +16,14 @@ from symattn.kernel.terms import (
     SIZE,
     Term,
     bind,
-    ends,
+    generic,
     is_size,
     num,
     opened,
     product,
-    running,
     total,
 )
-from symattn.prover.indexed.forms import factors, is_negated, negated, summands
+from symattn.prover.indexed.forms import factors, is_negated, negated, operators_in, summands
 
 Values = dict[Term, Term]
 _MOST_PARTS, _MOST_WAYS = 7, 6
@@ -38,7 +37,13 @@ def is_blank(x: Term) -> bool:
 def matches(
     pattern: Term, term: Term, places: Sequence[Term] = (), values: Values | None = None
 ) -> list[Values]:
+    if not _shapes_in(pattern) <= _shapes_in(term):
+        return []
     return list(islice(_Matcher(places).match(pattern, term, values or {}, ()), _MOST_WAYS))
+
+
+def _shapes_in(term: Term) -> frozenset[str]:
+    return operators_in(term) & {"sum", "prod", "greatest", "top", "exp", "log", "abs"}
 
 
 class _Matcher:
@@ -72,7 +77,7 @@ class _Matcher:
         elif (pattern.op, pattern.data, len(pattern.args)) != (term.op, term.data, len(term.args)):
             return
         elif pattern.op in ("sum", "prod", "greatest", "vector", "all", "any"):
-            j, first = running(*ends(term)), 1 if pattern.op == "vector" else 2
+            j, first = generic(term, *bound, *values.values()), 1 if pattern.op == "vector" else 2
             outer = list(zip(pattern.args[:first], term.args, strict=False))
             inner = [
                 (opened(pattern, j, n), opened(term, j, n)) for n in range(first, len(term.args))
