@@ -292,7 +292,9 @@ def opened(binder: Term, value: Term, position: int = -1) -> Term:
 
     if binder.loose or value.loose or value.kind != "r" or OPERATORS[binder.op].binds_from is None:
         raise TermError("only a whole binder can be opened, and only at a real term")
-    return _walk(binder.args[position], fill)
+    if (key := (value, position)) not in binder.memo:
+        binder.memo[key] = _walk(binder.args[position], fill)
+    return cast(Term, binder.memo[key])
 
 
 def ends(binder: Term) -> tuple[Term, Term]:
