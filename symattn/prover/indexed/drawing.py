@@ -30,7 +30,9 @@ def drawn(variables: Sequence[Term], assumed: Sequence[Formula]) -> Samples:
         return samples.where(np.arange(min(samples.count, _POINTS)))
     wrong = np.flatnonzero(~met)[: _POINTS_TO_REPAIR * (1 if good.count > 60 else 2)]
     mended = _repaired(samples.where(wrong), movable, signs, rng)
-    mended = mended.where(reduce(np.logical_and, map(mended.truth, movable)))
+    with np.errstate(all="ignore"):
+        exact = [np.abs(mended.violations(f, np.zeros(1))).max(0) < 1e-10 for f in movable]
+    mended = mended.where(reduce(np.logical_and, [*exact, *map(mended.truth, movable)]))
     joined = {x: np.concatenate([v, mended.values[x]], -1) for x, v in good.values.items()}
     return Samples(joined, good.count + mended.count)
 

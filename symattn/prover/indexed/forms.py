@@ -1,6 +1,6 @@
 """Reading the written form of core terms."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 
 from flint import fmpq
 
@@ -65,7 +65,11 @@ def weight(term: Term) -> float:
     if term.op == "top":  # its matrix is in it twice
         return weight(term.args[0]) / 2
     own = (
-        1 if term.op == "entry" else 0.4 if term.op in OPAQUE else 0.2 * (term.op in ("exp", "log"))
+        1
+        if term.op == "entry"
+        else 0.15
+        if term.op in OPAQUE
+        else 0.2 * (term.op in ("exp", "log"))
     )
     return own + sum(map(weight, dict.fromkeys(term.args)))
 
@@ -156,7 +160,7 @@ def sides(term: Term) -> tuple[Term, Term]:
     )
 
 
-def subscripts(term: Term) -> Iterator[Term]:
-    for part in whole_parts(term):
-        if part.op == "entry":
-            yield from part.args[1:]
+@remembered
+def subscripts(term: Term) -> list[Term]:
+    own = [j for j in term.args[1:] if not j.loose] if term.op == "entry" else []
+    return unique([*own, *(j for arg in term.args for j in subscripts(arg))])

@@ -39,10 +39,10 @@ from symattn.prover.indexed.tactics import (
 )
 
 ROUNDS = (
-    (Effort(2, 0, 10), 5000),
-    (Effort(3, 1, 40), 14_000),
-    (Effort(4, 2, 120), 24_000),
-    (Effort(5, 4, 400), 40_000),
+    (Effort(2, 0, 20), 6000),
+    (Effort(3, 1, 70), 16_000),
+    (Effort(4, 2, 200), 26_000),
+    (Effort(5, 4, 500), 30_000),
 )
 TACTICS: tuple[Tactic, ...] = (
     structure.by_emptiness,

@@ -183,7 +183,7 @@ class Samples:
         """Rows that are all zero where the formula holds with the margin, and move smoothly."""
         if formula.op == "fact":
             value, signs = self.value(formula.term), formula.signs
-            room = margin if 0 in signs else margin + 1e-3
+            room = margin if 0 in signs else margin + 1e-3 * (margin > 0)
             if signs >= {1, -1}:
                 gap = np.where((value == 0) & (0 not in signs), 1e3, 0 * value)
             else:

@@ -32,7 +32,7 @@ class Effort:
     bounds: int = 0  # chains of bounds to look at
 
     def less(self) -> Effort:
-        return Effort(max(0, self.depth - 1), self.round, self.bounds // 2)
+        return Effort(max(0, self.depth - 1), self.round, self.bounds // 3)
 
     def within(self, other: Effort) -> bool:
         return (

@@ -196,7 +196,7 @@ class Bounds:
             def prove(bound: Bound = bound, new: Term = new) -> Theorem:
                 return way(wanted, bound, new)  # noqa: B023
 
-            yield Bound(new, prove, bound.cost + 0.1, bound.source)
+            yield Bound(new, prove, bound.cost + 0.4, bound.source)
 
 
 def _summed(wanted: Wanted, bound: Bound, new: Term) -> Theorem:

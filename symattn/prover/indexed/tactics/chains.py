@@ -19,7 +19,7 @@ from symattn.prover.indexed.bounds.base import Bound, Wanted
 from symattn.prover.indexed.bounds.known import fingerprint
 from symattn.prover.indexed.bounds.monotone import Bounds
 from symattn.prover.indexed.closing import closed, normal_form
-from symattn.prover.indexed.collecting import collected, telescoped
+from symattn.prover.indexed.collecting import collected, telescoped, units
 from symattn.prover.indexed.forms import (
     AGGREGATES,
     aggregates,
@@ -166,7 +166,7 @@ class _Chains:
             ):
                 with suppress(Unable):
                     found = closed(setting, fact, last_round=min(1, effort.round))
-            if found is None and link.cost and effort.depth and self.looked_at < effort.bounds // 3:
+            if found is None and link.cost and effort.depth and _is_short(link.term, lone):
                 setting.support(link.term)
                 found = by_terms(Goal(setting, link.term, self._signs, Effort(1, effort.round)))
             return found and self._joined(link, found)
@@ -187,6 +187,12 @@ class _Chains:
             found = abstractly(self._setting, has_sign(before, self._signs), premises, hidden)
             link = link.before
         return found
+
+
+def _is_short(term: Term, lone: list[Term]) -> bool:
+    """Whether one generic entry is worth a try: a few plain sums are left, and no root of one."""
+    bare = [part for summand in summands(term) for part in units(summand) if part in lone]
+    return 0 < len(lone) <= 4 and all(part in bare or part.op != "sum" for part in lone)
 
 
 def by_bounds(goal: Goal) -> Theorem | None:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from itertools import combinations
 from math import prod
 
@@ -46,7 +47,7 @@ from symattn.prover.indexed.forms import (
     whole_parts,
 )
 from symattn.prover.indexed.grounding import ground, places_for, term_below_sum
-from symattn.prover.indexed.setting import Goal, Setting
+from symattn.prover.indexed.setting import Effort, Goal, Setting
 from symattn.prover.indexed.tactics.structure import hurts
 
 Range = tuple[Term, Term]
@@ -81,17 +82,37 @@ def _by_entries(goal: Goal, entries: int) -> Theorem | None:
             part.op == "top" for part in aggregates(goal.term) if hurts(setting, goal.term, part)
         ):
             return None  # first name the place where it is attained
+    bodies: list[tuple[_Summing, Term]] = []
     for expand in (False, True):
         with suppress(Unable):
             term = normal_form(setting, goal.term) if expand else goal.term
             for summing in setting.noted(
-                ("summing", term), lambda t=term, e=expand: _summings(setting, t, e)
+                ("summing", term), partial(_summings, setting, term, expand)
             ):
                 for body in summing.bodies(entries, goal.signs == ZERO):
                     if (shape := normal(body).term) not in tried:
                         tried.add(shape)
-                        with suppress(Unable):
-                            return summing.proved(goal, body, entries)
+                        bodies.append((summing, body))
+                        if found := _attempt(
+                            goal, summing, body, entries, Effort(0, goal.effort.round)
+                        ):
+                            return found
+    for summing, body in (
+        bodies[:_MOST_TRIED] if goal.effort.bounds or goal.effort.depth > 1 else ()
+    ):
+        if aggregates(body) and (
+            found := _attempt(goal, summing, body, entries, goal.effort.less())
+        ):
+            return found
+    return None
+
+
+def _attempt(
+    goal: Goal, summing: "_Summing", body: Term, entries: int, effort: Effort
+) -> Theorem | None:
+    search = goal.setting.search
+    with search.allowing(0.5 * (search.limit - search.spent)), suppress(Unable):
+        return summing.proved(goal, body, entries, effort)
     return None
 
 
@@ -305,7 +326,8 @@ class _Summing:
         counted = any(size in outer_parts(p) for p in parts if p is not size**-1) != (
             size**-1 in parts
         )
-        return len(kept) + 0.01 * (way is not num(0)) + 0.1 * counted
+        weighted = any(p.op == "pow" and p.args[0].op == "sum" for p in parts)
+        return len(kept) + 0.01 * (way is not num(0)) + 0.1 * counted + 0.03 * weighted
 
     def _spreads(self, places: list[Term]) -> list[Term]:
         if len(places) == 1:
@@ -314,7 +336,7 @@ class _Summing:
         pairs = [list(zip(self._weights, later, strict=True))] * 2
         return [a * d + c * b for a, b in pairs[0] for c, d in pairs[1]]
 
-    def proved(self, goal: Goal, body: Term, entries: int) -> Theorem:
+    def proved(self, goal: Goal, body: Term, entries: int, effort: Effort) -> Theorem:
         setting, limits = self._setting, self._limits
         places, innermost = self._places(entries)
         strict = goal.signs == POSITIVE and innermost.samples.allows(has_sign(body, POSITIVE))
@@ -323,7 +345,7 @@ class _Summing:
         if innermost.generic and not any(j in body.free for j in places):
             raise Unable("the term is the same everywhere")
         innermost.inside_of |= {"terms"}
-        each = innermost.show(has_sign(body, signs), goal.effort.less())
+        each = innermost.show(has_sign(body, signs), effort)
         words = "for each {}, {}" if entries == 1 else "for each {} and {}, {}"
         setting.search.remarked(each, words, *places, each.fact)
         summed, added = body, each
