@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import partial
 from itertools import islice
@@ -32,7 +32,7 @@ if TYPE_CHECKING:
     from symattn.prover.counterexamples.evolution import Evolution
 
 _STEPS = {True: (300, 5000, 10_000, 15_000), False: (1500, 5000, 10_000, 15_000)}  # by `refuting`
-_DIAGONALS = ((1,), (1, 2), (1, 2, 3), (2, 3, 5))  # by level; with no assumption, 1 is size 2
+_DIAGONALS = ((1,), (1, 2), (1, 2, 3), (2, 3, 4))  # by level; with no assumption, 1 is size 2
 _SHRINKING, _SMALLER, _CLEARER = 2000, 400, 2500  # steps for improving a point that was found
 _LONGEST = 8192
 _Way = Callable[[Proposals, int], Iterator[Proposal]]
@@ -83,15 +83,28 @@ class Hunt:
         small = [partial(self._in_floats, layout, {}, 4 + 4 * level) for layout in distinct]
         long = list(self._long_stages(sizes[-1], level)) if level and sizes else []
         has_entries = any(x.shape for x in extent.variables)
-        if has_entries and extent.sizes and level > 1 and not extent.is_exchangeable:
-            middling = Layout(dict.fromkeys(extent.sizes, 12 if level == 2 else 32))
-            if extent.work(middling) < MOST_WORK // 50 and not extent.has_eigenvalues:
-                long.append(partial(self._in_floats, middling, {}, 32))
+        if has_entries and extent.sizes and level > 1:
+            long += self._middling_stages(level)
         if has_entries and self._refuting:
             in_floats = _shared(5, small) + _shared(3, long)
-            return _shared(1.5, simple, 0.8) + in_floats + _shared(1, contrived)
+            return _shared(2, simple, 0.9) + in_floats + _shared(1, contrived)
         exact = _shared(4 if has_entries else 1, simple, 0.6) + _shared(5, contrived, 0.8)
         return exact + _shared(3, small) + _shared(2, long)
+
+    def _middling_stages(self, level: int) -> Iterator[Attempt]:
+        """For what runs of equal entries cannot make, such as a ramp or the identity."""
+        extent = self._extent
+        ramp = Layout(dict.fromkeys(extent.sizes, 12 if level == 2 else 32))
+        is_cheap = not extent.has_eigenvalues and extent.work(ramp) < MOST_WORK // 50
+        if is_cheap and not extent.is_exchangeable:
+            yield partial(self._in_floats, ramp, {}, 32)
+        if any(x.kind == "m" for x in extent.variables):
+            yield partial(self._patterns, dict.fromkeys(extent.sizes, 8 if level == 2 else 12))
+
+    def _patterns(self, sizes: Mapping[Term, int]) -> Found | None:
+        whole = {**sizes, **dict.fromkeys(self._extent.indices + self._extent.counters, 0)}
+        layout = Layout(whole, {size: (1,) * n for size, n in sizes.items()})
+        return self._exactly(layout, Proposals.simple, 1)
 
     def _long_stages(self, base: Layout, level: int) -> Iterator[Attempt]:
         """All sizes long, then each alone. What is linear in the length can go the furthest."""
@@ -131,11 +144,10 @@ class Hunt:
             if not 0 < len(space.is_real) <= 200:
                 return None
             is_dear = reach > 16 and not self._extent.is_exchangeable
-            self._evolutions[key] = Evolution(
-                space, 6 if is_dear else 16 if self._extent.assumed else 32
-            )
-        if not caps and reach < 32:
-            self.searched_up_to = max(self.searched_up_to, min(layout.whole.values(), default=0))
+            width = 6 if is_dear else 16 if self._extent.assumed else 32
+            self._evolutions[key] = Evolution(space, width)
+        if not caps and (least := min(layout.whole.values(), default=0)) <= 8:
+            self.searched_up_to = max(self.searched_up_to, least)
         return evolved(self._evolutions[key], self._search)
 
     def _first(self, plan: list[Stage], steps: float) -> Found | None:
@@ -171,7 +183,6 @@ class Hunt:
     def _smallest(self, found: Found) -> Found:
         """Search again at each choice of smaller sizes, and bisect on a middling one."""
         layout = found[0].layout
-        long = {x: n for x, n in layout.sizes.items() if n > 4}
         below = [
             other
             for other in self._layouts(6 * len(layout.sizes), only_sizes=True)
@@ -180,23 +191,25 @@ class Hunt:
         stages = [partial(self._in_floats, o, {}, 8) for o in below if o.whole != layout.sizes]
         if smaller := self._first(_shared(1, stages[:8]), _SMALLER * len(stages[:8])):
             return smaller
-        for size in layout.sizes:
-            low = 4 if size in long else 0
+        for size, n in layout.sizes.items():
+            low = 4 if n > 4 else 0
             while low + 1 < (high := found[0].layout.whole[size]):
-                if (stage := self._with_shorter(found[0].layout, size, (low + high) // 2)) is None:
-                    break
-                smaller = self._first([(1, stage)], 2 * _SMALLER)
-                found, low = (smaller, low) if smaller else (found, (low + high) // 2)
+                middle = (low + high) // 2
+                attempts = self._shorter_stages(found[0].layout, size, middle)
+                steps = _SMALLER * len(attempts) * (5 if self._extent.has_eigenvalues else 2)
+                smaller = self._first(_shared(1, attempts), steps)
+                found, low = (smaller, low) if smaller else (found, middle)
         return found
 
-    def _with_shorter(self, layout: Layout, size: Term, n: int) -> Attempt | None:
-        """None where that has been searched already."""
-        caps = {
-            x: m for x, m in layout.sizes.items() if m > len(layout.runs_of(x)) and x in layout.runs
-        }
-        is_new = size not in caps and (n > 4 or caps)
-        shorter = Layout(layout.sizes | {size: n})
-        return partial(self._in_floats, shorter, caps, 8) if is_new else None
+    def _shorter_stages(self, layout: Layout, size: Term, n: int) -> list[Attempt]:
+        """None of them where that has been searched already."""
+        caps = {x: m for x, m in layout.sizes.items() if m > len(layout.runs.get(x, range(m)))}
+        sizes = layout.sizes | {size: n}
+        if size in caps or not (n > 4 or caps) or not self._extent.allows(sizes):
+            return []
+        in_floats = partial(self._in_floats, Layout(sizes), caps, 8)
+        is_short = max(sizes.values()) <= 12
+        return [partial(self._patterns, sizes), in_floats] if is_short else [in_floats]
 
     def _shrunk(self, found: Found) -> Assignment:
         target, (free, complete) = found
@@ -220,7 +233,7 @@ class Hunt:
 
 
 def _key(layout: Layout) -> object:
-    return tuple(layout.whole.items())
+    return (*layout.whole.items(), *layout.runs.items())
 
 
 def _shared(share: float, attempts: Sequence[Attempt], decay: float = 1) -> list[Stage]:

@@ -144,7 +144,7 @@ class Extent:
                 search.tick(int(next(tried) % 10 == 0))
                 if all(layout.whole[i] < layout.length(i.sizes[0]) for i in indices):
                     search.tick(len(self._conditions))
-                    if self._allows(layout.whole):
+                    if self.allows(layout.whole):
                         yield layout
 
     def _values(self, x: Term) -> list[int]:
@@ -154,19 +154,18 @@ class Extent:
         far = near | {-n for n in near} | {2**k for k in range(4, 21)}
         lowest = {SIZE: 1, INDEX: 0}.get(x.op)
         values = dict.fromkeys([*_SMALL, *sorted(sorted(far, reverse=True), key=abs)])
-        allowed = (n for n in values if (lowest is None or n >= lowest) and self._allows({x: n}))
+        allowed = (n for n in values if (lowest is None or n >= lowest) and self.allows({x: n}))
         is_tied = any(x in f.free and len(f.free) > 1 for f in self._conditions)
         return list(islice(allowed, 24 if is_tied or x.op != SIZE else 8))
 
     def diagonal(self, rank: int) -> Layout | None:
         """The sizes, each at the same place among its values, if the assumptions allow that."""
         whole = {x: values[rank] for x in self.sizes if len(values := self._values(x)) > rank}
-        return Layout(whole) if len(whole) == len(self.sizes) and self._allows(whole) else None
+        return Layout(whole) if len(whole) == len(self.sizes) and self.allows(whole) else None
 
-    def _allows(self, whole: Mapping[Term, int]) -> bool:
+    def allows(self, whole: Mapping[Term, int]) -> bool:
         """Whether the assumptions that are about just these variables hold."""
-        conditions = [f for f in self._conditions if (len(f.free) > 1) == (len(whole) > 1)]
-        return all(_may_hold(f, whole) for f in conditions if f.free <= whole.keys())
+        return all(_may_hold(f, whole) for f in self._conditions if f.free <= whole.keys())
 
 
 def _may_hold(condition: Formula, whole: Mapping[Term, int]) -> bool:

@@ -20,7 +20,7 @@ def drawn(space: Space, count: int, rng: Generator) -> Array:
             values = np.round(space.caps[x] ** rng.random(shape) * (rng.random(shape) < 0.6))
             values = np.maximum(values, 1)
         elif x.op == INDEX:
-            values = np.floor(rng.random(count) * space.choices(points, x.sizes[0]))
+            values = np.floor(rng.random(count) * space.choices(x.sizes[0]))
         else:
             digits = rng.choice([0.6, 1, 1, 2, 2, 3, 4, 7, 14], count) * rng.random(count)
             values = (10**digits - 1) * rng.choice([1, 1, 1, 1, -1], count)

@@ -37,7 +37,9 @@ def grid(
         for n in count():
             point = {x: rng.choice(_GRID[: 2 + n // 8]) for x in variables}
             for row in rows if n % 2 else ():  # axes meet most assumptions on norms and angles
-                point |= dict.fromkeys(row, num(0)) | {rng.choice(row): num(1)}
+                point |= dict.fromkeys(row, num(0)) | {
+                    rng.choice(row): num(1 if n % 4 == 1 else rng.choice((1, -1)))
+                }
             yield point
     values = SIMPLE if len(variables) == 1 else _GRID
     for size in range(1, len(values) + 1):

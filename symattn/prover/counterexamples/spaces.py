@@ -65,7 +65,7 @@ class Space:
 
     def tidied(self, points: Array) -> Array:
         """With whole numbers where they are needed, each within its bounds."""
-        points = np.clip(np.nan_to_num(points), -_LARGEST_REAL, _LARGEST_REAL)
+        points = np.nan_to_num(points).clip(-_LARGEST_REAL, _LARGEST_REAL)
         whole = np.clip(points[~self.is_real], -_LARGEST_INTEGER, _LARGEST_INTEGER)
         points[~self.is_real] = np.round(whole)
         for k in self.extent.counters:
@@ -76,18 +76,16 @@ class Space:
             points[self.places[size]] = 1 + np.floor(extra * share + 1e-9)
         for i in self.extent.indices:
             size, place = i.sizes[0], self.places[i].start
-            points[place] = np.clip(points[place], 0, self.choices(points, size) - 1)
-            if size in self.caps and self.extent.is_exchangeable:  # an index needs a run to itself
-                points[
-                    self.places[size].start + points[place].astype(int), range(points.shape[1])
-                ] = 1
+            points[place] = np.clip(points[place], 0, self.choices(size) - 1)
+            if size in self.caps:  # an index has a run to itself
+                run = self.places[size].start + points[place].astype(int)
+                points[run, range(points.shape[1])] = 1
         return points
 
-    def choices(self, points: Array, size: Term) -> Array | int:
-        """How many values an index can take."""
+    def choices(self, size: Term) -> int:
+        """How many values the coordinate of an index takes. With varying runs it numbers a run."""
         if size in self.caps:
-            runs = self.part(points, size)
-            return len(runs) if self.extent.is_exchangeable else np.asarray(runs.sum(axis=0))
+            return self.shapes[size][0]
         fixed = self._fixed[size]
         return fixed.count(1) if self.extent.is_exchangeable else sum(fixed)
 
@@ -96,6 +94,10 @@ class Space:
         values = {x: np.full(points.shape[1], float(n)) for x, n in self._sizes.items()}
         values |= {x: self.part(points, x) for x in self.shapes}
         values |= {size: runs[size].sum(axis=0) for size in self.caps}
+        for i in self.extent.indices:
+            if i.sizes[0] in self.caps and not self.extent.is_exchangeable:
+                starts = np.cumsum(runs[i.sizes[0]], axis=0) - runs[i.sizes[0]]
+                values[i] = starts[values[i].astype(int), range(points.shape[1])]
         return Batch(self._binders, values, runs, self.extent.is_exchangeable, self._noise)
 
     def rows(self, points: Array) -> Row:
@@ -157,7 +159,7 @@ class Space:
                     exact = fmpq(*float(entry).as_integer_ratio())
                     name = x.name + "".join(f"[{k}]" for k in place)
                     values[variable(name)] = simple_near(exact, abs(exact) / 10**14)
-            elif x.op == INDEX and self.extent.is_exchangeable:
+            elif x.op == INDEX and x.sizes[0] in self.caps:
                 whole[x] = sum(runs[x.sizes[0]][: int(entries[0])])
             elif x.op != SIZE:
                 whole[x] = int(entries[0])
