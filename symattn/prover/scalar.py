@@ -22,8 +22,9 @@ from symattn.prover.tactics import TACTICS
 from symattn.prover.tactics.homogeneous import by_homogenising, scale_in
 from symattn.prover.tactics.indirect import refute_a_fact
 from symattn.prover.tactics.leaves import contradiction
+from symattn.prover.tactics.long_powers import without_long_powers
 from symattn.prover.tactics.structure import THREE_WAYS
-from symattn.prover.tactics.variables import with_new_variable, without_long_powers
+from symattn.prover.tactics.variables import with_new_variable
 
 ROUNDS = (
     Round(Effort(fuel=4, logs=True), 1500),
@@ -31,7 +32,7 @@ ROUNDS = (
     Round(Effort(fuel=6, logs=True, witnesses=1, depth=1, boxes=200), 5000),
     Round(Effort(fuel=6, logs=True, witnesses=1, depth=3, boxes=200), 8000),
     Round(Effort(6, 2, depth=4, boxes=600, cuts=3, renames=True, logs=True), 18_000),
-    Round(Effort(8, 4, depth=8, boxes=4000, cuts=5, renames=True, logs=True), 30_000),
+    Round(Effort(8, 4, depth=8, boxes=4000, cuts=5, renames=True, logs=True), 45_000),
     Round(Effort(8, 2, z3=4000, depth=4, boxes=600, cuts=3, renames=True, logs=True), 12_000),
 )
 _OPERATORS = {"num", "pi", "add", "mul", "pow", "power", "if", "given", *FUNCTIONS}
@@ -66,7 +67,7 @@ class ScalarProving:
         hints: ScalarHints = ScalarHints(),
     ) -> None:
         self._given, self._search, self._hints = list(given), search, hints
-        self._shared = Shared(hints.anchors, frozenset().union(*(t.hypotheses for t in given)))
+        self._shared = Shared(hints.anchors)
         self._evident = Evident(theorem.fact for theorem in given)
         self._contexts: dict[tuple[Theorem, ...], Context] = {}
         self._proved: dict[Formula, Theorem] = {}

@@ -108,5 +108,5 @@ def length_of_power(power: Term) -> int:
         return 1
     base = normal(power.args[0])
     poly = max(base.top, base.bottom, key=lambda side: len(side.terms))
-    degree = max((int(sum(abs(e) for _, e in m)) + 1 for m in poly.terms), default=0)
+    degree = max((sum(abs(int(e)) + 1 for _, e in m) for m in poly.terms), default=0)
     return min(comb(n + len(poly.terms) - 1, n), comb(n * degree + len(poly.atoms), n * degree))

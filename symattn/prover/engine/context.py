@@ -41,6 +41,7 @@ def domain_key(part: Term) -> Term:
 class Context:
     def __init__(self, search: Search, shared: Shared | None = None) -> None:
         self.search, self.shared = search, shared or Shared()
+        self.assumed: frozenset[Formula] = frozenset()  # all that the facts rest on
         self.introduced: frozenset[Term] = frozenset()
         self.known: dict[Poly, Theorem] = {}  # the facts, on primitive polynomials
         self.rewrites: dict[Term, tuple[Term, Theorem]] = {}  # old -> (new, the equation)
@@ -151,6 +152,7 @@ class Context:
 
     def add(self, theorem: Theorem) -> None:
         self.search.tick(2)
+        self.assumed |= theorem.hypotheses
         if not theorem.fact.signs:
             self.absurd = self.absurd or theorem
         if self.absurd:

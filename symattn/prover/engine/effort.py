@@ -2,7 +2,8 @@
 
 from dataclasses import dataclass, field
 
-from symattn.kernel.terms import Formula, Term
+from symattn.kernel.rules import Theorem
+from symattn.kernel.terms import Formula, Signs, Term
 from symattn.prover.budget import Search
 
 
@@ -32,7 +33,7 @@ class Shared:
     """One for a context and all its branches."""
 
     anchors: dict[Term, Term] = field(default_factory=dict)
-    assumed: frozenset[Formula] = frozenset()  # what the given theorems rest on
+    proved: dict[tuple[Term, Signs], Theorem] = field(default_factory=dict)  # in any branch
     z3_tried: dict[tuple[Formula, ...], float] = field(default_factory=dict)  # steps, in vain
     effort: Effort | None = None  # of the present round
     left_open: tuple[Formula, tuple[Formula, ...]] | None = None  # a subgoal, and its cases

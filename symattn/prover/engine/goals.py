@@ -23,9 +23,9 @@ from symattn.kernel.polynomials import ONE, Poly, Ratio
 from symattn.kernel.rules import Theorem
 from symattn.kernel.terms import Formula, Signs, Term
 from symattn.prover.engine import steps
-from symattn.prover.engine.consequences import term_signs
 from symattn.prover.engine.context import Context, domain_key
 from symattn.prover.engine.effort import Effort, share_of_rest
+from symattn.prover.engine.quick import term_signs
 from symattn.prover.engine.symmetry import mirrored
 
 
@@ -125,7 +125,11 @@ class Prover:
         if self.effort is shared.effort:
             context.search.tried("the subgoal {}", has_sign(term, signs))
             shared.left_open = (has_sign(term, signs), context.cases)
-        found = self._by_tactics(Goal(self, ratio, signs))
+        found = shared.proved.get((term, signs))
+        if not (found and found.hypotheses <= context.assumed):
+            found = self._by_tactics(Goal(self, ratio, signs))
+        if found and not context.absurd:
+            shared.proved[term, signs] = found
         shared.left_open = earlier if found else shared.left_open
         if found is None:
             context.failed.setdefault((term, signs), []).append(self.effort)
@@ -153,7 +157,7 @@ class Prover:
         self, on: Theorem, cases: Iterable[Signs], goal: Theorem, signs: Signs
     ) -> Theorem | None:
         """The sign of a defined term, by cases on the sign of another."""
-        branches = []
+        branches: list[tuple[Signs, Theorem]] = []
         for case in (case & on.fact.signs for case in cases if case & on.fact.signs):
             branch = mirrored(self.context, on.fact.term, case, branches) or self.inside(
                 self.context.case(on.fact.term, case)

@@ -22,9 +22,8 @@ def mirrored(
     if not (proved.fact.signs and steps.flipped(case) <= earlier and equal(image, -on)):
         return None
     goal, own = proved.fact, has_sign(on, earlier)
-    allowed = {*context.shared.assumed, *context.cases}
     moved = (h for h in proved.hypotheses - {own} if not h.free.isdisjoint(xs))
-    if not all(h.op == "fact" and replace(h, mirror) in allowed for h in moved):
+    if not all(h.op == "fact" and replace(h, mirror) in context.assumed for h in moved):
         return None
     if partial_parts(on) or not equal(replace(goal.term, mirror), goal.term):
         return None

@@ -1,6 +1,11 @@
 """The tactics, in the order in which they try a goal. Each may only call the kernel's rules."""
 
 from symattn.prover.engine.goals import Tactic, on_a_share
+from symattn.prover.tactics.bounds import (
+    by_bounds,
+    by_bounds_on_parameters,
+    by_removing_a_parameter,
+)
 from symattn.prover.tactics.boxes import by_boxes, by_intervals
 from symattn.prover.tactics.domains import by_halves, by_pieces
 from symattn.prover.tactics.estimates import by_estimates, by_estimates_alone, by_the_quadrant
@@ -24,14 +29,7 @@ from symattn.prover.tactics.mean_value import (
     by_mean_value_with_cuts,
     by_signs_of_divisors,
 )
-from symattn.prover.tactics.positivity import (
-    by_bounds,
-    by_bounds_on_parameters,
-    by_coefficients,
-    by_groups,
-    by_removing_a_parameter,
-    by_squares,
-)
+from symattn.prover.tactics.positivity import by_coefficients, by_groups, by_squares
 from symattn.prover.tactics.radicals import (
     by_naming_a_root,
     by_power_means,
@@ -44,6 +42,7 @@ from symattn.prover.tactics.structure import by_factors, by_unfolding, give_up_i
 from symattn.prover.tactics.tails import by_a_limit
 from symattn.prover.tactics.variables import (
     by_a_common_angle,
+    by_a_lower_degree,
     by_combining_variables,
     by_naming_an_argument,
     by_naming_an_exponential,
@@ -79,6 +78,7 @@ TACTICS: tuple[Tactic, ...] = (
     on_a_share(by_naming_a_root, 0.7),
     on_a_share(by_cones, 0.7),
     on_a_share(by_products),
+    on_a_share(by_a_lower_degree),
     on_a_share(by_squaring),
     on_a_share(by_the_boundary),
     by_cases_in_a_fact,

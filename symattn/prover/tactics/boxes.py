@@ -149,8 +149,8 @@ def by_boxes(goal: Goal) -> Theorem | None:
     if plan is None:
         return None
     words = "ball arithmetic shows {} on boxes that cover the domain"
-    found = _carried_out(goal, plan, ends)
-    return goal.context.search.remarked(found, words, has_sign(goal.term, POSITIVE))
+    covered = _carried_out(goal, plan, ends)
+    return goal.context.search.remarked(covered, words, has_sign(goal.term, POSITIVE))
 
 
 def _carried_out(

@@ -42,7 +42,8 @@ def by_taylor(side: Side, slope: Term, signs: Signs, least: int) -> Theorem | No
     if (defined := prover.defined(slope)) is None:
         return None
     simplest, back = prover.context.simplified(defined)
-    levels, function = [], simplest.fact.term
+    levels: list[tuple[Term, Signs, Theorem]] = []
+    function = simplest.fact.term
     while len(levels) < _HIGHEST and _is_worth_differentiating(side, function, signs):
         start = _at_the_anchor(side, function, signs)
         following = slope_of(function, t)

@@ -12,6 +12,7 @@ from symattn.kernel.operators import (
     ANY,
     NEGATIVE,
     NONNEGATIVE,
+    NONZERO,
     POSITIVE,
     has_sign,
 )
@@ -55,13 +56,14 @@ def by_pieces(goal: Goal) -> Theorem | None:
         if value is not None and _is_tight(goal, x, value):
             with suppress(Unable):
                 offset = normal(x - point).top
-                if context.signs(offset).fact.signs >= POSITIVE | NEGATIVE:
+                inside = context.observed(offset) >= NONZERO or not context.samples
+                if inside and context.signs(offset).fact.signs >= NONZERO:
                     return goal.split(context.signs(offset), THREE_WAYS, cuts=fewer)
     low, high = interval(context, x)
     if low is None and high is None:
         return goal.split(context.defined(x), (NONNEGATIVE, NEGATIVE), cuts=fewer)
     for end, other, upper in ((low, high, False), (high, low, True)):
-        if end is None or _is_tight(goal, x, arb(end)) or _is_irrational_end(goal, x, end):
+        if end is None or _is_tight(goal, x, arb(end)) or _is_hard_end(goal, x, end):
             return _cut_off(goal, x, list(_near_end(end, other, upper)), upper, end is None)
     return None
 
@@ -80,9 +82,12 @@ def by_halves(goal: Goal) -> Theorem | None:
     return goal.split(middle, (NONNEGATIVE, NEGATIVE), cuts=goal.effort.cuts - 1)
 
 
-def _is_irrational_end(goal: Goal, x: Term, end: fmpq) -> bool:
-    """Whether the end stands in for an irrational one, beyond which the goal may fail."""
-    return end.height_bits() > 16 and _is_tight(goal, x, arb(end, abs(end) / 2**36))
+def _is_hard_end(goal: Goal, x: Term, end: fmpq) -> bool:
+    """Whether the goal is undefined just beyond the end, or the end stands in for a tight one."""
+    around = arb(end, (abs(end) or 1) / fmpq(2**36))
+    if value_of(goal.term, {x: around}) is None:
+        return True
+    return end.height_bits() > 16 and _is_tight(goal, x, around)
 
 
 def _cut_off(goal: Goal, x: Term, cuts: list[fmpq], upper: bool, tail: bool) -> Theorem | None:

@@ -33,7 +33,7 @@ def by_sides(goal: Goal) -> Theorem | None:
     if found := observed_sign(prover, goal.poly, strict=True):
         return found
     offset = sign_changer(goal, goal.poly)
-    return offset and goal.split(context.signs(offset), THREE_WAYS)
+    return goal.split(context.signs(offset), THREE_WAYS) if offset else None
 
 
 def by_the_boundary(goal: Goal) -> Theorem | None:

@@ -64,7 +64,7 @@ def _gap_with_a_failure(goal: Goal) -> Term | None:
     for sample in context.samples[:12] if integers else ():
         constraints = [(poly, theorem.fact.signs) for poly, theorem in context.known.items()]
         for x in integers:
-            places = [(num(c), arb(c)) for c in range(-2, 5)]
+            places: list[tuple[Term, arb | None]] = [(num(c), arb(c)) for c in range(-2, 5)]
             places += [
                 (y + c, sample.value(y + c)) for y in integers if y is not x for c in (0, -1)
             ]
@@ -72,8 +72,8 @@ def _gap_with_a_failure(goal: Goal) -> Term | None:
             places += [(num(here + c), arb(here + c)) for c in (0, -1)]
             context.search.tick(len(places))
             for start, value in places:
-                for share in (0.5, 0.03125, 0.96875) if value is not None else ():
-                    between = sample.moved({x: value + share})
+                for step in () if value is None else [value + s for s in (0.5, 1 / 32, 31 / 32)]:
+                    between = sample.moved({x: step})
                     if not between.signs(goal.term) & goal.signs and between.meets(constraints):
                         found.append(x - start)
         if found:

@@ -11,6 +11,7 @@ from symattn.kernel.polynomials import ONE
 from symattn.kernel.rules import Theorem, derive
 from symattn.kernel.terms import Signs, total
 from symattn.prover.engine import steps
+from symattn.prover.engine.effort import share_of_rest
 from symattn.prover.engine.goals import Goal, Prover
 from symattn.prover.engine.ranges import ranges
 from symattn.prover.shapes import ordered, varying_atoms
@@ -70,11 +71,13 @@ def _refuted_with_tangents(prover: Prover, facts: list[Theorem]) -> Theorem | No
 
 def _refuted(prover: Prover, facts: list[Theorem]) -> Theorem | None:
     search, tried = prover.context.search, prover.context.shared.z3_tried
-    key, allowed = tuple(theorem.fact for theorem in facts), prover.effort.z3
+    key = tuple(theorem.fact for theorem in facts)
+    allowed = int(min(prover.effort.z3, max(1, share_of_rest(search, 1))))
     if tried.get(key, 0) >= allowed:
         return None
     search.tick(50)
-    seconds = min(search.end - time.monotonic(), smt.time_limit.get())
+    # z3 does not count its work on algebraic numbers, so the clock has to be a last stop.
+    seconds = min(search.end - time.monotonic(), 0.5 + allowed / 2000)
     try:
         with smt.limited(allowed * _Z3_WORK_A_STEP, seconds):
             found = derive("z3", FALSE, facts)

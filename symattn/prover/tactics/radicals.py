@@ -198,7 +198,8 @@ def by_naming_a_root(goal: Goal) -> Theorem | None:
     for atom in _radicals(goal.poly):
         for x in unknowns(atom):
             linear = linear_in(SQUARES[atom], x)
-            if linear and linear[0].constant and not _radicals(SQUARES[atom]):
+            plain = not any(x in part.free for part in parts_named(goal.term, "asin", "sin", "cos"))
+            if plain and linear and linear[0].constant and not _radicals(SQUARES[atom]):
                 options.append((atom, x, *linear))
     if not options or len(goal.poly.terms) > 150:
         return None

@@ -140,6 +140,8 @@ def by_factors(goal: Goal) -> Theorem | None:
     parts += [(f, -rational(k)) for f, k in lower.items()]
     if not lower and [k for _, k in parts] == [1]:
         return None
+    if max((len(f.terms) for f in upper), default=0) > 200 + 4 * len(goal.poly.terms):
+        return None  # as with a difference of high powers
     witness = product([num(above / below), *(f.term**k for f, k in parts)])
     context, prover = goal.context, goal.prover
     nonzero = context.defined(goal.term)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from functools import partial
+from itertools import permutations
 from math import lcm
 
 from flint import fmpq
@@ -11,24 +11,23 @@ from symattn.kernel.angles import MAX_MULTIPLE
 from symattn.kernel.errors import Unable
 from symattn.kernel.normal import normal
 from symattn.kernel.operators import NEGATIVE, NONNEGATIVE, NONPOSITIVE, POSITIVE, ZERO, exp, log
-from symattn.kernel.polynomials import factors
+from symattn.kernel.polynomials import Exponent, factors
 from symattn.kernel.rules import Theorem
-from symattn.kernel.terms import Formula, Term, num, replace, variable
+from symattn.kernel.terms import REAL, Term, num, replace, variable
 from symattn.prover.engine import steps
 from symattn.prover.engine.goals import Goal, Prover
 from symattn.prover.engine.lemmas import instance
 from symattn.prover.engine.quick import term_signs
 from symattn.prover.shapes import (
     SMOOTH,
-    length_of_power,
     linear_in,
     parts_named,
     transcendental_in,
     unknowns,
+    varying_atoms,
 )
 from symattn.prover.tactics.boxes import interval
 
-_LONGEST_POWER = 300  # terms
 Change = tuple[Term, Term, Term, Term]  # x, u, x in u, u in x
 Changes = Callable[[Goal, Term, Term], Iterator[tuple[Term, Term]]]  # x in u, and u in x
 
@@ -74,8 +73,8 @@ def renamed(goal: Goal, *changes: Change) -> Theorem | None:
     def after(prover: Prover, done: int) -> Theorem | None:
         if done == len(changes):
             return prover.prove_defined(defined, goal.signs)
-        x, _, _, u_in_x = change = changes[done]
-        change = prover.context.notes.setdefault((x, u_in_x, "name"), change)
+        x, _, _, u_in_x = changes[done]
+        change: Change = prover.context.notes.setdefault((x, u_in_x, "name"), changes[done])
         return with_new_variable(prover, *change, lambda inner: after(inner, done + 1))
 
     return after(goal.prover, 0)
@@ -200,20 +199,20 @@ def by_a_common_angle(goal: Goal) -> Theorem | None:
     return None
 
 
-def without_long_powers(
-    prover: Prover, goal: Formula, then: Callable[[Prover, Formula], Theorem | None]
-) -> Theorem | None:
-    """Name the base of each power that would be long if it were multiplied out."""
-    context = prover.context
-    for part in parts_named(goal.term, "pow"):
-        if length_of_power(part) > _LONGEST_POWER and (defined := prover.defined(part.args[0])):
-            base = normal(context.simplified(defined)[0].fact.term)
-            for x in reversed(unknowns(part)):
-                if (linear := linear_in(base.top, x)) and linear[0].constant:
-                    u = context.search.fresh("u")
-                    short = replace(goal, {part.args[0]: u})
-                    value = (u * base.bottom.term - linear[1].term) / linear[0].term
-                    rest = partial(without_long_powers, goal=short, then=then)
-                    if x not in base.bottom.term.free:
-                        return with_new_variable(prover, x, u, value, part.args[0], rest)
-    return then(prover, goal)
+def by_a_lower_degree(goal: Goal) -> Theorem | None:
+    """In positive unknowns, a product or a quotient of two may be the better variable."""
+    xs = varying_atoms(goal.poly)
+    if not (goal.effort.renames and 2 <= len(xs) <= 3 and all(x.op == REAL for x in xs)):
+        return None
+    if any(term_signs(goal.context, x).fact.signs != POSITIVE for x in xs):
+        return None
+    rows = [{x: dict(monomial).get(x, 0) for x in xs} for monomial in goal.poly.terms]
+
+    def degree(x: Term, y: Term, k: int) -> Exponent:
+        moved = [row | {y: row[y] + k * row[x]} for row in rows]
+        return max(sum(row.values()) for row in moved) - min(row[y] for row in moved)
+
+    options = [(x, y, k) for x, y in permutations(xs, 2) for k in (0, 1, -1)]
+    x, y, k = min(options, key=lambda option: degree(*option))
+    u = goal.context.search.fresh("u")
+    return renamed(goal, (x, u, u * y**k, x / y**k)) if k else None

@@ -20,7 +20,7 @@ from symattn.prover.engine.quick import monomial_signs, term_signs
 from symattn.prover.engine.ranges import ranges
 from symattn.prover.engine.samples import Sample
 from symattn.prover.numeric import rational_bounds
-from symattn.prover.shapes import SMOOTH, ordered, varying_atoms
+from symattn.prover.shapes import SMOOTH, ordered, transcendental_in, varying_atoms
 
 _MOST_EXPONENTS = 5
 
@@ -118,6 +118,14 @@ def _tangent(context: Context, u: Term) -> list[Theorem]:
             cleared = polynomial_facts(context, tangent)[-1][1]
             context.notes[u, "tangent"] = [cleared] if cleared.fact.free else []
     return list(context.notes[u, "tangent"])
+
+
+def is_for_calculus(goal: Goal) -> bool:
+    """Whether the goal is about functions of one unknown, of which only bounds are known."""
+    facts = [normal(theorem.fact.term).top for theorem in linked_theorems(goal.context, goal.term)]
+    if len(goal.term.free) > 1 or not (facts and transcendental_in(goal.term)):
+        return False
+    return not any(transcendental_in(poly.term) for poly in facts)
 
 
 def looks_algebraic(goal: Goal, apart: bool = True) -> bool:

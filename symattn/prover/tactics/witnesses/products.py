@@ -17,6 +17,7 @@ from symattn.prover.engine.quick import monomial_signs, signed_monomials
 from symattn.prover.shapes import monomial_poly, ordered
 from symattn.prover.tactics.witnesses.facts import (
     as_facts,
+    is_for_calculus,
     linked_facts,
     looks_algebraic,
     signed_atoms,
@@ -29,7 +30,7 @@ _MOST_PRODUCTS = (0, 250, 700, 1500, 2500)  # at each level of effort
 def by_products(goal: Goal) -> Theorem | None:
     if not (goal.is_inequality and goal.effort.witnesses) or len(goal.poly.terms) > 60:
         return None
-    if not looks_algebraic(goal):
+    if is_for_calculus(goal) or not looks_algebraic(goal):
         return None
     return as_products(goal.prover, goal.poly, goal.signs, linked_facts(goal.context, goal.poly))
 

@@ -1,11 +1,12 @@
 """Floating-point suggestions for positive semidefinite matrices that satisfy linear equations."""
 
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-Array = NDArray[np.float64]
+Array = NDArray[Any]
 _ITERATIONS = 45
 
 
@@ -48,7 +49,7 @@ def _least_trace(rows: Array, right: Array, sizes: list[int]) -> list[Array]:
     identity = flat([np.eye(size) for size in sizes])
     x, z, y, centring = identity, identity, np.zeros(len(right)), 0.3
     for _ in range(_ITERATIONS):
-        gap, missing = x @ z / sum(sizes), right - rows @ x
+        gap, missing = float(x @ z) / sum(sizes), right - rows @ x
         if gap < 1e-14 and np.abs(missing).max() < 1e-10:
             break
         X, Z, dual = blocks(x), blocks(z), identity - z - y @ rows
@@ -95,7 +96,7 @@ def spans(blocks: list[Array]) -> list[Array] | None:
 
 def _echelon(rows: Array) -> Array:
     for i in range(len(rows)):
-        below, j = np.unravel_index(np.argmax(np.abs(rows[i:])), rows[i:].shape)
+        below, j = divmod(int(np.argmax(np.abs(rows[i:]))), rows.shape[1])
         rows[[i, i + below]] = rows[[i + below, i]]
         pivot = rows[i] / rows[i, j]
         rows = rows - np.outer(rows[:, j], pivot)

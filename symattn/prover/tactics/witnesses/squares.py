@@ -21,10 +21,9 @@ from symattn.prover.budget import Search
 from symattn.prover.engine.goals import Goal, Prover
 from symattn.prover.engine.inequalities import Nonnegative, from_weights
 from symattn.prover.numeric import simple_near
-from symattn.prover.shapes import transcendental_in
 from symattn.prover.tactics.witnesses.facts import (
+    is_for_calculus,
     linked_facts,
-    linked_theorems,
     looks_algebraic,
     signed_atoms,
 )
@@ -53,9 +52,8 @@ class _Block:
 def by_sums_of_squares(goal: Goal) -> Theorem | None:
     if not (goal.is_inequality and goal.effort.witnesses > 1 and looks_algebraic(goal)):
         return None
-    confined = linked_theorems(goal.context, goal.term)
-    if confined and len(goal.term.free) == 1 and transcendental_in(goal.term):
-        return None  # calculus does better
+    if is_for_calculus(goal):
+        return None
     facts = linked_facts(goal.context, goal.poly)
     return as_squares(goal.prover, goal.poly, goal.signs, facts)
 
