@@ -30,8 +30,9 @@ from symattn.prover.shapes import (
     transcendental_in,
     unknowns,
 )
-from symattn.prover.tactics.leaves import contradiction
+from symattn.prover.tactics.leaves import by_z3, contradiction
 from symattn.prover.tactics.moves import anchors
+from symattn.prover.tactics.witnesses.products import by_products
 
 THREE_WAYS = (POSITIVE, NEGATIVE, ZERO)
 
@@ -91,7 +92,13 @@ def by_unfolding(goal: Goal) -> Theorem | None:
         found = _both_ways(goal, part)
     else:
         found = by_cases_on(goal, part)
-    if found is None:
+    return found or _as_a_whole(goal)
+
+
+def _as_a_whole(goal: Goal) -> Theorem:
+    """What is known may be about the goal itself, and not about its parts. Nothing else is left."""
+    found = by_products(goal) if goal.ratio.bottom is ONE else None
+    if (found := found or by_z3(goal)) is None:
         raise Abandoned
     return found
 
@@ -184,6 +191,4 @@ def by_factors(goal: Goal) -> Theorem | None:
                 on = sign_changer(goal, factor) or factor
                 found = goal.split(context.signs(on), THREE_WAYS)
             break
-    if (found := found or finished()) is None:
-        raise Abandoned
-    return found
+    return found or finished() or _as_a_whole(goal)
