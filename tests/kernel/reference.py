@@ -1,28 +1,21 @@
-"""An evaluator that shares no arithmetic with the kernel, and random terms to compare them on.
+"""An evaluator that shares no arithmetic with the kernel, and random real terms to compare them on.
 
-Values are Fractions while they can be, so that a zero divisor or a kink is met exactly, and
-mpmath numbers after that. Vectors, matrices and sequences are NumPy arrays of such values.
+Values are Fractions while they can be, so that a zero divisor, a kink or a jump is met exactly,
+and mpmath numbers after that.
 """
 
+import math
 import operator
 from fractions import Fraction
 from functools import reduce
 
 import mpmath
-import numpy as np
 from flint import fmpq
 
-from symattn.kernel.terms import (
-    MATRIX,
-    REAL,
-    SEQUENCE,
-    VECTOR,
-    RuleError,
-    build,
-    make,
-    num,
-    variable,
-)
+from symattn.kernel.claims import compare
+from symattn.kernel.errors import Unable
+from symattn.kernel.operators import COMPARISONS, PI
+from symattn.kernel.terms import INTEGER, build, make, num, variable
 
 mp = mpmath.mp.clone()
 mp.dps = 100
@@ -35,6 +28,9 @@ class Undefined(Exception):
 
 class Unclear(Exception):
     """Rounding hides a sign, or a value is too large to compare."""
+
+
+SKIPPED = (Unable, Undefined, Unclear)
 
 
 def fraction(value):
@@ -56,10 +52,25 @@ def close(x, y):
     return abs(x - y) <= TINY * (1 + abs(x))
 
 
-def _exp(x):
-    if abs(x) > 40:
-        raise Unclear
-    return mp.exp(inexact(x)) if x else Fraction(1)
+def _mixed(operation):
+    def apply(x, y):
+        exact = isinstance(x, Fraction) and isinstance(y, Fraction)
+        return operation(x, y) if exact else operation(inexact(x), inexact(y))
+
+    return apply
+
+
+_add, _times, minus = _mixed(operator.add), _mixed(operator.mul), _mixed(operator.sub)
+
+
+def _smooth(function, at_zero=None):
+    def apply(x):
+        if abs(x) > 40:
+            raise Unclear
+        exact = isinstance(x, Fraction) and x == 0 and at_zero is not None
+        return Fraction(at_zero) if exact else function(inexact(x))
+
+    return apply
 
 
 def _log(x):
@@ -79,56 +90,52 @@ def _power(x, y):
     return x ** int(y) if whole else x if x in (0, 1) else inexact(x) ** inexact(y)
 
 
-def _mixed(operation):
-    def apply(x, y):
-        exact = isinstance(x, Fraction) and isinstance(y, Fraction)
-        return operation(x, y) if exact else operation(inexact(x), inexact(y))
-
-    return np.frompyfunc(apply, 2, 1)
-
-
-_add, _times = _mixed(operator.add), _mixed(operator.mul)
-
-
-def minus(x, y):
-    return _add(x, _times(y, Fraction(-1)))
-
-
-def _sum(values):
-    return reduce(_add, values)
-
-
 def _over(x, y):
     return _times(x, _power(y, Fraction(-1)))
 
 
-def _matmul(left, right):
-    if left.ndim == 2:
-        return np.array([_matmul(row, right) for row in left], dtype=object)
-    return _sum(map(_times, left, right))
+def _arc(function):
+    def apply(x):
+        if sign(minus(Fraction(1), abs(x))) < 0:
+            raise Undefined
+        return function(inexact(x))
+
+    return apply
 
 
-def _frobenius(left, right):
-    return _matmul(left.ravel(), right.ravel())
+def _floor(x):
+    if isinstance(x, Fraction):
+        return Fraction(math.floor(x))
+    if close(x, mp.nint(x)):
+        raise Unclear
+    return Fraction(int(mp.floor(x)))
 
 
-def _attn(W, v, X):
-    weights = [_exp(_matmul(_matmul(x, W), X[-1])) for x in X]
-    return _over(_sum(map(_times, weights, _matmul(X, v))), _sum(weights))
-
-
-def _smooth(function):
-    return lambda x: function(inexact(x)) if abs(x) <= 40 else _exp(x)
-
-
+_sin, _cos = _smooth(mp.sin, 0), _smooth(mp.cos, 1)
 _OPERATIONS = {
-    "add": lambda *xs: _sum(xs),
+    "pi": lambda: +mp.pi,
+    "add": lambda *xs: reduce(_add, xs),
     "mul": lambda *xs: reduce(_times, xs),
-    "exp": _exp,
+    "given": lambda x, *others: x,
+    "exp": _smooth(mp.exp, 1),
     "log": _log,
     "power": _power,
     "abs": abs,
-    "relu": np.frompyfunc(lambda x: x if x > 0 else Fraction(0), 1, 1),
+    "sin": _sin,
+    "cos": _cos,
+    "tan": lambda x: _over(_sin(x), _cos(x)),
+    "asin": _arc(mp.asin),
+    "acos": _arc(mp.acos),
+    "atan": _smooth(mp.atan, 0),
+    "erf": _smooth(mp.erf, 0),
+    "floor": _floor,
+    "ceil": lambda x: -_floor(-x),
+    "sign": lambda x: Fraction(sign(x)),
+    "log2": lambda x: inexact(_log(x)) / mp.log(2),
+    "log10": lambda x: inexact(_log(x)) / mp.log(10),
+    "gelu": _smooth(lambda x: x * mp.ncdf(x)),
+    "silu": _smooth(lambda x: x * mp.sigmoid(x)),
+    "relu": lambda x: x if x > 0 else Fraction(0),
     "sigmoid": _smooth(mp.sigmoid),
     "tanh": _smooth(mp.tanh),
     "sinh": _smooth(mp.sinh),
@@ -138,19 +145,11 @@ _OPERATIONS = {
     "min": lambda *xs: min(xs, key=inexact),
     "max": lambda *xs: max(xs, key=inexact),
     "clip": lambda x, low, high: min(max(x, low, key=inexact), high, key=inexact),
-    "logsumexp": lambda *xs: _log(_sum(map(_exp, xs))),
-    "matmul": _matmul,
-    "frobenius": _frobenius,
-    "norm": lambda x: _power(_frobenius(x, x), Fraction(1, 2)),
-    "transpose": np.transpose,
-    "last": lambda X: X[-1],
-    "list": lambda *rows: np.array(rows, dtype=object),
-    "attn": _attn,
 }
 
 
 def value(term, point):
-    """The term's value. The point maps variables to values, and `token(X)` to the current row."""
+    """The term's value, where the point maps variables to values."""
     known = dict(point)
 
     def visit(part):
@@ -159,109 +158,71 @@ def value(term, point):
         return known[part]
 
     def compute(part):
-        if part.op == "num":
-            return fraction(part.data)
-        if part.op == "sum":
-            X, body = part.args
-            return _sum(value(body, {**point, make("token", X): row}) for row in point[X])
-        args = [visit(arg) for arg in part.args]
-        if part.op == "pow":
-            return _power(args[0], fraction(part.data))
-        if part.op == "softmax":
-            return _over(_exp(args[part.data]), _sum(map(_exp, args)))
-        return _OPERATIONS[part.op](*args)
+        match part.op, part.args:
+            case "num", _:
+                return fraction(part.number)
+            case "pow", (x,):
+                return _power(visit(x), fraction(part.number))
+            case "if", (test, then, otherwise):
+                return visit(then if sign(visit(test)) in part.signs else otherwise)
+            case "where", (test, then, otherwise):
+                holds = sign(minus(*map(visit, test.args))) in COMPARISONS[test.name]
+                return visit(then if holds else otherwise)
+        return _OPERATIONS[part.op](*map(visit, part.args))
 
     return visit(term)
 
 
 REALS = [variable(name) for name in "xy"]
-VECTORS = [variable(name, VECTOR) for name in "ab"]
-MATRICES = [variable(name, MATRIX) for name in "AB"]
-SEQUENCES = [variable(name, SEQUENCE) for name in "XY"]
+WHOLE = variable("k", INTEGER)
 _NUMBERS = [fmpq(n) for n in (-2, -1, -1, 0, 1, 1, 2, 3)] + [fmpq(1, 2), fmpq(-3, 2), fmpq(4, 9)]
 _EXPONENTS = [fmpq(n) for n in (-2, -1, -1, 0, 2, 2, 3)]
 _EXPONENTS += [fmpq(1, 2), fmpq(1, 2), fmpq(-1, 2), fmpq(3, 2), fmpq(1, 3), fmpq(-2, 3)]
-SMOOTH = ("add", "add", "mul", "mul", "pow", "pow", "exp", "log", "abs")
+_ARITHMETIC = ("add", "add", "mul", "mul", "pow")
+SMOOTH = (*_ARITHMETIC, "pow", "exp", "log", "abs")
 NAMED = (*SMOOTH * 3, "sigmoid", "logit", "tanh", "sinh", "cosh", "softplus", "relu", "power")
-NAMED += ("min", "max", "clip", "logsumexp", "softmax")
-_ARITIES = {"clip": 3, **dict.fromkeys(("add", "mul", "power", "min", "max", "softmax"), 2)}
+NAMED += ("min", "max", "clip", "gelu", "silu", "erf", "log2", "log10")
+CIRCULAR = (*_ARITHMETIC * 2, "sin", "sin", "cos", "cos", "tan", "asin", "acos", "atan", "pi")
+JUMPING = (*SMOOTH, "floor", "floor", "ceil", "sign", "where", "where", "power", "whole", "whole")
+EVERY = (*NAMED, *CIRCULAR, *JUMPING)
+_ARITIES = {"clip": 3, "where": 3, **dict.fromkeys(("add", "mul", "power", "min", "max"), 2)}
 
 
 def real_term(random, depth, operators=SMOOTH):
     if depth == 0 or random.random() < 0.1:
+        if random.random() < 0.2 and ("pi" in operators or "whole" in operators):
+            return random.choice([x for op, x in (("pi", PI), ("whole", WHOLE)) if op in operators])
         return random.choice(REALS) if random.random() < 0.7 else num(random.choice(_NUMBERS))
     op = random.choice(operators)
     args = tuple(real_term(random, depth - 1, operators) for _ in range(_ARITIES.get(op, 1)))
-    return build(op, args, {"pow": random.choice(_EXPONENTS), "softmax": depth % 2}.get(op))
+    match op:
+        case "pi":
+            return PI * random.choice([args[0], WHOLE, num(fmpq(random.randint(-12, 12), 12))])
+        case "whole":
+            return make("power", args[0], WHOLE)
+        case "where":
+            test = compare(args[0], random.choice(list(COMPARISONS)), real_term(random, 0))
+            return make(op, test, *args[1:])
+    return build(op, args, random.choice(_EXPONENTS) if op == "pow" else None)
 
 
-_SHAPED = {
-    REAL: [
-        *[(op, REAL, REAL) for op in ("add", "mul")],
-        *[("matmul", VECTOR, VECTOR)] * 3,
-        *[(op, REAL) for op in ("exp", "abs")],
-        *[("sum", SEQUENCE, REAL)] * 2,
-        *[("norm", sort) for sort in (VECTOR, MATRIX)],
-        ("frobenius", MATRIX, MATRIX),
-        ("attn", MATRIX, VECTOR, SEQUENCE),
-    ],
-    VECTOR: [
-        ("add", VECTOR, VECTOR),
-        ("mul", REAL, VECTOR),
-        ("matmul", MATRIX, VECTOR),
-        ("matmul", VECTOR, MATRIX),
-        *[(op, VECTOR) for op in ("abs", "relu")],
-        *[("sum", SEQUENCE, VECTOR)] * 2,
-        ("last", SEQUENCE),
-    ],
-    MATRIX: [
-        *[(op, MATRIX, MATRIX) for op in ("add", "matmul")],
-        ("mul", REAL, MATRIX),
-        ("transpose", MATRIX),
-    ],
-}
-
-
-def shaped_term(random, depth, sort=REAL, rows=()):
-    """A term of that sort, which may use the `rows` of the sums around it."""
-    if sort == SEQUENCE:
-        return random.choice(SEQUENCES)
-    if depth == 0 or random.random() < 0.15:
-        leaves = {REAL: [*REALS, num(-1)], VECTOR: [*VECTORS, *rows * 3], MATRIX: MATRICES}
-        return random.choice(leaves[sort])
-    op, *sorts = random.choice(_SHAPED[sort])
-    if op == "sum":
-        X = random.choice(SEQUENCES)
-        return make(op, X, shaped_term(random, depth - 1, sorts[1], (*rows, make("token", X))))
-    rows = () if op in ("norm", "attn") else rows  # no root or divisor may depend on a row
-    args = [shaped_term(random, depth - 1, part, rows) for part in sorts]
-    if op == "attn" and random.random() < 0.5:
-        args[2] = random.choice([-args[2], make("list", *VECTORS)])
-    return make(op, *args)
-
-
-def random_point(random, dimension=2):
+def random_point(random):
     """Small values, so that terms often vanish."""
-
-    def array(*shape):
-        entries = [Fraction(random.randint(-4, 4), 2) for _ in range(int(np.prod(shape)))]
-        return np.array(entries, dtype=object).reshape(shape)
-
-    return {
-        **{x: fraction(random.choice(_NUMBERS)) for x in REALS},
-        **{a: array(dimension) for a in VECTORS},
-        **{A: array(dimension, dimension) for A in MATRICES},
-        **{X: array(random.randint(1, 3), dimension) for X in SEQUENCES},
-    }
+    reals = {x: fraction(random.choice(_NUMBERS)) for x in REALS}
+    return {**reals, WHOLE: Fraction(random.randint(-3, 3))}
 
 
 def kernel_point(point):
-    def written(entry):
-        if isinstance(entry, Fraction):
-            return num(fmpq(entry.numerator, entry.denominator))
-        return tuple(map(written, entry))
-
-    return {x: written(entry) for x, entry in point.items()}
+    return {x: num(fmpq(entry.numerator, entry.denominator)) for x, entry in point.items()}
 
 
-SKIPPED = (RuleError, Undefined, Unclear)
+def value_or_none(term, point):
+    try:
+        return value(term, point)
+    except Undefined:
+        return None
+
+
+def is_true(fact, point):
+    found = value_or_none(fact.term, point)
+    return found is not None and sign(found) in fact.signs
