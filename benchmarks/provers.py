@@ -1,31 +1,58 @@
-"""SymPy and cvc5, as a researcher would use them on a scalar claim."""
+"""symattn, and SymPy and cvc5 as a researcher would use them, each on one claim."""
 
+import signal
 import time
 from itertools import count
 
 import sympy
 from sympy.calculus.util import minimum
 
-from symattn.kernel.claims import COMPARISONS
-from symattn.kernel.signs import domain
-from symattn.kernel.terms import REAL, partial_parts
+from symattn.kernel.claims import formula
+from symattn.kernel.operators import COMPARISONS, domain, has_sign, partial_parts
+from symattn.kernel.terms import INTEGER, REAL
+from symattn.prover.jobs import settled
+from symattn.prover.outcomes import Options
+from symattn.prover.scalar import is_scalar
+from symattn.prover.shapes import all_parts
 
+PATIENCE = 10  # the clock may run so many times longer than the CPU time that is allowed
 OPERATORS = {signs: word for word, signs in COMPARISONS.items()}
 
 
-def timed(prover, claim, seconds):
-    began = time.perf_counter()
-    scalar = all(x.sort == REAL for x in claim.variables)
-    return prover(claim, seconds) if scalar else "unknown", time.perf_counter() - began
+def answer(name, claim, seconds):
+    """The verdict, the CPU time, and symattn's result. The process ends when that time is up."""
+    began, result = time.process_time(), None
+    signal.setitimer(signal.ITIMER_PROF, seconds)
+    try:
+        if name == "symattn":
+            result = settled("claim", claim, PATIENCE * seconds, Options())
+        verdict = result.verdict if name == "symattn" else ask(name, claim)
+    finally:
+        signal.setitimer(signal.ITIMER_PROF, 0)
+    return verdict, time.process_time() - began, result
+
+
+def ask(name, claim):
+    """A rival gets the claim as facts about numbers, with named functions written out."""
+    assume, show = ([formula(s) for s in statements] for statements in (claim.assume, claim.show))
+    scalar = all(map(is_scalar, assume + show))
+    scalar = scalar and all(x.op in (REAL, INTEGER) for x in claim.variables)
+    prover = {"SymPy": with_sympy, "cvc5": with_cvc5}[name]
+    return prover(claim.variables, assume, show) if scalar else "unknown"
 
 
 def _expression(term, symbols):
     args = [_expression(arg, symbols) for arg in term.args]
-    if term.op == REAL:
-        return symbols[term.data]
+    if term.op in (REAL, INTEGER):
+        return symbols[term.name]
     if term.op in ("num", "pow"):
-        number = sympy.Rational(int(term.data.p), int(term.data.q))
+        number = sympy.Rational(int(term.number.p), int(term.number.q))
         return args[0] ** number if args else number
+    if term.op == "if":
+        test = sympy.Rel(args[0], 0, OPERATORS[term.signs])
+        return sympy.Piecewise((args[1], test), (args[2], True))
+    if term.op in ("pi", "given"):
+        return args[0] if args else sympy.pi
     functions = {"add": sympy.Add, "mul": sympy.Mul, "power": sympy.Pow, "abs": sympy.Abs}
     return (functions.get(term.op) or getattr(sympy, term.op))(*args)
 
@@ -34,16 +61,16 @@ def _relation(fact, symbols):
     return sympy.Rel(_expression(fact.term, symbols), 0, OPERATORS[fact.signs])
 
 
-def _symbols_and_ranges(claim):
+def _symbols_and_ranges(variables, assume):
     """Symbols that know their signs, and the set that its own assumptions leave to each."""
-    plain = {x.data: sympy.Symbol(x.data, real=True) for x in claim.variables}
-    ranges = dict.fromkeys(plain, sympy.S.Reals)
-    for relation in claim.assume:
-        if len(relation.fact.term.free) == 1:
-            (x,) = relation.fact.term.free
-            allowed = sympy.solveset(_relation(relation.fact, plain), plain[x.data], sympy.S.Reals)
-            ranges[x.data] &= allowed
+    plain = {x.name: sympy.Symbol(x.name, real=True) for x in variables}
+    ranges = {x.name: sympy.S.Reals if x.op == REAL else sympy.S.Integers for x in variables}
+    for fact in assume:
+        if len(fact.free) == 1:
+            (x,) = fact.free
+            ranges[x.name] &= sympy.solveset(_relation(fact, plain), plain[x.name], sympy.S.Reals)
     signs = {
+        "integer": sympy.S.Integers,
         "positive": sympy.Interval.open(0, sympy.oo),
         "nonnegative": sympy.Interval(0, sympy.oo),
     }
@@ -75,10 +102,10 @@ def _sympy_decides(fact, symbols, ranges):
     return None
 
 
-def with_sympy(claim, seconds):
+def with_sympy(variables, assume, show):
     """SymPy is not asked whether the parts of a claim are defined, which only spares it work."""
-    symbols, ranges = _symbols_and_ranges(claim)
-    answers = [_sympy_decides(relation.fact, symbols, ranges) for relation in claim.show]
+    symbols, ranges = _symbols_and_ranges(variables, assume)
+    answers = [_sympy_decides(fact, symbols, ranges) for fact in show]
     return "refuted" if False in answers else "proved" if all(answers) else "unknown"
 
 
@@ -103,20 +130,34 @@ class _SmtText:
 
     def _new(self, term, args):
         if term.op == "num":
-            size = f"(/ {abs(term.data.p)}.0 {term.data.q}.0)"
-            return size if term.data >= 0 else f"(- {size})"
-        if term.op in ("add", "mul", "exp", "abs"):
+            size = f"(/ {abs(term.number.p)}.0 {term.number.q}.0)"
+            return size if term.number >= 0 else f"(- {size})"
+        if term.op == "pi":
+            return "real.pi"
+        if term.op == "floor":
+            return f"(to_real (to_int {args[0]}))"
+        if term.op == "given":
+            return args[0]
+        if term.op == "if":
+            return f"(ite {self.fact(has_sign(term.args[0], term.signs))} {args[1]} {args[2]})"
+        if term.op in ("add", "mul", "exp", "abs", "sin", "cos"):
             return f"({ {'add': '+', 'mul': '*'}.get(term.op, term.op) } {' '.join(args)})"
-        if term.op == "pow" and term.data.q == 1 and term.data >= 0:
-            return _power(args[0], term.data.p)
+        if term.op == "pow" and term.number.q == 1 and term.number >= 0:
+            return _power(args[0], term.number.p)
         y = f"y{next(self._numbers)}"
         self.lines.append(f"(declare-const {y} Real)")
-        if term.op == "log":
+        if term.op == INTEGER:
+            self.lines.append(f"(assert (is_int {y}))")
+        elif term.op == "atan":
+            return f"(arctan {args[0]})"
+        elif term.op == "asin":
+            meaning = f"(and (= (sin {y}) {args[0]}) (<= (abs (* 2.0 {y})) real.pi))"
+        elif term.op == "log":
             meaning = f"(= (exp {y}) {args[0]})"
         elif term.op == "pow":
-            left, right = _power(y, term.data.q), _power(args[0], abs(term.data.p))
-            meaning = f"(= {left} {right})" if term.data > 0 else f"(= (* {left} {right}) 1.0)"
-            meaning = meaning if term.data.q == 1 else f"(and (>= {y} 0.0) {meaning})"
+            left, right = _power(y, term.number.q), _power(args[0], abs(term.number.p))
+            meaning = f"(= {left} {right})" if term.number > 0 else f"(= (* {left} {right}) 1.0)"
+            meaning = meaning if term.number.q == 1 else f"(and (>= {y} 0.0) {meaning})"
         if term.args:
             self.lines.append(f"(assert (=> {self.fact(domain(term))} {meaning}))")
         return y
@@ -126,20 +167,22 @@ def _power(base, n):
     return f"(* 1.0 1.0 {' '.join([base] * int(n))})"
 
 
-def with_cvc5(claim, seconds):
+def with_cvc5(variables, assume, show):
     import cvc5
 
-    facts = [relation.fact for relation in claim.assume + claim.show]
-    if any(part.op == "power" for fact in facts for part in partial_parts(fact.term)):
+    facts = assume + show
+    # It has no erf and no general power, and a branch's domain is not written out here.
+    unknown = any(part.op == "erf" for fact in facts for part in all_parts(fact))
+    if unknown or not all(domain(part) for fact in facts for part in partial_parts(fact)):
         return "unknown"
     text = _SmtText()
-    assumed = [text.defined_and_true(relation.fact) for relation in claim.assume]
-    shown = " ".join(text.defined_and_true(relation.fact) for relation in claim.show)
+    assumed = [text.defined_and_true(fact) for fact in assume]
+    shown = " ".join(text.defined_and_true(fact) for fact in show)
+    whole = any(part.op in (INTEGER, "floor") for fact in facts for part in all_parts(fact))
     lines = [*text.lines, f"(assert (and true {' '.join(assumed)} (not (and true {shown}))))"]
     solver = cvc5.Solver(cvc5.TermManager())
-    solver.setOption("tlimit-per", str(round(1000 * seconds)))
     parser = cvc5.InputParser(solver)
-    source = "\n".join(["(set-logic QF_NRAT)", *lines])
+    source = "\n".join([f"(set-logic {'QF_NIRAT' if whole else 'QF_NRAT'})", *lines])
     parser.setStringInput(cvc5.InputLanguage.SMT_LIB_2_6, source, "claim")
     while not (command := parser.nextCommand()).isNull():
         command.invoke(solver, parser.getSymbolManager())
