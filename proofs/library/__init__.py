@@ -7,7 +7,15 @@ TOPICS = ("sums", "norms", "matrices", "information", "softmax")
 
 # The search bounds a lemma's smaller side by its larger one. These it also uses the other way.
 BOUNDS_BELOW = {
-    *("titu", "log-sum", "gibbs", "pinsker", "entropy-nonnegative", "collision-entropy"),
+    *(
+        "weight-above-rest",
+        "titu",
+        "log-sum",
+        "gibbs",
+        "pinsker",
+        "entropy-nonnegative",
+        "collision-entropy",
+    ),
     *("min-entropy", "logsumexp-above-max", "logsumexp-above-mean", "weierstrass-product"),
     *("softmax-cocoercive", "hellinger", "l1-below-root-l2", "l2-below-root-max", "max-below-l2"),
     *(
@@ -22,5 +30,5 @@ COMBINES = {
     *("softmax-entropy", "logsumexp-tangent", "softmax-monotone", "softmax-cocoercive"),
     *("logsumexp-smooth", "semidefinite-cauchy-schwarz", "cocoercive-matrix", "entropy-below-log"),
     *("square-of-sum", "logsumexp-above-mean", "log-of-product", "collision-entropy", "titu"),
-    *("log-sum", "softmax-kl", "popoviciu", "spectral"),
+    *("log-sum", "softmax-kl", "popoviciu", "donsker-varadhan", "form-below-trace", "spectral"),
 }

@@ -60,12 +60,27 @@ def lemmas(p: symattn.Proof) -> None:
     curved = p.have("3*(u - v)**2/(2*u + 4*v) <= u*log(u/v) - u + v", assume=["u > 0", "v > 0"])
     quotients = p.have("sum(3*(p - q)**2/(2*p + 4*q)) <= kl(p, q)", assume=both, using=[curved])
     titu = p.have("sum(a)**2/2 <= sum(a**2/b)", assume=["b > 0", "sum(b) == 2"])
-    p.have(
+    pinsker = p.have(
         "norm(p - q, 1)**2/2 <= kl(p, q)",
         "Pinsker's inequality",
         assume=both,
         using=[quotients, titu.at(a="abs(p - q)", b="(2*p + 4*q)/3")],
         name="pinsker",
+    )
+
+    p.have(
+        "norm(p - q, 1) <= sqrt(2*kl(p, q))",
+        "Pinsker's inequality",
+        assume=both,
+        using=[pinsker],
+        name="pinsker-root",
+    )
+    p.have(
+        "p @ x <= kl(p, q) + log(q @ exp(x))",
+        "the Donsker-Varadhan bound",
+        assume=both,
+        multiplier="q*exp(x)/(q @ exp(x)) - p",
+        name="donsker-varadhan",
     )
 
     # The log of the moment generating function has a variance as its second derivative.

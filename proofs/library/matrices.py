@@ -5,7 +5,11 @@ import symattn
 
 @symattn.script("matrices", "Matrices", origin="extension")
 def lemmas(p: symattn.Proof) -> None:
-    p.declare(vectors="x[n] y[n] u[m]", matrices="A[m, n] B[m, n] C[n, r] H[n, n]", indices="i < m")
+    p.declare(
+        vectors="x[n] y[n] u[m]",
+        matrices="A[m, n] B[m, n] C[n, r] H[n, n]",
+        indices=["i < m", "g < n", "h < n"],
+    )
     p.let("dot", "sum(A[j] @ B[j] for j in range(m))")
 
     p.have("abs(dot) <= norm(A)*norm(B)", "Cauchy-Schwarz", name="cauchy-schwarz-matrices")
@@ -16,6 +20,7 @@ def lemmas(p: symattn.Proof) -> None:
         "Cauchy-Schwarz, row by row",
         name="frobenius-times-vector",
     )
+    p.have("(u @ A) @ x == u @ (A @ x)", "exchanging two sums", name="associativity")
     p.have("opnorm(A) <= norm(A)", "comparing norms", name="spectral-below-frobenius")
     bilinear = p.have(
         "abs(u @ (A @ x)) <= opnorm(A)*norm(u)*norm(x)",
@@ -79,6 +84,23 @@ def lemmas(p: symattn.Proof) -> None:
         assume="psd(H)",
         using=[form, form.at(x="y"), line.at(a=yy, b=f"-({xy})"), line.at(a=xy, b=f"-({xx}) - 1")],
         name="semidefinite-cauchy-schwarz",
+    )
+    pair = p.have(
+        "2*x[g]*x[h]*H[g, h] <= x[g]**2*H[h, h] + x[h]**2*H[g, g]",
+        assume="psd(H)",
+        using=[form.at(x="x[h]*basis(n, g) - x[g]*basis(n, h)")],
+    )
+    every = p.have(
+        "all(2*x[a]*x[b]*H[a, b] <= x[a]**2*H[b, b] + x[b]**2*H[a, a] for a in range(n) for b in range(n))",
+        assume="psd(H)",
+        using=[pair],
+    )
+    p.have(
+        "x @ (H @ x) <= trace(H)*norm(x)**2",
+        "no eigenvalue is above the trace",
+        assume="psd(H)",
+        using=[every],
+        name="form-below-trace",
     )
     below = p.have("y @ H @ y <= L*(y @ y)", assume="psd(L*eye(n) - H)")
     bounds = ["s**2 <= a*b", "b <= L*s", "0 <= a", "0 <= L*a"]

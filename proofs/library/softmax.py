@@ -13,6 +13,16 @@ def lemmas(p: symattn.Proof) -> None:
     weights = ["w > 0", "sum(w) == 1"]
 
     p.have("p[i] <= 1", "no weight is above 1", name="weight-below-one")
+    p.have(
+        "p[i] <= exp(x[i] - x[k])",
+        "dropping all but one term of the divisor",
+        name="weight-below-ratio",
+    )
+    p.have(
+        "1 - sum(exp(x[j] - x[i]) for j in range(n) if j != i) <= p[i]",
+        "bounding the other weights",
+        name="weight-above-rest",
+    )
     p.have("norm(p) <= 1", "no weight is above 1", name="softmax-length")
     p.have("max(x) <= logsumexp(x)", "the log-sum-exp sandwich", name="logsumexp-above-max")
     p.have(
@@ -116,22 +126,36 @@ def lemmas(p: symattn.Proof) -> None:
         name="attention-lipschitz",
     )
     signs = p.have("norm(sign(v), inf) <= 1 and v @ sign(v) == norm(v, 1)")
-    p.have(
+    l1 = p.have(
         "norm(p - q, 1) <= norm(x - y, inf)",
         "the Lipschitz bound of softmax",
         using=[output.at(s="sign(p - q)"), signs.at(v="p - q")],
         name="softmax-lipschitz-l1",
+    )
+    middle = "(max(x - y) + min(x - y))/2"
+    radius = p.have("norm(v - (max(v) + min(v))/2, inf) <= (max(v) - min(v))/2")
+    p.have(
+        "norm(p - q, 1) <= (max(x - y) - min(x - y))/2",
+        "the Lipschitz bound of softmax, up to a shift",
+        using=[l1.at(y=f"y + {middle}"), radius.at(v="x - y")],
+        name="softmax-lipschitz-range",
     )
     dual = p.have(
         "(p - q) @ s <= norm(s)*norm(x - y)/2",
         segment={"x": "y"},
         using=[by_length.at(**on_segment)],
     )
-    p.have(
+    l2 = p.have(
         "norm(p - q) <= norm(x - y)/2",
         "the Lipschitz bound of softmax",
         using=[dual.at(s="p - q")],
         name="softmax-lipschitz",
+    )
+    p.have(
+        "norm(p - q) <= norm(x - y - mean(x - y))/2",
+        "the Lipschitz bound of softmax, up to a shift",
+        using=[l2.at(y="y + mean(x - y)")],
+        name="softmax-lipschitz-centred",
     )
     column = p.have(
         "cov(w, basis(n, i), v) <= norm(v, inf)/2",

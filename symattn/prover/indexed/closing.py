@@ -27,7 +27,7 @@ _MOST_FACTS = 28
 def unknowns(term: Term) -> list[Term]:
     """What the scalar prover takes for variables."""
     if term.op in OPAQUE or not term.args:
-        return [term] if term.free and term.op != ARRAY else []
+        return [term] if (term.free or term.args) and term.op != ARRAY else []
     return unique(x for arg in term.args for x in unknowns(arg))
 
 
@@ -52,19 +52,23 @@ def closed(
     expand: bool = False,
 ) -> Theorem:
     """With `expand`, the unknowns are the sums of the normal form, and not those as written."""
-    own = set(unknowns(goal.term))
     if not (expand or extra or aggregates(goal.term)):  # most goals need only what is said of them
-        known = ground(setting, places_for(setting, goal.term))
+        known = [t for t in ground(setting, places_for(setting, goal.term)) if t.fact.op == "fact"]
         with suppress(Unable):
-            return abstractly(
-                setting,
-                goal,
-                [t for t in known if t.fact.op == "fact" and own.issuperset(unknowns(t.fact))],
-            )
+            return abstractly(setting, goal, _only_about(goal.term, known))
     term = normal_form(setting, goal.term) if expand else goal.term
-    facts = _facts(setting, goal.term, term, extra, expand)
-    found = abstractly(setting, has_sign(term, goal.signs), facts, last_round=last_round)
+    facts, wanted = _facts(setting, goal.term, term, extra, expand), has_sign(term, goal.signs)
+    found = None
+    if not extra and len(facts) > len(near := _only_about(term, facts)) + 2:
+        with suppress(Unable):
+            found = abstractly(setting, wanted, near, last_round=min(1, last_round))
+    found = found or abstractly(setting, wanted, facts, last_round=last_round)
     return found if term is goal.term else setting.since(goal.term, goal.signs, term, found)
+
+
+def _only_about(term: Term, facts: Sequence[Theorem]) -> list[Theorem]:
+    own = set(unknowns(term))
+    return [t for t in facts if all(x in own or not x.args for x in unknowns(t.fact))]
 
 
 def contradiction(setting: Setting, last_round: int = 0) -> Theorem:
@@ -109,7 +113,9 @@ def _facts(
         near = [part for part in sums if allowed and places and _reads_any(part, entries)]
         bounds = shaped([t for part in near for t in bounds_on_terms(setting, part, places)])
     bounds = [t for t in bounds if all(x in reached or not x.args for x in unknowns(t.fact))]
-    chosen = {t.fact: t for t in (*links, *facts[:_MOST_FACTS], *signs, *bounds) if t.fact.free}
+    chosen = {
+        t.fact: t for t in (*links, *facts[:_MOST_FACTS], *signs, *bounds) if unknowns(t.fact)
+    }
     return list(chosen.values())
 
 

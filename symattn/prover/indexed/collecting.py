@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from functools import partial
 from itertools import permutations
 
-from symattn.kernel.operators import HALF
+from symattn.kernel.operators import HALF, exp
 from symattn.kernel.signs import signs_by_form
 from symattn.kernel.terms import (
     Term,
@@ -17,6 +17,7 @@ from symattn.kernel.terms import (
     is_whole_range,
     num,
     opened,
+    over,
     product,
     remembered,
     replace,
@@ -47,7 +48,7 @@ def collected(term: Term) -> Term:
 def telescoped(term: Term) -> list[Term]:
     """Other forms: with a b - c d = a (b - d) + (a - c) d either way round, or bracketed anew."""
     plain = collected(term)
-    found = unique(change(plain) for change in _OTHER_FORMS)
+    found = unique([*(change(plain) for change in _OTHER_FORMS), _AS_SOFTMAX(term)])
     return [
         way
         for way in unique(collected(way) for way in found if way is not plain)
@@ -58,6 +59,8 @@ def telescoped(term: Term) -> list[Term]:
 def _to_the_right(term: Term) -> Term:
     """(A B) x as A (B x)."""
     if term.op != "sum" or not is_whole_range(*ends(term)):
+        return term
+    if "exp" in operators_in(term):  # the normal form may not see that this is the same
         return term
     k = generic(term)
     inner, *others = units(opened(term, k)) or [term]
@@ -70,6 +73,52 @@ def _to_the_right(term: Term) -> Term:
         return term
     image = _to_the_right(bind("sum", k, *ends(term), product([*right, *others])))
     return _to_the_right(bind("sum", j, *ends(inner), product([*left, image])))
+
+
+def _weights_in(term: Term) -> tuple[Term, Term] | None:
+    """(j, w) for a sum over j that has softmax weights w."""
+    whole = negated(term) if is_negated(term) else term
+    parts = units(opened(whole, j := generic(term))) if whole.op == "sum" else []
+    return next(((j, part) for part in parts if is_weight(part) and j in part.args[0].free), None)
+
+
+def _as_softmax(term: Term) -> Term:
+    """Beside softmax weights, 1/n is the softmax of 0, and a mean is a sum with those weights."""
+    parts = summands(term) if term.op == "add" else []
+    weighted = [p for part in parts for p in units(part) if is_weight(p) or _weights_in(p)]
+    if not weighted:
+        return term
+    size = (weighted[0].args[1].args[0] if is_weight(weighted[0]) else weighted[0]).args[1]
+    even = exp(num(0)) / over("sum", num(0), size, lambda j: exp(num(0)))
+
+    def changed(part: Term) -> Term:
+        match [p for p in units(part) if p is not num(-1)]:
+            case [share] if share is size**-1:
+                new = even
+            case [whole, share] if share is size**-1 and whole.op == "sum":
+                new = over("sum", *ends(whole), lambda j: even * opened(whole, j))
+            case _:
+                return part
+        return -new if units(part).count(num(-1)) % 2 else new
+
+    new = list(map(changed, parts))
+    return term if new == parts else total(new)
+
+
+def _centred(term: Term) -> Term:
+    """A weighted mean less c is the weighted mean of the differences from c."""
+    parts = summands(term) if term.op == "add" else []
+    means = [part for part in parts if _weights_in(part)]
+    if len(means) != 1 or len(parts) != 2 or is_negated(parts[0]) == is_negated(parts[1]):
+        return term
+    (mean,), (other,) = means, [part for part in parts if part is not means[0]]
+    whole, j = negated(mean) if is_negated(mean) else mean, generic(term)
+    factors = units(opened(whole, j))
+    share = next(part for part in factors if is_weight(part))
+    value = product(part for part in factors if part is not share)
+    return bind(
+        "sum", j, *ends(whole), share * (other - value if is_negated(mean) else value + other)
+    )
 
 
 def size_of(term: Term) -> Term:
@@ -124,7 +173,7 @@ def _sum(term: Term) -> Term:
     outside = [part for part in parts if j not in part.free]
     inside = product(part for part in parts if j in part.free)
     if j not in body.free:
-        return term.args[1] * body
+        return term if body.op == "exp" and not body.free else term.args[1] * body
     if _is_square(body):
         length = bind("sum", j, *ends(term), inside**2) ** HALF
         return product(part**2 for part in (*outside, length))
@@ -142,7 +191,11 @@ def _merged(term: Term, style: int) -> Term:
         if merged[m] is a and merged[n] is b and is_negated(b) and not is_negated(a):
             if both := _difference(a, negated(b), style):
                 merged[m], merged[n] = both, None
-    return term if merged == parts else total(p for p in merged if p and p is not num(0))
+    return (
+        term
+        if merged == parts and num(0) not in term.args
+        else total(p for p in merged if p and p is not num(0))
+    )
 
 
 def _difference(a: Term, b: Term, style: int) -> Term | None:
@@ -195,7 +248,8 @@ def contexts(a: Term, b: Term) -> Iterator[tuple[Term, Term, Term]]:
 
 
 _COLLECTED = everywhere(partial(_collect, style=0), "top")
+_AS_SOFTMAX = everywhere(_as_softmax, "top")
 _OTHER_FORMS = [
     everywhere(change, "top")
-    for change in (partial(_collect, style=1), partial(_collect, style=2), _to_the_right)
+    for change in (partial(_collect, style=1), partial(_collect, style=2), _to_the_right, _centred)
 ]

@@ -10,7 +10,7 @@ from symattn.kernel.rules import Theorem, derive
 from symattn.kernel.terms import OPERATORS, Signs, Term, ends, opened
 from symattn.prover.indexed.abstraction import abstractly, axiom
 from symattn.prover.indexed.forms import operators_in, plain
-from symattn.prover.indexed.setting import LIGHT, Setting
+from symattn.prover.indexed.setting import Effort, Setting
 
 
 def same(setting: Setting, a: Term, b: Term) -> Theorem:
@@ -24,10 +24,10 @@ def same(setting: Setting, a: Term, b: Term) -> Theorem:
         return setting.since(a - b, ZERO, a * 0)
     if a.op == "given":
         return _chained(setting, a, setting.since(a - a.args[0], ZERO, a * 0), a.args[0], b)
-    if (a.op, a.data, len(a.args)) == (b.op, b.data, len(b.args)) and a.op not in ("entry", "top"):
+    if a.op == b.op:
         with suppress(Unable):
-            return _part_by_part(setting, a, b)
-    return setting.show(goal, LIGHT)
+            return part_by_part(setting, a, b)
+    return setting.show(goal, Effort(1))
 
 
 def _chained(setting: Setting, a: Term, first: Theorem, middle: Term, b: Term) -> Theorem:
@@ -37,8 +37,10 @@ def _chained(setting: Setting, a: Term, first: Theorem, middle: Term, b: Term) -
     return abstractly(setting, has_sign(a - b, ZERO), links, [a, middle, b])
 
 
-def _part_by_part(setting: Setting, a: Term, b: Term) -> Theorem:
+def part_by_part(setting: Setting, a: Term, b: Term) -> Theorem:
     goal = has_sign(a - b, ZERO)
+    if (a.data, len(a.args)) != (b.data, len(b.args)) or a.op in ("entry", "top") or not a.args:
+        raise Unable("the parts do not correspond")
     if OPERATORS[a.op].binds_from is None:
         pairs = [(x, y) for x, y in zip(a.args, b.args, strict=True) if x is not y]
         premises = [setting.defined(a), *(same(setting, x, y) for x, y in pairs)]

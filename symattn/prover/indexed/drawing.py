@@ -31,7 +31,7 @@ def drawn(variables: Sequence[Term], assumed: Sequence[Formula]) -> Samples:
     wrong = np.flatnonzero(~met)[: _POINTS_TO_REPAIR * (1 if good.count > 60 else 2)]
     mended = _repaired(samples.where(wrong), movable, signs, rng)
     with np.errstate(all="ignore"):
-        exact = [np.abs(mended.violations(f, np.zeros(1))).max(0) < 1e-10 for f in movable]
+        exact = [np.abs(mended.violations(f, np.zeros(1))).max(0) < 1e-12 for f in movable]
     mended = mended.where(reduce(np.logical_and, [*exact, *map(mended.truth, movable)]))
     joined = {x: np.concatenate([v, mended.values[x]], -1) for x, v in good.values.items()}
     return Samples(joined, good.count + mended.count)
@@ -124,7 +124,7 @@ def _repaired(
     with np.errstate(all="ignore"):
         for _ in range(_NEWTON_STEPS):
             base = rows(at[:, open_points], open_points * 1.0)
-            unmet = np.abs(base).max(0) > 1e-11
+            unmet = np.abs(base).max(0) > 1e-13
             open_points, base = open_points[unmet], base[:, unmet]
             if not len(open_points):
                 break

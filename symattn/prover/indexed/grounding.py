@@ -8,6 +8,7 @@ from symattn.kernel.errors import Unable
 from symattn.kernel.evidence import Evident
 from symattn.kernel.operators import (
     ANY,
+    FALSE,
     NONNEGATIVE,
     NONZERO,
     POSITIVE,
@@ -17,13 +18,25 @@ from symattn.kernel.operators import (
     is_within,
     range_facts,
 )
-from symattn.kernel.rules import Theorem
+from symattn.kernel.rules import Theorem, derive
 from symattn.kernel.signs import signs_by_form
-from symattn.kernel.terms import INDEX, Term, ends, is_whole_range, num, opened, over
+from symattn.kernel.terms import (
+    INDEX,
+    INTEGER,
+    Term,
+    bind,
+    ends,
+    is_whole_range,
+    num,
+    opened,
+    over,
+    rebuilt,
+    variable,
+)
 from symattn.prover.indexed.abstraction import abstractly, axiom
 from symattn.prover.indexed.congruence import in_plain_form
 from symattn.prover.indexed.forms import subscripts, unique
-from symattn.prover.indexed.setting import LIGHT, Effort, Setting, conjuncts
+from symattn.prover.indexed.setting import LIGHT, Effort, Setting, assume, conjuncts
 
 _MOST_PLACES, _MOST_INSTANCES = 6, 80
 
@@ -64,11 +77,34 @@ def ground(setting: Setting, places: tuple[Term, ...]) -> list[Theorem]:
 
     def gathered() -> list[Theorem]:
         found = {t.fact: t for theorem in setting.known for t in instances(theorem)}
+        for options in [theorem for theorem in found.values() if theorem.fact.op == "or"]:
+            if only := setting.once(
+                ("only", options), partial(_only_option, setting, options), None
+            ):
+                del found[options.fact]
+                found |= {t.fact: t for part in conjuncts(only) for t in instances(part)}
         for theorem in found.values():
             setting.note_defined(theorem)
         return list(found.values())[-_MOST_INSTANCES:]
 
     return setting.noted(("ground", places), gathered)
+
+
+def _only_option(setting: Setting, options: Theorem) -> Theorem | None:
+    """The last part of a disjunction, if the facts that are known deny the others."""
+    *others, last = options.fact.args
+    if any(part.op != "fact" or setting.samples.truth(part).any() for part in others):
+        return None
+    known = [t for t in setting.known if t.fact.op == "fact"]
+    with suppress(Unable):
+        denied = [
+            abstractly(
+                setting, FALSE, [assume(part), *(t for t in known if t.fact.free <= part.free)]
+            )
+            for part in others
+        ]
+        return derive("alternatives", last, [options, *denied, assume(last)])
+    return None
 
 
 def sign_of(setting: Setting, term: Term) -> Theorem | None:
@@ -132,7 +168,7 @@ def term_below_sum(setting: Setting, whole: Term, i: Term, effort: Effort = LIGH
     """Take the term at i out of the sum, and see that what is left is not negative."""
     limits, own = ends(whole), opened(whole, i)
     if not (limits[0] is num(0) and is_within(i, limits[1])):
-        raise Unable("only a whole range has a term taken out")
+        return _term_below_partial_sum(setting, whole, i)
     j, inner = setting.inside(*limits)
     if not inner.samples.allows(has_sign(opened(whole, j), NONNEGATIVE)):
         raise Unable("a term may be negative")
@@ -146,3 +182,31 @@ def term_below_sum(setting: Setting, whole: Term, i: Term, effort: Effort = LIGH
 
     rest = over("sum", *limits, others)
     return setting.since(whole - own, NONNEGATIVE, rest, setting.for_all(*limits, each))
+
+
+def _term_below_partial_sum(setting: Setting, whole: Term, i: Term) -> Theorem:
+    """By induction on where the range ends, from just past i."""
+    (low, high), own = ends(whole), opened(whole, i)
+    if not setting.inside(low, high)[1].samples.allows(
+        has_sign(opened(whole, setting.inside(low, high)[0]), NONNEGATIVE)
+    ):
+        raise Unable("a term may be negative")
+    m = variable(setting.new_name("m"), INTEGER)
+    claim = has_sign(rebuilt(whole, [low, m, whole.args[2]]) - own, NONNEGATIVE)
+    general, inner = bind("all", m, i + 1, high + 1, claim), setting.inside(i + 1, high + 1, m)[1]
+    shorter, last = rebuilt(whole, [low, m - 1, whole.args[2]]), opened(whole, m - 1)
+
+    def step(case: Setting) -> Theorem:
+        peeled = axiom(case, "last-term", claim.term.args[0])
+        if case.known[-1].fact.signs == POSITIVE:
+            before = case.specialised(assume(rebuilt(general, [i + 1, m, general.args[2]])), m - 1)
+            facts = [before, case.show(has_sign(last, NONNEGATIVE), LIGHT)]
+        else:
+            same = case.show(has_sign(m - 1 - i, ZERO), LIGHT)
+            trivial = abstractly(case, has_sign(own - own, ZERO), hidden=[own])
+            equal = derive("rewrite", has_sign(last - own, ZERO), [same, trivial], m - 1, i)
+            facts = [equal, *filter(None, [sign_of(case, shorter)])]
+        return abstractly(case, claim, [peeled, *facts], [own, last])
+
+    each = inner.by_cases(claim, m - 1 - i, (POSITIVE, ANY - POSITIVE), step)
+    return setting.specialised(derive("induction", general, [each], m), high)

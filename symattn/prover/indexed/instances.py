@@ -7,11 +7,22 @@ from functools import cached_property, lru_cache
 from symattn.kernel.errors import RuleError, Unable
 from symattn.kernel.operators import is_within
 from symattn.kernel.rules import Theorem, derive, substituted
-from symattn.kernel.terms import ARRAY, INDEX, SIZE, Formula, Term, make, num, variable, vector
+from symattn.kernel.terms import (
+    ARRAY,
+    INDEX,
+    SIZE,
+    Formula,
+    Term,
+    make,
+    num,
+    opened,
+    variable,
+    vector,
+)
 from symattn.library.lemmas import Lemma
 from symattn.prover.indexed.collecting import collected
 from symattn.prover.indexed.congruence import in_plain_form
-from symattn.prover.indexed.forms import AGGREGATES, plain, sides, whole_parts
+from symattn.prover.indexed.forms import AGGREGATES, outer_parts, plain, sides, whole_parts
 from symattn.prover.indexed.matching import Values, is_blank, matches
 from symattn.prover.indexed.setting import Effort, Setting, assume, conjuncts
 
@@ -71,6 +82,28 @@ class Pattern:
                     return None
                 values = values | {blank: as_vector(x) if x.op == ARRAY else x}
         return values
+
+    def placed(self, setting: Setting, values: Values) -> list[Values]:
+        """With each place at hand for an index that is still open."""
+        for blank in self.blanks.values():
+            if blank.op == INDEX and blank not in values and blank.sizes[0] in values:
+                size = values[blank.sizes[0]]
+                named = [
+                    i for i in setting.indices if is_within(i, size) and i not in values.values()
+                ]
+                last = (
+                    [size - 1]
+                    if any(
+                        size in outer_parts(opened(v, num(0))) for v in values.values() if v.shape
+                    )
+                    else []
+                )
+                return [
+                    more
+                    for i in (*named[-3:], *last)
+                    for more in self.placed(setting, values | {blank: i})
+                ]
+        return [values]
 
     def may_hold(self, setting: Setting, values: Values) -> bool:
         return all(setting.allows(_substituted(needed, values)) for needed in self.assumed)

@@ -49,7 +49,7 @@ def of_absolute(wanted: Wanted) -> Iterator[Bound]:
             for new in [a + b] if wanted.upper else [a - b, b - a]:
                 yield bound(new, list(map(_unsigned, parts)), 1.0)
     if wanted.upper:
-        yield from _by_slope(wanted, inside)
+        yield from by_slope(wanted, inside)
 
 
 def _unsigned(term: Term) -> Term:
@@ -62,7 +62,7 @@ def _of_product(wanted: Wanted, new: Term, parts: list[Term]) -> Theorem:
     return wanted.follows(new, [setting.defined(wanted.term), *signs], parts)
 
 
-def _by_slope(wanted: Wanted, inside: Term) -> Iterator[Bound]:
+def by_slope(wanted: Wanted, inside: Term) -> Iterator[Bound]:
     """|f(p) - f(q)| <= L |p - q|, and for one argument |f(p)| <= L |p| or |f(p)| <= L."""
 
     def bound(scale: float, size: Term, hidden: list[Term]) -> Iterator[Bound]:

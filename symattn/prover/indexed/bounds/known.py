@@ -16,6 +16,7 @@ from symattn.prover.indexed.closing import closed
 from symattn.prover.indexed.collecting import collected
 from symattn.prover.indexed.congruence import same
 from symattn.prover.indexed.forms import is_root, negated, opaque_parts, plain, sides, summands
+from symattn.prover.indexed.grounding import places_for
 from symattn.prover.indexed.instances import Pattern, pattern_of
 from symattn.prover.indexed.matching import Values, matches
 from symattn.prover.indexed.samples import MOST_POINTS, Samples
@@ -100,7 +101,8 @@ def by_lemmas(wanted: Wanted) -> Iterator[Bound]:
     setting, term = wanted.setting, wanted.term
     for pattern, side in _triggers(setting).get((term.op, wanted.upper), ()):
         setting.search.tick()
-        for partial in matches(pattern.sides[side], term, setting.indices):
+        found = matches(pattern.sides[side], term, places_for(setting, term))
+        for partial in (more for values in found for more in pattern.placed(setting, values)):
             with suppress(Unable):
                 values = pattern.completed(setting, partial)
                 if values is not None and pattern.may_hold(setting, values):

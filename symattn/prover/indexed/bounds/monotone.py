@@ -3,17 +3,19 @@
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from itertools import combinations
 
 from symattn.kernel.errors import Unable
-from symattn.kernel.operators import NONNEGATIVE, POSITIVE, has_sign
+from symattn.kernel.operators import ANY, NONNEGATIVE, POSITIVE, ZERO, has_sign
 from symattn.kernel.rules import Theorem
 from symattn.kernel.terms import Formula, Term, bind, ends, num, opened, product, rebuilt, total
 from symattn.prover.indexed.abstraction import axiom
-from symattn.prover.indexed.bounds.absolute import of_absolute
+from symattn.prover.indexed.bounds.absolute import by_slope, of_absolute
 from symattn.prover.indexed.bounds.base import Bound, Wanted
 from symattn.prover.indexed.bounds.convex import by_convexity
 from symattn.prover.indexed.bounds.known import Stated, by_lemmas, by_sign
+from symattn.prover.indexed.closing import closed
 from symattn.prover.indexed.collecting import is_weight, units
 from symattn.prover.indexed.forms import (
     absolute,
@@ -75,6 +77,10 @@ class Bounds:
         ]
         if term.op == "abs":
             sources.append(of_absolute)
+        if term.op == "abs" and wanted.upper:
+            sources.append(self._from_both_sides)
+        if term.op == "pow" and term.number < 0 and wanted.upper:
+            sources.append(lambda wanted: by_slope(wanted, term))
         if term.op == "sum":
             sources.append(by_convexity)
         if term.op in ("sum", "entry") or is_root(term) or is_weight(term):
@@ -97,6 +103,35 @@ class Bounds:
             )
         if by_size and opaque_parts(term):
             yield from self._by_size(wanted)
+
+    def _from_both_sides(self, wanted: Wanted) -> Iterator[Bound]:
+        setting, (inside,) = wanted.setting, wanted.term.args
+        for side in (inside, negated(inside)):
+            for bound in self.stated(setting).bounds(wanted.on(side)):
+                fact = wanted.fact(bound.term)
+                if setting.samples.allows(fact) and not opaque_parts(bound.term):
+                    yield Bound(bound.term, partial(closed, setting, fact), 0.5, fact)
+
+    def _in_a_branch(self, wanted: Wanted) -> Iterator[Bound]:
+        term, setting = wanted.term, wanted.setting
+        for n, signs in ((1, term.signs), (2, ANY - term.signs)):
+            taken = setting.case(has_sign(term.args[0], signs)) if term.args[n].free else None
+            for bound in self.of(Wanted(taken, term.args[n], wanted.upper)) if taken else ():
+                new = rebuilt(term, [*term.args[:n], bound.term, *term.args[n + 1 :]])
+
+                def in_case(
+                    case: Setting,
+                    bound: Bound = bound,
+                    new: Term = new,
+                    taken: Setting | None = taken,
+                ) -> Theorem:
+                    premises = [case.known[-1], *([bound.prove()] if case is taken else [])]
+                    hidden = [*term.args[1:], bound.term]
+                    return Wanted(case, term, wanted.upper).follows(new, premises, hidden)
+
+                cases = (term.signs, ANY - term.signs)
+                prove = partial(setting.by_cases, wanted.fact(new), term.args[0], cases, in_case)
+                yield Bound(new, prove, bound.cost, bound.source)
 
     def _by_size(self, wanted: Wanted) -> Iterator[Bound]:
         size = Wanted(wanted.setting, absolute(wanted.term), True)
@@ -121,6 +156,8 @@ class Bounds:
                 others = product(term.args[:n] + term.args[n + 1 :])
                 if arg.free and (sign := wanted.signed(others)):
                     yield from self._lifted(wanted, n, -1 not in sign.signs, [sign])
+        elif term.op == "if" and not (term.signs == ZERO and "log" in operators_in(term)):
+            yield from self._in_a_branch(wanted)
         elif term.op in _INCREASING:
             yield from self._lifted(wanted, 0, True, [])
         elif term.op == "pow":

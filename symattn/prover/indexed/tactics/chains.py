@@ -32,7 +32,8 @@ from symattn.prover.indexed.forms import (
 from symattn.prover.indexed.grounding import ground, places_for
 from symattn.prover.indexed.setting import Effort, Goal, Setting
 from symattn.prover.indexed.tactics.structure import hurts
-from symattn.prover.indexed.tactics.termwise import by_terms
+
+_FOR_AN_ENDING = 350  # steps
 
 
 @dataclass(frozen=True)
@@ -75,7 +76,7 @@ class _Chains:
         self._outer = set(outer_parts(goal.term)).union(*map(outer_parts, known))
         own = [part for part in opaque_parts(_forms(goal.term)[0])]
         self._offered = {self._print(p) for p in own if not hurts(setting, _forms(goal.term)[0], p)}
-        self.looked_at = 0
+        self.looked_at = self._endings = 0
         start = _Link(goal.term)
         expanded = []
         with suppress(Unable):
@@ -166,9 +167,16 @@ class _Chains:
             ):
                 with suppress(Unable):
                     found = closed(setting, fact, last_round=min(1, effort.round))
-            if found is None and link.cost and effort.depth and _is_short(link.term, lone):
-                setting.support(link.term)
-                found = by_terms(Goal(setting, link.term, self._signs, Effort(1, effort.round)))
+            if (
+                found is None
+                and link.cost
+                and effort.depth
+                and self._endings <= 1 + self.looked_at // 5
+                and _is_short(link.term, lone)
+            ):
+                self._endings += 1
+                with setting.search.allowing(_FOR_AN_ENDING * (1 + effort.round)):
+                    found = setting.attempt(fact, Effort(min(2, effort.depth), effort.round))
             return found and self._joined(link, found)
         return None
 
@@ -190,9 +198,10 @@ class _Chains:
 
 
 def _is_short(term: Term, lone: list[Term]) -> bool:
-    """Whether one generic entry is worth a try: a few plain sums are left, and no root of one."""
+    """Whether the other tactics are worth a try: only a few plain sums are left."""
     bare = [part for summand in summands(term) for part in units(summand) if part in lone]
-    return 0 < len(lone) <= 4 and all(part in bare or part.op != "sum" for part in lone)
+    light = sum(map(weight, lone)) <= 4.5
+    return 0 < len(lone) <= 4 and (light or all(part in bare for part in lone))
 
 
 def by_bounds(goal: Goal) -> Theorem | None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import permutations
 
 import numpy as np
 
@@ -26,7 +27,7 @@ from symattn.kernel.terms import (
     variable,
 )
 from symattn.prover.indexed.abstraction import axiom
-from symattn.prover.indexed.closing import closed, contradiction
+from symattn.prover.indexed.closing import closed, contradiction, normal_form
 from symattn.prover.indexed.forms import aggregates, operators_in, subscripts, unique, whole_parts
 from symattn.prover.indexed.logic import from_falsity
 from symattn.prover.indexed.setting import Effort, Goal, Setting, assume
@@ -172,7 +173,30 @@ def by_closed_forms(goal: Goal) -> Theorem | None:
     for whole in _binders(goal.term) if goal.effort.depth > 1 else ():
         with suppress(Unable):
             facts += unrolled(setting, whole) or list(_geometric(goal, whole))
+    wholes = [p for p in whole_parts(normal_form(setting, goal.term)) if p.op == "sum"]
+    for part, whole in permutations(wholes[:6], 2) if goal.effort.depth > 1 else ():
+        with suppress(Unable):
+            facts += _split(goal, part, whole)
     return closed(setting, goal.fact, facts, goal.effort.round, expand=True) if facts else None
+
+
+def _split(goal: Goal, part: Term, whole: Term) -> list[Theorem]:
+    """A sum over a part of the range, and the sum over the rest, make up the whole."""
+    (low, high), (start, stop), setting = ends(whole), ends(part), goal.setting
+    if part.args[2] is not whole.args[2] or (low is not start and high is not stop):
+        return []
+    middle = stop if low is start else start
+    if not all(
+        setting.samples.allows(has_sign(gap, NONNEGATIVE)) for gap in (middle - low, high - middle)
+    ):
+        return []
+    m, body = variable(setting.new_name("m"), INTEGER), whole.args[2]
+    first, second = (rebuilt(whole, [*limits, body]) for limits in ((low, middle), (middle, m)))
+    general = bind(
+        "all", m, middle, high + 1, has_sign(rebuilt(whole, [low, m, body]) - first - second, ZERO)
+    )
+    each = _each(setting.inside(middle, high + 1, m)[1], general, m, Effort(0, 0))
+    return [setting.specialised(derive("induction", general, [each], m), high)]
 
 
 def _geometric(goal: Goal, whole: Term) -> Iterator[Theorem]:
@@ -201,3 +225,5 @@ def _geometric(goal: Goal, whole: Term) -> Iterator[Theorem]:
         for n in sorted(high.free, key=lambda x: x.name)[:1]:
             setting.support(equation.term)
             yield on(Goal(setting, equation.term, ZERO, goal.effort), n)
+            factor = has_sign(num(1) - ratio, setting.samples.signs(num(1) - ratio))
+            yield from filter(None, [setting.attempt(factor, Effort(0, 1))])

@@ -27,13 +27,15 @@ from symattn.kernel.terms import INDEX, INTEGER, Term, ends, num, opened, over, 
 from symattn.prover.indexed.abstraction import Abstraction, abstractly, axiom
 from symattn.prover.indexed.closing import closed, contradiction, unknowns
 from symattn.prover.indexed.collecting import units
-from symattn.prover.indexed.congruence import same
+from symattn.prover.indexed.congruence import part_by_part, same
 from symattn.prover.indexed.forms import (
     aggregates,
     is_root,
     negated,
     outer_parts,
+    sides,
     summands,
+    whole_parts,
 )
 from symattn.prover.indexed.grounding import ground, places_for
 from symattn.prover.indexed.instances import as_vector
@@ -127,6 +129,45 @@ def by_known_cases(goal: Goal) -> Theorem | None:
 
                 return by_alternatives(setting, options, goal.fact, then)
     return None
+
+
+def by_tests(goal: Goal) -> Theorem | None:
+    """Cases on the test of a conditional around a sum."""
+    for part in outer_parts(goal.term):
+        if part.op == "if" and aggregates(part):
+            cases = (part.signs, ANY - part.signs)
+            return goal.setting.by_cases(
+                goal.fact, part.args[0], cases, lambda case: case.show(goal.fact, goal.effort)
+            )
+    return None
+
+
+def by_naming_a_place(goal: Goal) -> Theorem | None:
+    """A maximum in an assumption, or inside a sum, is attained somewhere too."""
+    setting, outer = goal.setting, aggregates(goal.term)
+    for source in (goal.fact, *(t.fact for t in setting.known)) if goal.effort.depth > 1 else ():
+        for whole in whole_parts(source):
+            if whole.op == "greatest" and whole not in outer and "place" not in setting.inside_of:
+                if any(x.shape for x in whole.free & goal.term.free):
+
+                    def there(inner: Setting) -> Theorem:
+                        inner.inside_of |= {"place"}
+                        return inner.show(goal.fact, goal.effort)
+
+                    return attained(setting, whole, goal.fact, there)
+    return None
+
+
+def by_congruence(goal: Goal) -> Theorem | None:
+    left, right = sides(goal.term)
+    if (
+        goal.signs != ZERO
+        or goal.effort.depth < 2
+        or left.op != right.op
+        or goal.term is not left - right
+    ):
+        return None
+    return part_by_part(goal.setting, left, right)
 
 
 def by_coincidence(goal: Goal) -> Theorem | None:

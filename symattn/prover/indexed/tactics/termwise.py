@@ -37,6 +37,7 @@ from symattn.kernel.terms import (
 )
 from symattn.prover.indexed.abstraction import Abstraction, abstractly
 from symattn.prover.indexed.closing import closed, normal_form
+from symattn.prover.indexed.collecting import is_weight
 from symattn.prover.indexed.forms import (
     aggregates,
     factors,
@@ -135,6 +136,8 @@ def _summings(setting: Setting, term: Term, expand: bool) -> list["_Summing"]:
         own = tuple(sums[a] for a, e in powers if a in sums for _ in range(int(e)))
         monomials.append(_Monomial(replace(product(others), values), own))
     ranges = dict.fromkeys(limits for whole in sums.values() for limits in _ranges(whole))
+    if not (sums or expand or "terms" in setting.inside_of):  # a maximum is at least a mean
+        ranges = dict.fromkeys(ends(part) for part in values.values() if part.op == "greatest")
     divisor = divisor if seen == POSITIVE else -divisor
     return [_Summing(setting, term, monomials, divisor, limits, expand) for limits in ranges]
 
@@ -253,7 +256,8 @@ class _Summing:
         """Terms that add up to 0."""
         zeros = [*self._zeros, *(a - b for a, b in combinations(self._weights, 2))]
         scales = [m.coefficient for m in self._monomials if m.sums or len(self._monomials) < 5]
-        scales = unique([num(1), self._divisor, *scales, num(2), num(fmpq(1, 2))])[:6]
+        scales += [p for p in whole_parts(self._whole) if is_weight(p)]
+        scales = unique([num(1), self._divisor, *scales, num(2), num(fmpq(1, 2))])[:8]
         return [
             num(0),
             *(scale * zero * side for zero in zeros for scale in scales for side in (1, -1)),
