@@ -149,7 +149,7 @@ def read_certificate(document: Document) -> Verdict:
 
 
 def _read(document: Document) -> Verdict:
-    require(document["format"] == FORMAT, f"this reader takes format {FORMAT}")
+    require(document["format"] == FORMAT, f"its format is not the number {FORMAT}")
     require(isinstance(document["name"], str), "its name is not text")
     precision = document["precision"]
     require(type(precision) is int and precision >= 0, "its precision is not a number of bits")

@@ -49,7 +49,7 @@ def replay(certificate: str | Path | Document, *, timeout: float = 60) -> CheckR
 
 def _job(document: Document, seconds: float) -> CheckResult | str:
     patience = 2 * seconds  # so that a slow z3 is a timeout, and never a rejection
-    if document.get("format") != FORMAT:
+    if document.get("format", 1) == 1:
         from symattn.prover.replaying_format1 import replayed
 
         return replayed(document, patience)

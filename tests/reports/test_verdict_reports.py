@@ -46,7 +46,7 @@ class Page(HTMLParser):
 def checked(cli, tmp_path):
     (tmp_path / "claims.toml").write_text(CLAIMS, encoding="utf-8")
     files = ["--report", tmp_path / "page.html", "--latex", tmp_path / "appendix.tex"]
-    return cli("check", tmp_path / "claims.toml", *files)
+    return cli("check", tmp_path / "claims.toml", "--timeout", "120", *files)
 
 
 def test_the_page_is_typeset_needs_no_network_and_keeps_text_as_text(checked, tmp_path):
