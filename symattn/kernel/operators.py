@@ -7,6 +7,7 @@ from flint import arb, arb_series, fmpq
 
 from symattn.kernel.errors import TermError
 from symattn.kernel.terms import (
+    ARRAY,
     INDEX,
     INTEGER,
     OPERATORS,
@@ -50,6 +51,12 @@ def _stacked(size: Term, row: Term) -> Shape:
     return (size, *row.shape)
 
 
+def _of_variable(array: Term, *subscripts: Term) -> Shape:
+    if array.op != ARRAY:
+        raise TermError("only an array variable has entries")
+    return ()
+
+
 def square(matrix: Term) -> Shape:
     if matrix.shape[0] is not matrix.shape[1]:
         raise SizeMismatch(matrix.shape[:1], matrix.shape[1:])
@@ -61,13 +68,13 @@ define(
     Operator("num", "", scalar, data=fmpq),
     Operator("bound", "", scalar, data=int),
     Operator("pi", "", scalar),
-    Operator("entry", "vr|mrr", scalar),  # of an array variable
+    Operator("entry", "vr|mrr", _of_variable),
     Operator("add", "[rvm]{2,}"),
     Operator("mul", "[rvm]{2,}"),
     Operator("pow", "[rvm]", data=fmpq),
     # Defined for x > 0, for x = 0 <= y, and for an integer y when x < 0.
     Operator("power", "[rvm]{2}"),
-    # if(test, a, b) is a where the test has one of the signs, else b. Only that one need be defined.
+    # if(test, a, b) is a where the test has one of the signs, else b. The other may be undefined.
     Operator("if", "rrr", data=frozenset),
     # given(value, ...) is the value, and is defined only where the others are too.
     Operator("given", "rr+"),
@@ -227,6 +234,10 @@ def is_integer(term: Term) -> bool:
 
 def is_within(subscript: Term, size: Term) -> bool:
     """Whether the subscript is an integer in range(size) by its form."""
+    if not is_size(size):  # the range may be empty
+        return False
+    if not is_size(size):  # the range may be empty
+        return False
     if subscript.op == "num" and is_integer(subscript):
         return bool(0 <= subscript.number < (size.number if size.op == "num" else 1))
     return subscript is size - 1 or (subscript.op == INDEX and subscript.sizes[0] is size)
