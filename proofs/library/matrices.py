@@ -21,6 +21,7 @@ def lemmas(p: symattn.Proof) -> None:
         name="frobenius-times-vector",
     )
     p.have("(u @ A) @ x == u @ (A @ x)", "exchanging two sums", name="associativity")
+    p.have("sum(u @ A) == u @ (A @ ones(n))", "exchanging two sums", name="exchange")
     p.have("opnorm(A) <= norm(A)", "comparing norms", name="spectral-below-frobenius")
     bilinear = p.have(
         "abs(u @ (A @ x)) <= opnorm(A)*norm(u)*norm(x)",

@@ -60,7 +60,11 @@ def lemmas(p: symattn.Proof) -> None:
     two = p.have("v[i]**2 + v[k]**2 <= norm(v)**2", assume="i != k")
     apart = p.have("(v[i] - v[k])**2 <= 2*norm(v)**2", assume="i != k", using=[two])
     anywhere = p.have("(v[i] - v[k])**2 <= 2*norm(v)**2", using=[apart])
-    half = p.have("(max(v) - min(v))**2 <= 2*norm(v)**2", using=[anywhere])
+    everywhere = p.have(
+        "all((v[a] - v[b])**2 <= 2*norm(v)**2 for a in range(n) for b in range(n))",
+        using=[anywhere],
+    )
+    half = p.have("(max(v) - min(v))**2 <= 2*norm(v)**2", using=[everywhere])
     variance = p.have("cov(w, v, v) <= norm(v)**2/2", assume=weights, using=[half])
     widest = p.have("cov(w, v, v) <= norm(v, inf)**2", assume=weights)
     square = p.have("0 <= cov(w, v, v)", assume=weights)

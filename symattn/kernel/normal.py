@@ -104,7 +104,11 @@ def normal(term: Term) -> Ratio:
 
 def equal(left: Term, right: Term) -> bool:
     """True only if the terms agree wherever both are defined."""
-    return left is right or normal(left) == normal(right) or not normal(left - right).top.terms
+    if left is right or normal(left) == normal(right):
+        return True
+    if normal(left).term is right or normal(right).term is left:  # normalising twice may go further
+        return True
+    return not normal(left - right).top.terms
 
 
 def _power(base: Ratio, exponent: fmpq) -> Ratio:

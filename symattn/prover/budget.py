@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from itertools import count
 from random import Random
 
+from symattn.kernel.errors import RuleError
 from symattn.kernel.rules import Theorem
 from symattn.kernel.terms import REAL, Term, variable
 
@@ -38,6 +39,7 @@ class Search:
     spent: int = 0  # a step is meant to take about a tenth of a millisecond
     limit: float = float("inf")
     remarks: dict[Theorem, Remark] = field(default_factory=dict)  # a proof's outline
+    faults: list[RuleError] = field(default_factory=list)
     trace: list[Remark] | None = None  # what was tried, if that is wanted
 
     def tick(self, steps: int = 1) -> None:
@@ -67,6 +69,15 @@ class Search:
             yield
         finally:
             self.limit = outer
+
+    @contextmanager
+    def surviving_faults(self) -> Iterator[None]:
+        """A step that the kernel rejects is a fault of one tactic, and need not end the search."""
+        try:
+            yield
+        except RuleError as fault:
+            self.faults.append(fault)
+            self.tried("a tactic made a step that the kernel rejected")
 
     def tried(self, words: str, *terms: Term) -> None:
         if self.trace is not None and len(self.trace) < _MOST_TRACED:

@@ -27,3 +27,4 @@ class Outcome:
     verdict: Verdict | Unknown
     outline: tuple[Remark, ...] = ()
     trace: tuple[Remark, ...] = ()
+    faults: int = 0  # steps that the kernel rejected, of which there should be none

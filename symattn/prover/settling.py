@@ -23,6 +23,7 @@ from symattn.prover.numeric import BITS
 from symattn.prover.outcomes import Options, Outcome, Unknown
 from symattn.prover.scalar import ROUNDS, ScalarProving, is_scalar
 from symattn.prover.small_sizes import proved_up_to
+from symattn.syntax.folding import folded
 from symattn.syntax.printing import formula_text
 
 SCALAR, INDEXED, HUNT, SIZES = "scalar", "indexed", "hunt", "sizes"
@@ -42,6 +43,11 @@ class Proving(Protocol):
 
     @property
     def looks_empty(self) -> bool: ...
+
+
+class ProvingWithSteps(Proving, Protocol):
+    @property
+    def unmet_assumption(self) -> Formula | None: ...
 
 
 def settle(
@@ -76,7 +82,7 @@ class _Settling:
         return ScalarProving(self._given, self._search, self._hints.scalar)
 
     @cached_property
-    def _indexed(self) -> Proving:
+    def _indexed(self) -> ProvingWithSteps:
         from symattn.prover.indexed.proving import IndexedProving  # it loads NumPy
 
         return IndexedProving(self._given, self._goals, self._search, self._hints)
@@ -102,14 +108,16 @@ class _Settling:
         verdict: Verdict | Unknown | None = None
         with suppress(OutOfTime):
             for kind, level in self._stages():
-                with suppress(RecursionError):
+                with suppress(RecursionError), self._search.surviving_faults():
                     if verdict := self._stage(kind, level):
                         break
         verdict = verdict or self._unknown()
         theorems = verdict.theorems if isinstance(verdict, Verdict) else ()
         remarks = self._search.remarks
         outline = dict.fromkeys(remarks[t] for t in in_order(theorems) if t in remarks)
-        return Outcome(verdict, tuple(outline), tuple(self._search.trace or ()))
+        return Outcome(
+            verdict, tuple(outline), tuple(self._search.trace or ()), len(self._search.faults)
+        )
 
     def _stage(self, kind: str, level: int) -> Verdict | Unknown | None:
         if kind == HUNT:
@@ -152,6 +160,10 @@ class _Settling:
         )
 
     def _unknown(self) -> Unknown:
+        if "_indexed" in self.__dict__ and (needed := self._indexed.unmet_assumption):
+            with suppress(Unable):
+                written = formula_text(folded(needed))
+                return Unknown(f"a step that it uses needs {written}, which was not shown")
         why = "the time ran out" if time.monotonic() > self._end else "no proof was found"
         left = next((goal for goal in self._goals if goal not in self._theorems), None)
         where = ""

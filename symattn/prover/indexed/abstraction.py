@@ -10,7 +10,7 @@ from symattn.kernel.rules import Theorem, derive
 from symattn.kernel.terms import INTEGER, REAL, Formula, Term, rebuilt, variable
 from symattn.prover.indexed.forms import OPAQUE, is_root, opaque_parts, outer_parts, unique
 from symattn.prover.indexed.setting import Setting, assume
-from symattn.prover.scalar import ScalarProving
+from symattn.prover.scalar import ScalarHints, ScalarProving
 
 
 class Abstraction:
@@ -45,6 +45,7 @@ def abstractly(
     premises: Sequence[Theorem] = (),
     hidden: Iterable[Term] = (),
     last_round: int = 0,
+    hints: ScalarHints | None = None,
 ) -> Theorem:
     """The goal, if it follows from the premises whatever the hidden terms and the sums are."""
     hidden = list(hidden)
@@ -55,9 +56,10 @@ def abstractly(
         )
     abstract, search = Abstraction(setting, hidden), setting.search
     wanted, given = abstract(goal), {abstract(premise.fact): premise for premise in premises}
-    key = ("scalar", *given)
+    key = ("hinted" if hints else "scalar", *given)
     if key not in setting.shared.notes:
-        setting.shared.notes[key] = ScalarProving(list(map(assume, given)), search), {}
+        assumed = list(map(assume, given))
+        setting.shared.notes[key] = ScalarProving(assumed, search, hints or ScalarHints()), {}
     proving, tried = setting.shared.notes[key]
     remarks = search.remarks
     search.remarks = {} if abstract.names else remarks  # they would name our variables

@@ -170,8 +170,8 @@ def _sum(term: Term) -> Term:
         return num(1)
     wrapped = _is_square(body) or body.op == "abs"
     parts = units(body.args[0] if wrapped else body)
-    outside = [part for part in parts if j not in part.free]
-    inside = product(part for part in parts if j in part.free)
+    outside = [p for p in parts if j not in p.free and not (is_weight(p) and not p.args[0].free)]
+    inside = product(part for part in parts if part not in outside)
     if j not in body.free:
         return term if body.op == "exp" and not body.free else term.args[1] * body
     if _is_square(body):

@@ -37,6 +37,15 @@ def drawn(variables: Sequence[Term], assumed: Sequence[Formula]) -> Samples:
     return Samples(joined, good.count + mended.count)
 
 
+def without_rounding(samples: Samples, goals: Sequence[Formula]) -> Samples:
+    """A goal that fails at only some points, and was not refuted, is lost to rounding there."""
+    needed = [d for f in goals if f.op == "fact" for p in partial_parts(f) if (d := domain(p))]
+    if all(map(samples.allows, (*goals, *needed))):
+        return samples
+    clear = reduce(np.logical_and, map(samples.truth, (*goals, *needed)))
+    return samples.where(clear) if 5 * clear.sum() >= samples.count else samples
+
+
 def _stated_signs(formula: Formula) -> list[tuple[Term, int]]:
     """The variables of which the formula says just that they are positive, or negative."""
     if formula.op == "all":

@@ -129,6 +129,11 @@ def _substituted(term: Term, values: Values) -> Term:
         raise Unable("a value does not fit where it is read") from None
 
 
+def assumptions_at(lemma: Theorem, values: Values) -> list[Formula]:
+    ordered = sorted(lemma.hypotheses, key=lambda formula: formula.order)
+    return [_substituted(needed, values) for needed in ordered]
+
+
 def instantiated(
     setting: Setting, lemma: Theorem, values: Values, effort: Effort = _FOR_AN_ASSUMPTION
 ) -> Theorem:
@@ -137,7 +142,6 @@ def instantiated(
     for x, value in values.items():
         if x.op == INDEX and not is_within(value, size := substituted(x.sizes[0], values)):
             premises += setting.within(value, num(0), size)
-    for needed in sorted(lemma.hypotheses, key=lambda formula: formula.order):
-        premises.append(setting.show(_substituted(needed, values), effort))
+    premises += [setting.show(needed, effort) for needed in assumptions_at(lemma, values)]
     pairs = [term for pair in values.items() for term in pair]
     return derive("instantiate", _substituted(lemma.fact, values), [lemma, *premises], *pairs)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
 
 from symattn.kernel.errors import Unable
 from symattn.kernel.evidence import Evident
@@ -15,7 +16,7 @@ from symattn.prover.indexed.abstraction import abstractly, axiom
 from symattn.prover.indexed.closing import closed, contradiction
 from symattn.prover.indexed.congruence import transported
 from symattn.prover.indexed.definedness import define
-from symattn.prover.indexed.drawing import drawn
+from symattn.prover.indexed.drawing import drawn, without_rounding
 from symattn.prover.indexed.forms import (
     aggregates,
     is_negated,
@@ -25,7 +26,8 @@ from symattn.prover.indexed.forms import (
     sides,
     summands,
 )
-from symattn.prover.indexed.instances import instantiated
+from symattn.prover.indexed.hinted import as_numbers, by_splits
+from symattn.prover.indexed.instances import assumptions_at, instantiated
 from symattn.prover.indexed.logic import compound, from_falsity, with_witnesses
 from symattn.prover.indexed.setting import Effort, Goal, Setting, Shared, Tactic
 from symattn.prover.indexed.tactics import (
@@ -37,6 +39,7 @@ from symattn.prover.indexed.tactics import (
     structure,
     termwise,
 )
+from symattn.prover.scalar import ROUNDS as SCALAR_ROUNDS
 
 ROUNDS = (
     (Effort(2, 0, 20), 6000),
@@ -57,6 +60,7 @@ TACTICS: tuple[Tactic, ...] = (
     termwise.by_terms,
     chains.by_bounds,
     termwise.by_pairs,
+    termwise.by_terms_in_depth,
     induction.by_closed_forms,
     induction.by_induction,
     structure.by_choice,
@@ -124,7 +128,11 @@ def _by_tactics(goal: Goal) -> Theorem:
     search.tried("goal {}", goal.fact)
     for tactic in TACTICS:
         # No one tactic may use up the steps of all those after it.
-        with search.allowing(0.6 * (search.limit - search.spent)), suppress(Unable):
+        with (
+            search.allowing(0.6 * (search.limit - search.spent)),
+            search.surviving_faults(),
+            suppress(Unable),
+        ):
             if found := tactic(goal):
                 return found
     raise Unable("no tactic applies")
@@ -135,6 +143,7 @@ class IndexedProving:
         self, given: Sequence[Theorem], goals: Sequence[Formula], search: Search, hints: Hints
     ) -> None:
         self._search, self._hints = search, hints
+        self._numeric = replace(hints.scalar, splits=())
         formulas = [*goals, *(theorem.fact for theorem in given)]
         variables = sorted(
             {x for term in (*formulas, *hints.terms) for x in term.free}, key=lambda x: x.name
@@ -149,8 +158,8 @@ class IndexedProving:
             prove,
             define,
         )
-        shared.notes["hints"] = hints.scalar
-        setting = Setting(shared, drawn(variables, [theorem.fact for theorem in given]))
+        samples = drawn(variables, [theorem.fact for theorem in given])
+        setting = Setting(shared, without_rounding(samples, goals))
         setting.indices += [x for x in variables if x.op == INDEX]
         self._given = setting.knowing(given)
         self._setting: Setting | None = None
@@ -172,8 +181,30 @@ class IndexedProving:
         effort, steps = ROUNDS[round]
         with self._search.allowing(steps), suppress(Unable):
             return with_witnesses(
-                self._prepared(effort), goal, lambda s: self._hinted(s, goal, effort)
+                self._prepared(effort), goal, lambda s: self._split(s, goal, effort)
             )
+        if round == len(ROUNDS) - 1 and self._hints.lemmas and self._setting and goal.op == "fact":
+            with suppress(Unable):  # a script's step is worth all of the scalar prover's rounds
+                return as_numbers(self._setting, goal, self._numeric, len(SCALAR_ROUNDS) - 1)
+        return None
+
+    def _split(self, setting: Setting, goal: Formula, effort: Effort) -> Theorem:
+        def each(case: Setting) -> Theorem:
+            if goal.op == "fact" and (self._numeric.anchors or self._numeric.substitution):
+                with self._search.allowing(0.6 * (self._search.limit - self._search.spent)):
+                    with suppress(Unable):
+                        return as_numbers(case, goal, self._numeric, effort.round + 1)
+            return self._hinted(case, goal, effort)
+
+        return by_splits(setting, goal, self._hints.scalar.splits, each)
+
+    @property
+    def unmet_assumption(self) -> Formula | None:
+        """An assumption that was not shown, of a step in `using`."""
+        setting = self._setting or self._given
+        with suppress(Unable):
+            needed = (formula for use in self._unmet for formula in assumptions_at(*use))
+            return next((formula for formula in needed if formula not in setting.proved), None)
         return None
 
     def _hinted(self, setting: Setting, goal: Formula, effort: Effort) -> Theorem:

@@ -8,19 +8,21 @@ from __future__ import annotations
 
 import math
 from functools import reduce
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from symattn.kernel.operators import ANY
-from symattn.kernel.terms import Formula, Signs, Term
-from symattn.prover.indexed.forms import plain, summands
+from symattn.kernel.terms import Formula, Signs, Term, is_whole_range
+from symattn.prover.indexed.forms import factors, plain, summands
 
 Array = NDArray[np.float64]
 Mask = NDArray[np.bool_]
 WIDTH = 7  # every subscript and every bound variable is below this
 MOST_POINTS = 320
 _TOLERANCE = 1e-7
+_MOST_AXES = 5  # of bound variables in one array
 _PLACES = np.arange(WIDTH, dtype=float)[:, None]
 _FUNCTIONS = {"asin": np.arcsin, "atan": np.arctan, "erf": np.vectorize(math.erf, otypes=[float])}
 
@@ -59,6 +61,10 @@ class Samples:
 
     def _evaluated(self, term: Term) -> Array:
         args, value = term.args, self.value
+        if term.loose.bit_count() > _MOST_AXES:
+            return np.array([np.nan])
+        if term.op == "sum" and (contracted := self._contracted(term)) is not None:
+            return contracted
         match term.op:
             case "num":
                 fits = term.number.height_bits() < 1000
@@ -105,6 +111,31 @@ class Samples:
         low, high = map(self.value, binder.args[:2])
         inside = (low[..., None, :] <= _PLACES) & (high[..., None, :] > _PLACES)
         return inside, (low < high) & ((low < 0) | (high > WIDTH))
+
+    def _contracted(self, nest: Term) -> Array | None:
+        """A deep nest of sums of one product, without an array of all its terms."""
+        ranges, body = list[Mask](), nest
+        while body.op == "sum" and is_whole_range(*body.args[:2]) and not body.args[1].loose:
+            ranges.insert(0, self._range(body)[0])
+            body = body.args[2]
+        if not (ranges and self.count) or body.op != "mul" or body.loose.bit_count() < 4:
+            return None
+        points, operands = body.loose.bit_length() + len(ranges), list[Any]()
+        for factor in factors(body):
+            axes = [n for n in reversed(range(points)) if factor.loose >> n & 1]
+            value = self.value(factor)
+            if value.shape == (1,) and axes:
+                return value  # out of reach
+            for n in (n for n in axes if n < len(ranges)):
+                value = np.where(ranges[n].reshape(WIDTH, *[1] * n, -1), value, 0.0)
+            operands += [value.reshape(*[WIDTH] * len(axes), -1), [*axes, points]]
+        for n, inside in enumerate(ranges):
+            operands += [inside * 1.0, [n, points]] if not body.loose >> n & 1 else []
+        outer = list(reversed(range(nest.loose.bit_length())))
+        kept = [n + len(ranges) for n in outer if nest.loose >> n & 1]
+        order = ("greedy", WIDTH**_MOST_AXES * self.count)
+        found: Array = np.einsum(*operands, [*kept, points], optimize=order)
+        return found.reshape(*(WIDTH if nest.loose >> n & 1 else 1 for n in outer), found.shape[-1])
 
     def _aggregate(self, term: Term) -> Array:
         (inside, lost), body = self._range(term), self.value(term.args[-1])

@@ -33,7 +33,7 @@ from symattn.prover.indexed.grounding import ground, places_for
 from symattn.prover.indexed.setting import Effort, Goal, Setting
 from symattn.prover.indexed.tactics.structure import hurts
 
-_FOR_AN_ENDING = 350  # steps
+_FOR_AN_ENDING = 500  # steps
 
 
 @dataclass(frozen=True)
@@ -176,7 +176,8 @@ class _Chains:
             ):
                 self._endings += 1
                 with setting.search.allowing(_FOR_AN_ENDING * (1 + effort.round)):
-                    found = setting.attempt(fact, Effort(min(2, effort.depth), effort.round))
+                    setting.noted(("chains", fact), lambda: None)  # this search is its chain
+                    found = setting.attempt(fact, Effort(min(2, effort.depth), effort.round, 9))
             return found and self._joined(link, found)
         return None
 
@@ -208,4 +209,4 @@ def by_bounds(goal: Goal) -> Theorem | None:
     if not (goal.is_inequality and goal.effort.bounds):
         return None
     chains = goal.setting.noted(("chains", goal.fact), lambda: _Chains(goal.setting, goal))
-    return chains.run(goal.effort)
+    return chains.run(goal.effort) if chains else None

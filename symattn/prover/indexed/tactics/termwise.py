@@ -14,6 +14,7 @@ from symattn.kernel.errors import Unable
 from symattn.kernel.normal import normal
 from symattn.kernel.operators import (
     NEGATIVE,
+    NONZERO,
     POSITIVE,
     ZERO,
     conditional,
@@ -41,6 +42,7 @@ from symattn.prover.indexed.collecting import is_weight
 from symattn.prover.indexed.forms import (
     aggregates,
     factors,
+    is_root,
     negated,
     outer_parts,
     summands,
@@ -62,28 +64,39 @@ class _Monomial:
 
 
 def by_terms(goal: Goal) -> Theorem | None:
-    return _by_entries(goal, 1)
+    """The generic term is to follow from what is known, with no search."""
+    return _by_entries(goal, 1, Effort(0, goal.effort.round))
+
+
+def by_terms_in_depth(goal: Goal) -> Theorem | None:
+    return _by_entries(goal, 1, goal.effort.less()) if goal.effort.depth > 1 else None
 
 
 def by_pairs(goal: Goal) -> Theorem | None:
-    return _by_entries(goal, 2) if goal.is_inequality else None
+    return (
+        _by_entries(goal, 2, Effort(0, max(1, goal.effort.round))) if goal.is_inequality else None
+    )
 
 
-def _by_entries(goal: Goal, entries: int) -> Theorem | None:
-    if not (
-        goal.effort.depth and (goal.is_inequality or goal.signs == ZERO) and aggregates(goal.term)
+def _must_wait(goal: Goal) -> bool:
+    """Whether a maximum, an abs or a root of a sum has to be undone first."""
+    for part in outer_parts(goal.term):
+        wraps = (part.op == "abs" or is_root(part)) and aggregates(part)
+        alone = part.op == "top" or (part.op == "greatest" and len(aggregates(goal.term)) < 3)
+        squared = is_root(part) and part**2 in outer_parts(goal.term)
+        if (wraps or alone) and not squared and hurts(goal.setting, goal.term, part):
+            return True
+    return False
+
+
+def _by_entries(goal: Goal, entries: int, effort: Effort) -> Theorem | None:
+    if (
+        not (goal.effort.depth and aggregates(goal.term))
+        or goal.signs == NONZERO
+        or _must_wait(goal)
     ):
         return None
     setting, tried = goal.setting, set[Term]()
-    if any(
-        part.op in ("greatest", "top") and hurts(setting, goal.term, part)
-        for part in aggregates(goal.term)
-    ):
-        if len(aggregates(goal.term)) < 3 or any(
-            part.op == "top" for part in aggregates(goal.term) if hurts(setting, goal.term, part)
-        ):
-            return None  # first name the place where it is attained
-    bodies: list[tuple[_Summing, Term]] = []
     for expand in (False, True):
         with suppress(Unable):
             term = normal_form(setting, goal.term) if expand else goal.term
@@ -91,20 +104,13 @@ def _by_entries(goal: Goal, entries: int) -> Theorem | None:
                 ("summing", term), partial(_summings, setting, term, expand)
             ):
                 for body in summing.bodies(entries, goal.signs == ZERO):
-                    if (shape := normal(body).term) not in tried:
-                        tried.add(shape)
-                        bodies.append((summing, body))
-                        if found := _attempt(
-                            goal, summing, body, entries, Effort(0, goal.effort.round)
-                        ):
-                            return found
-    for summing, body in (
-        bodies[:_MOST_TRIED] if goal.effort.bounds or goal.effort.depth > 1 else ()
-    ):
-        if aggregates(body) and (
-            found := _attempt(goal, summing, body, entries, goal.effort.less())
-        ):
-            return found
+                    if (shape := normal(body).term) in tried or (
+                        effort.depth and len(tried) == _MOST_TRIED
+                    ):
+                        continue
+                    tried.add(shape)
+                    if found := _attempt(goal, summing, body, entries, effort):
+                        return found
     return None
 
 
@@ -231,7 +237,8 @@ class _Summing:
             for inside in _openings(whole, self._limits, j):
                 found = True
                 yield from self._spread((*rest, inside), later, freely)
-        for weight in self._weights if freely or not found else ():
+        only_divisors = all(p.op != "sum" or p.args[2].op == "exp" for p in factors[1:])
+        for weight in self._weights if (freely and only_divisors) or not found else ():
             yield from self._spread((*factors, replace(weight, {self._j: j})), later, freely)
 
     def _options(self, places: list[Term]) -> list[list[Term]]:

@@ -1,0 +1,35 @@
+"""The hints of a script's step that are about numbers, where the step also has sums or lemmas."""
+
+from collections.abc import Callable, Sequence
+
+from symattn.kernel.operators import NEGATIVE, POSITIVE, ZERO, has_sign
+from symattn.kernel.rules import Theorem
+from symattn.kernel.terms import Formula, Term
+from symattn.prover.indexed.abstraction import abstractly
+from symattn.prover.indexed.closing import normal_form, normalised
+from symattn.prover.indexed.grounding import ground, places_for
+from symattn.prover.indexed.setting import Setting
+from symattn.prover.scalar import ScalarHints
+
+
+def by_splits(
+    setting: Setting, goal: Formula, splits: Sequence[Term], then: Callable[[Setting], Theorem]
+) -> Theorem:
+    if not splits:
+        return then(setting)
+    return setting.by_cases(
+        goal,
+        splits[0],
+        (POSITIVE, NEGATIVE, ZERO),
+        lambda case: by_splits(case, goal, splits[1:], then),
+    )
+
+
+def as_numbers(setting: Setting, goal: Formula, hints: ScalarHints, last_round: int) -> Theorem:
+    """The goal by the scalar prover alone, from every fact that is known."""
+    known = ground(setting, places_for(setting, goal.term))
+    facts = [normalised(setting, theorem) for theorem in known if theorem.fact.op == "fact"]
+    term = normal_form(setting, goal.term)
+    wanted = has_sign(term, goal.signs)
+    found = abstractly(setting, wanted, facts, last_round=last_round, hints=hints)
+    return setting.since(goal.term, goal.signs, term, found)
