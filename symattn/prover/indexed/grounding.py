@@ -35,7 +35,7 @@ from symattn.kernel.terms import (
 )
 from symattn.prover.indexed.abstraction import abstractly, axiom
 from symattn.prover.indexed.congruence import in_plain_form
-from symattn.prover.indexed.forms import subscripts, unique
+from symattn.prover.indexed.forms import operators_in, subscripts, unique
 from symattn.prover.indexed.setting import LIGHT, Effort, Setting, assume, conjuncts
 
 _MOST_PLACES, _MOST_INSTANCES = 6, 80
@@ -99,7 +99,9 @@ def _only_option(setting: Setting, options: Theorem) -> Theorem | None:
     with suppress(Unable):
         denied = [
             abstractly(
-                setting, FALSE, [assume(part), *(t for t in known if t.fact.free <= part.free)]
+                setting.apart(),
+                FALSE,
+                [assume(part), *(t for t in known if t.fact.free <= part.free)],
             )
             for part in others
         ]
@@ -155,7 +157,11 @@ def bounds_on_terms(setting: Setting, whole: Term, places: tuple[Term, ...]) -> 
             if whole.op == "greatest" and may_be_within(setting, j, *ends(whole)):
                 if setting.samples.allows(has_sign(opened(whole, j, 2), POSITIVE)):
                     return axiom(setting, "greatest-bound", whole, j)
-            if whole.op == "sum" and may_be_within(setting, j, *ends(whole)):
+            if (
+                whole.op == "sum"
+                and "entry" in operators_in(whole)
+                and may_be_within(setting, j, *ends(whole))
+            ):
                 return term_below_sum(setting, whole, j)
         return None
 
@@ -206,7 +212,7 @@ def _term_below_partial_sum(setting: Setting, whole: Term, i: Term) -> Theorem:
             trivial = abstractly(case, has_sign(own - own, ZERO), hidden=[own])
             equal = derive("rewrite", has_sign(last - own, ZERO), [same, trivial], m - 1, i)
             facts = [equal, *filter(None, [sign_of(case, shorter)])]
-        return abstractly(case, claim, [peeled, *facts], [own, last])
+        return abstractly(case.apart(), claim, [peeled, *facts], [own, last])
 
     each = inner.by_cases(claim, m - 1 - i, (POSITIVE, ANY - POSITIVE), step)
     return setting.specialised(derive("induction", general, [each], m), high)

@@ -134,6 +134,20 @@ def assumptions_at(lemma: Theorem, values: Values) -> list[Formula]:
     return [_substituted(needed, values) for needed in ordered]
 
 
+def at_every(
+    indices: list[Term], setting: Setting, lemma: Theorem, values: Values, effort: Effort
+) -> Theorem:
+    """The lemma at these values, for all values of the indices."""
+    if not indices:
+        return instantiated(setting, lemma, values, effort)
+    first, *later = indices
+    return setting.for_all(
+        num(0),
+        substituted(first.sizes[0], values),
+        lambda j, inner: at_every(later, inner, lemma, values | {first: j}, effort),
+    )
+
+
 def instantiated(
     setting: Setting, lemma: Theorem, values: Values, effort: Effort = _FOR_AN_ASSUMPTION
 ) -> Theorem:

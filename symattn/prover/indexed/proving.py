@@ -27,7 +27,7 @@ from symattn.prover.indexed.forms import (
     summands,
 )
 from symattn.prover.indexed.hinted import as_numbers, by_splits
-from symattn.prover.indexed.instances import assumptions_at, instantiated
+from symattn.prover.indexed.instances import assumptions_at, at_every
 from symattn.prover.indexed.logic import compound, from_falsity, with_witnesses
 from symattn.prover.indexed.setting import Effort, Goal, Setting, Shared, Tactic
 from symattn.prover.indexed.tactics import (
@@ -56,6 +56,7 @@ TACTICS: tuple[Tactic, ...] = (
     structure.by_known_cases,
     structure.by_tests,
     equations.by_substitution,
+    equations.by_equal_parts,
     equations.by_contraction,
     termwise.by_terms,
     chains.by_bounds,
@@ -190,6 +191,8 @@ class IndexedProving:
 
     def _split(self, setting: Setting, goal: Formula, effort: Effort) -> Theorem:
         def each(case: Setting) -> Theorem:
+            if case is not setting:  # a step may apply in one case only
+                case = _using(case, self._unmet, effort)[0]
             if goal.op == "fact" and (self._numeric.anchors or self._numeric.substitution):
                 with self._search.allowing(0.6 * (self._search.limit - self._search.spent)):
                     with suppress(Unable):
@@ -248,9 +251,10 @@ def _using(setting: Setting, uses: Sequence[Use], effort: Effort) -> tuple[Setti
     unmet = []
     for lemma, values in uses:
         own = {x for formula in (lemma.fact, *lemma.hypotheses) for x in formula.free}
-        if own <= {*values, *setting.samples.values}:  # or else it is for the search to match
+        others = sorted(own - {*values, *setting.samples.values}, key=lambda x: x.name)
+        if all(x.op == INDEX for x in others):  # or else it is for the search to match
             try:
-                setting = setting.knowing([instantiated(setting, lemma, values, effort)])
+                setting = setting.knowing([at_every(others, setting, lemma, values, effort)])
             except Unable:
                 unmet.append((lemma, values))
     return setting, unmet

@@ -121,6 +121,10 @@ class Setting:
             child.note_defined(theorem)
         return child
 
+    def apart(self) -> Setting:
+        """A copy for work under a further assumption, whose theorems must not be reused here."""
+        return self.knowing([])
+
     def case(self, formula: Formula) -> Setting:
         def made() -> Setting:
             return self.knowing([assume(formula)], self.samples.where(self.samples.truth(formula)))

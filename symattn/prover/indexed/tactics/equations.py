@@ -21,7 +21,7 @@ from symattn.kernel.terms import (
 from symattn.prover.indexed.abstraction import abstractly
 from symattn.prover.indexed.closing import closed, normal_form, unknowns
 from symattn.prover.indexed.congruence import same
-from symattn.prover.indexed.forms import aggregates, factors, plain, sides
+from symattn.prover.indexed.forms import aggregates, factors, operators_in, plain, sides
 from symattn.prover.indexed.setting import Goal, Setting
 
 _MOST_EQUATIONS = 40
@@ -58,6 +58,15 @@ def by_substitution(goal: Goal) -> Theorem | None:
                 return abstractly(setting, goal.fact, premises, [goal.term, term])
             if array is not None and array not in value.free:
                 break  # one way round only, or the next goal would undo this
+    return None
+
+
+def by_equal_parts(goal: Goal) -> Theorem | None:
+    """No contraction of the whole goal reaches inside an exp, so compare its sides part by part."""
+    left, right = sides(goal.term)
+    if goal.signs == ZERO and left.op == right.op and "exp" in operators_in(left):
+        if goal.effort.depth > 1 and _equations(goal.setting):
+            return same(goal.setting, left, right) if goal.term is left - right else None
     return None
 
 

@@ -121,7 +121,7 @@ def _each(setting: Setting, general: Formula, m: Term, effort: Effort) -> Theore
             first = _with_ranges_undone(here, replace(claim, {m: low}), [], None, effort)
             return derive("rewrite", claim, [sign, first], m, low)
         before = here.specialised(assume(rebuilt(general, [low, m, general.args[2]])), m - 1)
-        return _with_ranges_undone(here, claim, [before], m, effort)
+        return _with_ranges_undone(here.apart(), claim, [before], m, effort)
 
     return setting.by_cases(claim, m - low, (NEGATIVE, ZERO, POSITIVE), case)
 

@@ -366,6 +366,9 @@ class _Summing:
             added = outer.evidently(
                 summed, signs if is_whole_range(*limits) else signs | ZERO, general
             )
+            if outer is not setting:  # so that each part keeps its own divisor in the next sum
+                summed = total(bind("sum", j, *limits, part) for part in summands(body))
+                added = outer.since(summed, added.fact.signs, added.fact.term, added)
         extra = [added, setting.show(has_sign(self._divisor, POSITIVE))]
         found = None
         with suppress(Unable):
