@@ -46,8 +46,8 @@ class Worker:
     The child ends when this process does, however that comes about.
     """
 
-    def __init__(self, memory: int | None = None) -> None:
-        self._memory = memory
+    def __init__(self, memory: int | None = None, most_jobs: float = _JOBS_PER_PROCESS) -> None:
+        self._memory, self._most_jobs = memory, most_jobs
         self._process: Popen[bytes] | None = None
         self._lifeline: int | None = None
         self._jobs = 0
@@ -86,7 +86,7 @@ class Worker:
     def _running(self, modules: tuple[str, ...]) -> "Popen[bytes] | None":
         with self._starting:
             dead = self._process is not None and self._process.poll() is not None
-            if dead or self._jobs >= _JOBS_PER_PROCESS:
+            if dead or self._jobs >= self._most_jobs:
                 self.stop()
             if self._process is None and not self._retired:
                 self._process = self._spawn(modules)
