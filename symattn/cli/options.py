@@ -10,14 +10,8 @@ TargetArgument = Annotated[
 ]
 OutOption = Annotated[Path, typer.Option(metavar="FILE", help="The target file to write.")]
 SeedOption = Annotated[int, typer.Option(help="The seed of all random choices.")]
-OracleOption = Annotated[
-    str,
-    typer.Option(
-        "--oracle",
-        metavar="ORACLE",
-        help="exact, bits:N, noise:TAU, label, float64, float32, float16 or bfloat16.",
-    ),
-]
+ORACLES = "exact, bits:N, noise:TAU, label, float64, float32, float16 or bfloat16."
+OracleOption = Annotated[str, typer.Option("--oracle", metavar="ORACLE", help=ORACLES)]
 NoisePatternOption = Annotated[
     str | None, typer.Option(metavar="PATTERN", help="The kind of noise, for --oracle noise.")
 ]

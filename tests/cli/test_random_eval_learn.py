@@ -57,3 +57,29 @@ def test_a_guarantee_from_a_false_promise_does_not_exit_zero(cli, target):
     target.write_text('{"W": [["1e-40"]], "v": [1]}')
     run = cli("learn", target, "--oracle", "bits:32", "--max-denominator", 2, "--json")
     assert (run.status, run.json["matches_target"]) == (1, False)
+
+
+@pytest.mark.parametrize(
+    ("flags", "spec", "used"),
+    [
+        ("--layer", None, "exact"),
+        ("--rotary", None, "bits:128"),
+        ("--rotary", "bits:80", "bits:80"),
+        ("--groups 1", "float64", "float64"),
+    ],
+)
+def test_eval_of_a_layer_gives_lists(flags, spec, used, cli, tmp_path):
+    path, rows = tmp_path / "layer.npz", [[1, 0, -2, 0.5], [0, 1, 1, 3], [2, 0, 1, 1]]
+    cli("random", "--dim", 4, "--heads", 2, "--outputs", 3, *flags.split(), "--out", path)
+    words = ["eval", path, rows, *(["--oracle", spec] if spec else [])]
+    result = cli(*words, "--json").json
+    assert (result["oracle"], len(result["value"])) == (used, 3)
+    expected = symattn.load(path).in_floats()(rows)
+    assert list(map(float, result["decimal"])) == pytest.approx(expected, 1e-12)
+    assert cli(*words).out.splitlines() == result["value" if used == "exact" else "decimal"]
+
+
+def test_a_rotary_layer_has_no_exact_answer(cli, tmp_path):
+    symattn.save(symattn.random_target(2, rotary=True), path := tmp_path / "layer.json")
+    refused = cli("eval", path, [[1, 0], [0, 1]], "--oracle", "exact")
+    assert refused.status == 3 and "bits:256" in refused.err

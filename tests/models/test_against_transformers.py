@@ -20,7 +20,7 @@ def assert_same(model, folder, part=None, layer=1, forward=tiny.run, config=None
     model.save_pretrained(folder)
     if config is not None:
         (folder / "config.json").write_text(json.dumps(config))
-    found = TrainedLayer(folder, layer, whole=True, part=part)
+    found = TrainedLayer(folder, layer, part=part)
     X, y = tiny.activations(model, folder / "model.safetensors", found.place, forward)
     assert tiny.relative_error(found.layer().in_floats()(X), y) < FLOAT32_ERROR
     return [text for text in found.warnings if "sliding window" not in text]
@@ -109,7 +109,7 @@ def test_every_layer_of_a_real_model_on_its_activations(name):
         inputs = transformers.AutoTokenizer.from_pretrained(name)(text, return_tensors="pt")
     errors = []
     for number in range(model.config.num_hidden_layers):
-        found = TrainedLayer(name, number, whole=True)
+        found = TrainedLayer(name, number)
         weights = found.source.files()[-1]
         X, y = tiny.activations(model, weights, found.place, lambda model: model(**inputs))
         errors.append(tiny.relative_error(symattn.import_layer(name, number).in_floats()(X), y))

@@ -227,11 +227,13 @@ def test_files_come_from_one_commit_and_only_after_the_config_passes(saved, tmp_
         (BERT | {"model_type": "yoso"}, {}),
         ({"text_config": LLAMA}, {}),
         (BERT, {"heads": 4}),
+        (BERT, {"head": 2}),
+        (BERT | {"num_hidden_layers": 1}, {}),
     ]:
         saved(bert(), config)
         asked.clear()
         with pytest.raises(symattn.InputError):
-            symattn.import_head("owner/model", 1, 0, **arguments)
+            symattn.import_head("owner/model", 1, **{"head": 0} | arguments)
         assert asked == [("config.json", None)]
 
 

@@ -64,16 +64,16 @@ def command(
         require_json_name(out)
     elif output is not None:
         raise InputError("--output goes with --head; a whole layer gives every coordinate")
+    chosen = head[0] if head and len(head) == 1 else head or None
     with blaming(checkpoint):
         found = TrainedLayer(
-            checkpoint, layer, whole=not head, heads=heads, part=part, revision=revision
+            checkpoint, layer, head=chosen, heads=heads, part=part, revision=revision
         )
     refuse_to_replace_inputs([out], found.source.files())
     target: Model
     with blaming(checkpoint):
         if head:
-            chosen = head if len(head) > 1 else head[0]
-            target = found.heads(chosen, output or 0, biases, coordinates)
+            target = found.heads(output or 0, biases, coordinates)
         else:
             target = found.layer(coordinates)
     save(target, out)

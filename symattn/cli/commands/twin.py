@@ -31,10 +31,10 @@ def command(
     from symattn.models.equivalence.twins import NoTwin, kind_of_twin, twin
     from symattn.models.io.storage import load, require_json_name, save
 
-    require_json_name(out)
     refuse_to_replace_inputs([out], [target])
     model = load(target)
     kind = kind_of_twin(model, kind)
+    require_json_name(out)
     max_length = 2 if kind == "length-two" else None
     try:
         other = twin(model, kind, heads=heads, seed=seed)

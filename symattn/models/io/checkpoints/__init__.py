@@ -4,6 +4,7 @@ import warnings
 from collections.abc import Sequence
 from pathlib import Path
 
+from symattn.errors import InputError
 from symattn.files.documents import blaming
 from symattn.models.attention import Attention
 from symattn.models.io.checkpoints.trained import TrainedLayer
@@ -27,9 +28,7 @@ def import_layer(
     result differ from the model is a `UserWarning`.
     """
     with blaming(checkpoint):
-        found = TrainedLayer(
-            checkpoint, layer, whole=True, heads=heads, part=part, revision=revision
-        )
+        found = TrainedLayer(checkpoint, layer, heads=heads, part=part, revision=revision)
         target = found.layer(coordinates)
     _warn(found)
     return target
@@ -51,11 +50,13 @@ def import_head(
 
     With `biases`, tokens get a last coordinate that must be 1. The rest is as in `import_layer`.
     """
+    if head is None:
+        raise InputError("import_head needs a head; import_layer gives the whole layer")
     with blaming(checkpoint):
         found = TrainedLayer(
-            checkpoint, layer, whole=False, heads=heads, part=part, revision=revision
+            checkpoint, layer, head=head, heads=heads, part=part, revision=revision
         )
-        target = found.heads(head, output, biases, coordinates)
+        target = found.heads(output, biases, coordinates)
     _warn(found)
     return target
 

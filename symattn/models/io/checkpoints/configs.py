@@ -78,6 +78,12 @@ class Config:
             raise InputError(f"--heads is {count}, but config.json says {stated}")
         return stated
 
+    def layer_count(self) -> int | None:
+        """Where the model has one stack of layers."""
+        if self.type is UNKNOWN or self.table.get("is_encoder_decoder"):
+            return None
+        return self.count("num_hidden_layers") or self.count("n_layer") or self.count("n_layers")
+
     def count(self, key: str) -> int | None:
         value = self.table.get(key)
         return None if value is None else whole_number(value, key, 1)

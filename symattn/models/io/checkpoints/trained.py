@@ -28,9 +28,11 @@ from symattn.numbers.limits import MAX_DIM
 from symattn.numbers.matrices import to_list
 from symattn.numbers.rationals import to_rational, whole_number
 
+_SEVERAL = (list, tuple, range)
+
 
 class TrainedLayer:
-    """`whole` says that `layer` will be called, not `heads`, which allows rotary embeddings.
+    """`head` is None if the whole layer is wanted, and else a head's number or a list of them.
 
     What config.json alone rules out is refused before any weights are downloaded.
     """
@@ -40,12 +42,12 @@ class TrainedLayer:
         checkpoint: str | Path,
         number: int,
         *,
-        whole: bool,
+        head: Any = None,
         heads: int | None = None,
         part: str | None = None,
         revision: str | None = None,
     ) -> None:
-        self._number, self._whole = whole_number(number, "--layer", 0), whole
+        self._number, self._chosen = whole_number(number, "--layer", 0), head
         self.source = Checkpoint(checkpoint, revision)
         table = self.source.config
         self._refuse_early(table, heads)
@@ -85,7 +87,12 @@ class TrainedLayer:
         if outer.name in REFUSED or table.get("quantization_config"):
             outer.require_plain_heads()
         if not is_nested(table):
-            outer.head_count(heads)
+            if (count := outer.head_count(heads)) and self._chosen is not None:
+                self._head_numbers(count)
+            # A local file may hold a few layers that were cut out of a larger model.
+            layers = outer.layer_count() if self.source.revision else None
+            if layers and self._number >= layers:
+                raise InputError(f"it has no layer {self._number}; the last is {layers - 1}")
         refusals = []
         for section in possible_sections(table):
             try:
@@ -97,7 +104,7 @@ class TrainedLayer:
     def _require_readable(self, config: Config) -> None:
         config.require_plain_heads()
         if config.type.pairing or config.names_rotary():
-            if not self._whole:
+            if self._chosen is not None:
                 raise InputError(f"{causes.ROTARY}; leave out --head to import the whole layer")
             rope_parameters(config)
         config.window(self._number)
@@ -134,16 +141,9 @@ class TrainedLayer:
         output = self.projections.output(index)
         return LayerHead(K, Q, V, output, b_K=b_K, b_Q=b_Q, b_V=b_V, scale=scale, **turning)
 
-    def heads(
-        self, chosen: Any, output: int, biases: bool, coordinates: int | None
-    ) -> Attention | MultiHead:
+    def heads(self, output: int, biases: bool, coordinates: int | None) -> Attention | MultiHead:
         """One head's share of one coordinate of the output, or the sum of a list of heads'."""
-        several = isinstance(chosen, list | tuple | range)
-        wanted = to_list(chosen, "--head", "heads") if several else [chosen]
-        numbers = [whole_number(head, "--head", 0, self.projections.heads - 1) for head in wanted]
-        if len(set(numbers)) < len(numbers):
-            raise InputError("--head names one head twice")
-        kept = self._kept(coordinates)
+        numbers, kept = self._head_numbers(self.projections.heads), self._kept(coordinates)
         if biases and kept == MAX_DIM:
             raise InputError(f"--biases would take the dimension past the limit of {MAX_DIM:,}")
         output = whole_number(output, "--output", 0, self.projections.dim - 1)
@@ -154,7 +154,15 @@ class TrainedLayer:
                 for pair in ((head.K, head.b_K), (head.Q, head.b_Q), (head.V, head.b_V))
             )
             found.append(Attention(K=K, Q=rationals(Q) * head.scale, V=V, w_o=head.O[output]))
-        return MultiHead(found) if several else found[0]
+        return MultiHead(found) if isinstance(self._chosen, _SEVERAL) else found[0]
+
+    def _head_numbers(self, count: int) -> list[int]:
+        several = isinstance(self._chosen, _SEVERAL)
+        wanted = to_list(self._chosen, "--head", "heads") if several else [self._chosen]
+        numbers = [whole_number(head, "--head", 0, count - 1) for head in wanted]
+        if len(set(numbers)) < len(numbers):
+            raise InputError("--head names one head twice")
+        return numbers
 
     def _kept(self, coordinates: int | None) -> int:
         dim = self.projections.dim
