@@ -14,6 +14,7 @@ _HOMES = {
     "SymattnError": "errors",
     "Transformer": "models.transformer",
     "Undecided": "errors",
+    "audit": "drivers.audit",
     "black_box": "oracles.black_box",
     "check": "prover.checking",
     "compare": "models.equivalence.comparison",
@@ -36,6 +37,7 @@ __all__ = sorted(_HOMES)
 
 if TYPE_CHECKING:
     from symattn.cli.scripts import run_script as run_script
+    from symattn.drivers.audit import audit as audit
     from symattn.errors import InputError as InputError
     from symattn.errors import SymattnError as SymattnError
     from symattn.errors import Undecided as Undecided

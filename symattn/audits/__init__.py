@@ -1,0 +1,1 @@
+"""Audits of users' float kernels against the exact answer."""

@@ -1,0 +1,1 @@
+"""Whole runs of `audit` and `stress`, from their arguments to their files."""
