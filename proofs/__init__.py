@@ -17,4 +17,5 @@ IDS = (
     "canonical-heads",
     "length-two-twins",
     "optimal-multi-head",
+    "float-softmax",
 )
