@@ -61,6 +61,8 @@ def _cause(message: str, text: str) -> str:
         words = "a key appears twice"
     elif words.startswith(("Unescaped '\\'", "Invalid hex value")):
         words = "inside double quotes a backslash is an escape; put LaTeX in 'single quotes'"
+    elif line.startswith("```"):
+        words = "remove the Markdown fence around it"
     elif _has_curly_delimiter(line):
         words = CURLY_ADVICE
     elif words.startswith('Expected "\'"') and any(map(_has_curly_delimiter, text.split("\n"))):

@@ -67,6 +67,7 @@ def test_control_characters_are_spelt_out():
         ('assume = ["x > 0", “y > 0”]\n', "curly quotes"),
         ('note = "Young’s" oops # “this”\n', "Expected newline"),
         ('show = "\\exp(x) > 0"\n', "single quotes"),
+        ("```toml\na = 1\n```\n", "Markdown fence"),
         ("a = 1\na = 2\n", "a key appears twice"),
         ("x = 1\n" + ".".join("a" * 30_000) + " = 1\n", "line 2: a key has more than"),
         ("[" + " . ".join(['"a"'] * 30_000) + "]\n", "line 1: a key has more than"),

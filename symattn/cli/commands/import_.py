@@ -56,7 +56,6 @@ def command(
     as_json: JsonFlag = False,
 ) -> None:
     """Turn an attention layer of a trained model, or one of its heads, into an exact target."""
-    from symattn.models.base import Model
     from symattn.models.io.checkpoints.trained import TrainedLayer
     from symattn.models.io.storage import require_json_name, save
 
@@ -70,12 +69,8 @@ def command(
             checkpoint, layer, head=chosen, heads=heads, part=part, revision=revision
         )
     refuse_to_replace_inputs([out], found.source.files())
-    target: Model
     with blaming(checkpoint):
-        if head:
-            target = found.heads(output or 0, biases, coordinates)
-        else:
-            target = found.layer(coordinates)
+        target = found.heads(output or 0, biases, coordinates) if head else found.layer(coordinates)
     save(target, out)
     for text in found.warnings:
         warn(f"warning: {text}")
