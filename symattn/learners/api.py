@@ -9,14 +9,17 @@ from typing import Any, Protocol, runtime_checkable
 from flint import fmpq
 
 from symattn.errors import InputError, suggestion
+from symattn.files.writing import refuse_to_replace_inputs
 from symattn.learners.catalogue import METHODS, default_method, find_method, method_named
 from symattn.learners.core.biases import refuse_biases
+from symattn.learners.core.method import Method
 from symattn.learners.core.probes import Saturated
 from symattn.learners.core.promises import Promises, flag
 from symattn.learners.core.result import Contradicted, Failed, Result
 from symattn.learners.referee import matches_target, work_out
 from symattn.models.base import Model
 from symattn.models.biased import with_zero_biases
+from symattn.models.equivalence.distance import distance
 from symattn.models.equivalence.head_errors import head_errors
 from symattn.models.io.storage import require_json_name, save
 from symattn.numbers.rationals import scientific, sqrt_above, to_fraction
@@ -35,6 +38,7 @@ class OwnedOracle(Protocol):
     """An oracle as `symattn.oracle` and `symattn.black_box` return it."""
 
     dim: int
+    outputs: int | None
     answers: Answers
     target: Model | None
     check_queries: int
@@ -68,7 +72,8 @@ def learn(
     If the oracle was made from a target, the promises that the method needs and that were left out
     are worked out from it as loose bounds; `Result.worked_out` lists them. `progress` is called
     with the queries made so far and the number expected. `options` are a method's own: `affine`
-    and `unscaled` for full, `measurements` for nuclear, and `network_learner` for transformer.
+    for full and low-rank, `unscaled` for full, `measurements` for nuclear, `network_learner` for
+    transformer, and `rotary` for layer.
     """
     if not isinstance(oracle, OwnedOracle):
         raise InputError(
@@ -77,10 +82,11 @@ def learn(
         )
     if resume and transcript is None:
         raise InputError("--resume needs the --transcript to carry on from")
-    if out is not None:
-        require_json_name(out)
-        if transcript is not None and Path(out).resolve() == Path(transcript).resolve():
-            raise InputError(f"{out}: --out would overwrite --transcript; name another file")
+    # A box may change the working folder.
+    out, transcript = (
+        None if path is None else Path(path).absolute() for path in (out, transcript)
+    )
+    _refuse_to_lose_files(out, transcript, subspaces)
     given = Promises.read(
         oracle.dim,
         rank=rank,
@@ -99,6 +105,7 @@ def learn(
     chosen = find_method(name, oracle.answers)
     for option in options.keys() - chosen.options:
         raise _no_such_option(name, option)
+    _require_suitable(chosen, name, oracle, out)
     affine = bool(options.get("affine"))
     worked_out = work_out(chosen.promises_for(oracle.answers), given, oracle.target)
 
@@ -109,7 +116,12 @@ def learn(
         except Failed as failure:
             reason = f"{failure}{_ADVICE.get(type(failure), '')}"
             result = Result("failed", reason=reason, bits_needed=failure.bits_needed)
-        if oracle.target is None and not affine and oracle.answers.kind != "label":
+        if (
+            oracle.target is None
+            and not affine
+            and name != "layer"
+            and oracle.answers.kind != "label"
+        ):
             try:
                 refuse_biases(sealed, given.seed)
             except Failed as failure:
@@ -134,11 +146,35 @@ def learn(
     )
 
 
+def _refuse_to_lose_files(out: Path | None, transcript: Path | None, subspaces: Any) -> None:
+    if out is not None and out.is_dir():
+        raise InputError(f"{out}: it is a folder, and --out needs a file")
+    if out is not None and transcript is not None and out.resolve() == transcript.resolve():
+        raise InputError(f"{out}: --out would overwrite --transcript; name another file")
+    refuse_to_replace_inputs([out], [transcript])
+    if isinstance(subspaces, str | Path):
+        refuse_to_replace_inputs([out, transcript], [subspaces])
+
+
+def _require_suitable(method: Method, name: str, oracle: OwnedOracle, out: Path | None) -> None:
+    if method.kind == "layer":
+        if oracle.target is not None and oracle.outputs is None:
+            raise InputError(f"the method {name} is for a layer, not a {oracle.target.kind} target")
+        return
+    if oracle.outputs is not None:
+        raise InputError(
+            f"the method {name} is for one output, and these answers are vectors; "
+            "use --method layer"
+        )
+    if out is not None:
+        require_json_name(out)
+
+
 def _no_such_option(method: str, option: str) -> InputError:
-    owners = {known: name for name in METHODS for known in method_named(name).options}
-    if option in owners:
-        return InputError(f"{flag(option)} is for the method {owners[option]}, not {method}")
-    known = [*(promise.name for promise in fields(Promises)), *owners]
+    if owners := [name for name in METHODS if option in method_named(name).options]:
+        return InputError(f"{flag(option)} is for the method {' or '.join(owners)}, not {method}")
+    known = [promise.name for promise in fields(Promises)]
+    known += [known for name in METHODS for known in method_named(name).options]
     return InputError(f"learn has no option {option!r}; {suggestion(option, known)}")
 
 
@@ -160,6 +196,9 @@ def _true_error(result: Result, target: Model) -> list[str]:
     """An estimate has no bound, so its user is told how far off it really is."""
     if result.status != "estimate" or result.model is None:
         return []
+    if target.as_layer():
+        error = distance(result.model, target)
+        return [f"against the target, the worst relative error of a parameter is {error:.1e}"]
     apart = head_errors(result.model, target, result.v_up_to_scale)
     if apart is None or not apart.W or not apart.target_W:
         return []
@@ -168,6 +207,8 @@ def _true_error(result: Result, target: Model) -> list[str]:
 
 
 def _choose(oracle: OwnedOracle, given: Promises, options: dict[str, Any]) -> str:
+    if oracle.outputs is not None:
+        return "layer"
     if options.keys() & {"affine", "unscaled"}:
         return "full"
     if oracle.target is not None:

@@ -17,6 +17,7 @@ METHODS = (
     "transformer",
     "subspaces",
     "multi-head",
+    "layer",
 )
 
 

@@ -26,6 +26,11 @@ def oracle(
     name, argument = read_spec(spec)
     if noise_pattern is not None and name != "noise":
         raise InputError(f"a noise pattern is for the oracle noise, not {name}")
+    if target.outputs is not None and name in ("noise", "label"):
+        raise InputError(
+            f"the oracle {name} is for models with one output; "
+            "a layer answers as exact, bits:N or a float type"
+        )
     sizes = {"epsilon": epsilon, "norm_bound": norm_bound, "margin": margin}
     options = OracleOptions(
         whole_number(seed, "seed", 0),

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import lru_cache
+from typing import Any
 
 from flint import arb, ctx, fmpq
 
@@ -9,6 +10,7 @@ from symattn.errors import InputError, Undecided
 from symattn.models.base import Model
 from symattn.numbers.arithmetic import Balls
 from symattn.numbers.limits import MAX_BITS, MAX_WORKING_BITS
+from symattn.numbers.precision import PRECISION_LOCK
 from symattn.numbers.rationals import ZERO, power_of_two, whole_number
 from symattn.numbers.tokens import Tokens
 from symattn.oracles.counting import CountingOracle, OracleOptions
@@ -38,22 +40,29 @@ def bits_answers(spec: str) -> Answers:
     return Answers(f"bits:{bits}", "bounded", ErrorPromise(error, error), bits)
 
 
-def _rounded_output(target: Model, bits: int) -> Callable[[Tokens], fmpq]:
-    """X -> a dyadic rational within 2^-bits max(1, |f(X)|) of f(X)."""
+def _rounded_output(target: Model, bits: int) -> Callable[[Tokens], Any]:
+    """X -> a dyadic rational within 2^-bits max(1, |f(X)|) of f(X), or a tuple of them."""
     forward = target.forward(Balls(bits + _GUARD_BITS))
 
-    def answer(X: Tokens) -> fmpq:
-        # Set by hand, since `ctx.workprec` would add a tenth to the cost of a query.
-        outer, precision = ctx.prec, bits + _GUARD_BITS
-        try:
-            while precision <= MAX_WORKING_BITS:
-                ctx.prec = precision
-                ball = forward(X)
-                if ball.is_finite() and ball.rel_one_accuracy_bits() >= bits + 4:
-                    return _round_to_bits(ball, bits)
-                precision *= 2
-        finally:
-            ctx.prec = outer
+    def is_narrow(ball: arb) -> bool:
+        return ball.is_finite() and ball.rel_one_accuracy_bits() >= bits + 4
+
+    def answer(X: Tokens) -> Any:
+        # Set by hand, since `working_precision` would add a tenth to the cost of a query.
+        with PRECISION_LOCK:
+            outer, precision = ctx.prec, bits + _GUARD_BITS
+            try:
+                while precision <= MAX_WORKING_BITS:
+                    ctx.prec = precision
+                    output = forward(X)
+                    if target.outputs is None:
+                        if is_narrow(output):
+                            return _round_to_bits(output, bits)
+                    elif all(is_narrow(arb(ball)) for ball in output):
+                        return tuple(_round_to_bits(arb(ball), bits) for ball in output)
+                    precision *= 2
+            finally:
+                ctx.prec = outer
         raise Undecided(f"the output could not be pinned down with {MAX_WORKING_BITS:,} bits")
 
     return answer

@@ -23,9 +23,11 @@ def box_path(reference: str, place: str = "--black-box") -> Path:
     return Path(written)
 
 
-def load_box(reference: str, dim: int, answers: str) -> CountingOracle:
+def load_box(
+    reference: str, dim: int, answers: str, outputs: int | None, batch: int | None
+) -> CountingOracle:
     function, digest = load_function(reference)
-    return box_oracle(function, dim, answers, digest)
+    return box_oracle(function, dim, answers, outputs, batch, digest)
 
 
 def load_function(reference: str, place: str = "--black-box") -> tuple[Any, str]:

@@ -1,20 +1,28 @@
-"""What every oracle shares: counting, progress, the transcript, and the view a learner gets."""
+"""What every oracle shares: counting, batches, the transcript, and the view a learner gets."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from itertools import groupby, islice
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from flint import fmpq
 
 from symattn.models.base import Model
 from symattn.models.io.storage import fingerprint
 from symattn.numbers.exact import Exact
-from symattn.numbers.rationals import shorten, to_fraction
+from symattn.numbers.rationals import to_fraction
 from symattn.numbers.tokens import Tokens, to_tokens
 from symattn.oracles.protocol import Answer, Answers, Oracle, Progress
+from symattn.oracles.sources import Source
 from symattn.oracles.transcript import Transcript
+
+if TYPE_CHECKING:
+    from symattn.numbers.arrays import Array
+
+# A batch of long sequences is cut short at this many numbers.
+_MOST_ENTRIES = 2**24
 
 
 @dataclass(frozen=True)
@@ -29,7 +37,7 @@ class OracleOptions:
 
 
 class CountingOracle:
-    """An oracle as its owner sees it. Call it with rows; `queries` counts the calls.
+    """An oracle as its owner sees it. Call it with rows; `queries` counts the sequences asked.
 
     `identity` names whatever else fixes the answers, such as a noise seed. A transcript resumes
     only if that, the oracle's name and the target are unchanged.
@@ -37,20 +45,25 @@ class CountingOracle:
 
     def __init__(
         self,
-        answer: Callable[[Tokens], Answer],
+        answer: Source | Callable[[Tokens], Any],
         dim: int,
         answers: Answers,
         target: Model | None = None,
         identity: str = "",
     ) -> None:
-        self.dim, self.answers, self.target = dim, answers, target
+        if not isinstance(answer, Source):
+            answer = Source(answer, dim, answers, None if target is None else target.outputs)
+        self.dim, self.answers, self.target, self.outputs = dim, answers, target, answer.outputs
         self.queries = self.check_queries = 0
-        self._answer, self._identity = answer, identity
+        self._source, self._identity = answer, identity
         self._transcript: Transcript | None = None
 
     def __call__(self, rows: Any) -> Any:
-        """An exact value, a label, a float, an mpmath number for bits:N, or a Fraction."""
+        """An exact value, a label, a float, an mpmath number or a Fraction; or a tuple of them."""
         answer = self.ask(to_tokens(rows, self.dim))
+        return tuple(map(self._for_users, answer)) if self.outputs else self._for_users(answer)
+
+    def _for_users(self, answer: Answer) -> Any:
         if isinstance(answer, Exact):
             return answer
         if self.answers.kind == "label":
@@ -63,24 +76,37 @@ class CountingOracle:
 
         return mpmath_number(answer)
 
-    def ask(self, X: Tokens) -> Answer:
-        self.queries += 1
+    def ask(self, X: Tokens) -> Any:
+        """An `Answer`, or a tuple of them."""
         if self._transcript is None:
-            return self._answer(X)
-        return self._transcript.answer(X, self._answer, check=False)
+            self.queries += 1
+            return self._source.answer(X)
+        return self.ask_batch([X])[0]
 
-    def check(self, X: Tokens) -> Answer:
-        self.check_queries += 1
+    def ask_batch(self, queries: Sequence[Tokens], check: bool = False) -> list[Any]:
+        self._count(len(queries), check)
         if self._transcript is None:
-            return self._answer(X)
-        return self._transcript.answer(X, self._answer, check=True)
+            return self._source.answer_all(queries)
+        return self._transcript.answer_all(queries, check)
+
+    def ask_array_batch(self, queries: "Sequence[Array]", check: bool = False) -> "Array":
+        self._count(len(queries), check)
+        if self._transcript is None:
+            return self._source.answer_arrays(queries)
+        return self._transcript.answer_arrays(queries, check)
+
+    def _count(self, count: int, check: bool) -> None:
+        if check:
+            self.check_queries += count
+        else:
+            self.queries += count
 
     @contextmanager
     def recording(self, path: str | Path, resume: bool = False) -> Iterator[Transcript]:
         """Write the block's queries to a file. With `resume`, those it holds are not asked."""
         digest = "" if self.target is None else fingerprint(self.target)
-        source = " ".join(filter(None, (digest, self._identity)))
-        with Transcript.open(path, self.dim, self.answers, source, resume) as self._transcript:
+        name = " ".join(filter(None, (digest, self._identity)))
+        with Transcript.open(path, self._source, name, resume) as self._transcript:
             try:
                 yield self._transcript
             finally:
@@ -88,43 +114,75 @@ class CountingOracle:
 
     def sealed(self, progress: Progress | None = None) -> Oracle:
         """The oracle for one run of a learner: it can be asked, and offers nothing else."""
-        return _Sealed(self, progress)
+        return _Sealed(self, self._source.batch, progress)
 
     def __repr__(self) -> str:
         return f"<{self.answers.name} oracle of dimension {self.dim}, {self.queries:,} queries>"
 
 
-def describe_query(X: Tokens, dim: int) -> str:
-    """The query for a message: as rows to paste if it is short, else by its nonzero entries."""
-    if dim <= 8:
-        rows = (f"[{', '.join(map(str, token.row(dim)))}]" for token in X)
-    else:
-        rows = (shorten(str(token.entries()), 60) for token in X)
-    return f"the query X = [{shorten(', '.join(rows), 200)}]"
+def _batches(queries: Iterable[Any], most: int, dim: int) -> Iterator[list[Any]]:
+    for length, alike in groupby(queries, len):
+        size = max(1, min(most, _MOST_ENTRIES // (length * dim)))
+        while batch := list(islice(alike, size)):
+            yield batch
+
+
+def _identity(X: Tokens) -> Any:
+    return tuple((token.blocks, *token.loose.items()) for token in X)
 
 
 class _Sealed:
-    __slots__ = ("answers", "ask", "check", "dim", "expect", "queries")
+    """Holds closures only, since a bound method would carry the target with it."""
 
-    def __init__(self, oracle: CountingOracle, progress: Progress | None) -> None:
+    __slots__ = (
+        *("answers", "dim", "outputs", "queries"),
+        *("ask", "ask_arrays", "check", "expect", "prepare"),
+    )
+
+    def __init__(self, oracle: CountingOracle, batch: int, progress: Progress | None) -> None:
         total = None
         # A report costs as much as a fast query, so long runs make about a thousand.
         stride = 1
+        prepared: dict[Any, Answer] = {}
 
-        def ask(X: Tokens) -> Answer:
+        def advance(count: int) -> None:
+            self.queries += count
+            if progress:
+                progress(self.queries, total)
+
+        def ask(X: Tokens) -> Any:
+            if prepared and (answer := prepared.pop(_identity(X), None)) is not None:
+                return answer
             self.queries += 1
             if progress and self.queries % stride == 0:
                 progress(self.queries, total)
             return oracle.ask(X)
 
-        def check(X: Tokens) -> Answer:
-            # The bound method would carry the target with it.
-            return oracle.check(X)
+        def check(X: Tokens) -> Any:
+            return oracle.ask_batch([X], check=True)[0]
+
+        def prepare(queries: Iterable[Tokens]) -> None:
+            if batch > 1:
+                prepared.clear()
+                for group in _batches(queries, batch, self.dim):
+                    advance(len(group))
+                    answers = oracle.ask_batch(group)
+                    prepared.update(zip(map(_identity, group), answers, strict=True))
+
+        def ask_arrays(queries: "Iterable[Array]", check: bool = False) -> "Array":
+            import numpy
+
+            rows = []
+            for group in _batches(queries, batch, self.dim):
+                advance(0 if check else len(group))
+                rows.append(oracle.ask_array_batch(group, check))
+            return numpy.concatenate(rows)
 
         def expect(queries: int | None) -> None:
             nonlocal total, stride
             total, stride = queries, 1 + (queries or 0) // 1000
 
-        self.dim, self.answers = oracle.dim, oracle.answers
+        self.dim, self.answers, self.outputs = oracle.dim, oracle.answers, oracle.outputs
         self.queries: int = 0
         self.ask, self.check, self.expect = ask, check, expect
+        self.prepare, self.ask_arrays = prepare, ask_arrays

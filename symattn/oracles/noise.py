@@ -10,6 +10,7 @@ from symattn.models import bounds
 from symattn.models.base import Model
 from symattn.numbers.arithmetic import EXACT, Balls
 from symattn.numbers.balls import midpoint
+from symattn.numbers.precision import working_precision
 from symattn.numbers.rationals import ceil_log2, positive_rational, shorten
 from symattn.numbers.sums import rising_precisions
 from symattn.numbers.tokens import Tokens
@@ -64,7 +65,7 @@ def _floor_of_output(target: Model, step: fmpq) -> OnGrid:
     def floor(X: Tokens) -> fmpz:
         precisions = rising_precisions(bits)
         while True:
-            with ctx.workprec(next(precisions)):
+            with working_precision(next(precisions)):
                 ball = enclose(X) / step
                 if ball.is_finite() and ball.rad() < 0.125 and abs(ball) < 1 << (ctx.prec - 4):
                     nearest = midpoint(ball + 0.5).floor()

@@ -1,15 +1,19 @@
 """All that a learner may know of an oracle."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from typing import Literal, Protocol
+from typing import TYPE_CHECKING, Literal, Protocol
 
 from flint import fmpq
 
+from symattn.errors import InputError
 from symattn.numbers.exact import Exact
 from symattn.numbers.float_types import FloatType
-from symattn.numbers.rationals import ZERO
+from symattn.numbers.rationals import ZERO, power_of_two
 from symattn.numbers.tokens import Tokens
+
+if TYPE_CHECKING:
+    from symattn.numbers.arrays import Array
 
 # exact: an `Exact`. bounded: a rational, within `error` of the output. float: a rational, with no
 # promise. label: the rational 1 if the output is positive, else 0.
@@ -17,6 +21,10 @@ AnswerKind = Literal["exact", "bounded", "float", "label"]
 Answer = Exact | fmpq
 # Gets the queries made so far, and the number expected.
 Progress = Callable[[int, int | None], None]
+
+
+class Unanswered(InputError):
+    """The oracle could not answer one query, though it may answer others."""
 
 
 @dataclass(frozen=True)
@@ -41,23 +49,51 @@ class Answers:
     bits: int | None = None  # the N of bits:N, or the significant bits of a float type
     token_type: FloatType | None = None  # what the entries of a query must fit, if anything
 
+    @property
+    def float_type(self) -> FloatType | None:
+        """The type, if the answers are floats that promise nothing."""
+        return self.token_type if self.kind == "float" else None
+
+    @property
+    def gauge(self) -> ErrorPromise:
+        """The error of any kind of answer: none, the promised one, or for floats one rounding."""
+        if floats := self.float_type:
+            return ErrorPromise(floats.least, power_of_two(-floats.bits))
+        return self.error or ErrorPromise(ZERO)
+
+    def radius(self, answer: Answer) -> fmpq:
+        return ZERO if isinstance(answer, Exact) else self.gauge.radius(answer)
+
 
 class Oracle(Protocol):
     @property
     def dim(self) -> int: ...
 
     @property
+    def outputs(self) -> int | None:
+        """The length of an answer, or None for one number. Vectors are asked for as arrays."""
+
+    @property
     def answers(self) -> Answers: ...
 
     @property
     def queries(self) -> int:
-        """How often this run has called `ask`."""
+        """How many queries this run has made, check queries aside."""
 
     def ask(self, X: Tokens) -> Answer:
         """One query. The last token attends to all of them."""
 
     def check(self, X: Tokens) -> Answer:
         """A query that can only confirm or reject a result, and is counted apart."""
+
+    def prepare(self, queries: Iterable[Tokens]) -> None:
+        """Say what `ask` will get next. Only an oracle that answers batches looks at them."""
+
+    def ask_arrays(self, queries: "Iterable[Array]", check: bool = False) -> "Array":
+        """A row of outputs for each N x d array of float64.
+
+        The rows hold float64 if the answers have a token type, and else hold `Answer`s.
+        """
 
     def expect(self, queries: int | None) -> None:
         """Say how many queries the whole run should take, for the progress bar."""

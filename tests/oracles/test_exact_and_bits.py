@@ -54,4 +54,8 @@ def test_bad_specs(spec):
 def test_a_learners_view_offers_queries_and_nothing_else():
     sealed = symattn.oracle(TARGET).sealed()
     offered = {name for name in dir(sealed) if not name.startswith("__")}
-    assert offered == {"answers", "ask", "check", "dim", "expect", "queries"}
+    assert offered == {"answers", "dim", "outputs", "queries", "expect", "prepare"} | {
+        "ask",
+        "ask_arrays",
+        "check",
+    }

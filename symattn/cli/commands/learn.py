@@ -1,10 +1,16 @@
-import sys
-from contextlib import redirect_stdout
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
+from symattn.cli.box_options import (
+    BatchOption,
+    BoxOption,
+    DimOption,
+    OutputsOption,
+    require_one_source,
+)
 from symattn.cli.options import NoisePatternOption, OracleOption, SeedOption
 from symattn.cli.output import JsonFlag, finish, progress_bar
 from symattn.errors import InputError
@@ -25,24 +31,21 @@ def command(
         typer.Option(
             "--method",
             metavar="METHOD",
-            help="full, nuclear, low-rank, noisy, long-probes, membership, transformer, subspaces "
-            "or multi-head. The default suits the target and the oracle.",
+            help="full, nuclear, low-rank, noisy, long-probes, membership, transformer, subspaces, "
+            "multi-head or layer. The default suits the target and the oracle.",
         ),
     ] = None,
     spec: OracleOption = "exact",
     noise_pattern: NoisePatternOption = None,
-    black_box: Annotated[
-        str | None,
-        typer.Option(
-            metavar="FILE.py:FUNCTION",
-            help="Query your own function in place of TARGET. --oracle says how it answers.",
-        ),
-    ] = None,
-    dim: Annotated[
-        int | None, typer.Option(metavar="D", help="The length of the black box's tokens.")
-    ] = None,
+    black_box: BoxOption = None,
+    dim: DimOption = None,
+    outputs: OutputsOption = None,
+    batch: BatchOption = None,
     affine: Annotated[
         bool, typer.Option("--affine", help="Recover biases in the scores and the output too.")
+    ] = False,
+    rotary: Annotated[
+        bool, typer.Option("--rotary", help="The layer has a rotary embedding.")
     ] = False,
     unscaled: Annotated[
         bool, typer.Option("--unscaled", help="Give full the paper's unit probes.")
@@ -60,7 +63,9 @@ def command(
         bool, typer.Option("--resume", help="Carry on from --transcript, asking nothing twice.")
     ] = False,
     seed: SeedOption = 0,
-    rank: Annotated[int | None, _promise("R", "W has at most this rank.")] = None,
+    rank: Annotated[
+        int | None, _promise("R", "W has at most this rank. In a layer, the width of a head.")
+    ] = None,
     heads: Annotated[int | None, _promise("H", "There are at most this many heads.")] = None,
     hidden: Annotated[int | None, _promise("M", "At most this many hidden units.")] = None,
     subspaces: Annotated[Path | None, _promise("FILE", "A basis for each head.")] = None,
@@ -74,44 +79,41 @@ def command(
 ) -> None:
     """Recover a hidden target, or your own function, from its answers to queries."""
     from symattn.cli.recovery import exit_status, show_result
+    from symattn.cli.user_code import running_user_code
+    from symattn.files.writing import refuse_to_replace_inputs
     from symattn.learners.api import learn
     from symattn.models.io.storage import load
     from symattn.oracles.api import oracle
     from symattn.oracles.box_files import box_path, load_box
 
-    if (target is None) == (black_box is None):
-        raise InputError("give either a TARGET or --black-box FILE.py:FUNCTION with --dim")
-    if (dim is None) != (black_box is None):
-        raise InputError("--black-box and --dim go together; a TARGET has its own dimension")
+    require_one_source(target, black_box, dim, outputs, batch)
     if black_box is not None and noise_pattern is not None:
         raise InputError("--noise-pattern is for a TARGET; a black box makes its own noise")
     script = None if black_box is None else box_path(black_box)
-    if out is not None:
-        if out.is_dir():
-            raise InputError(f"{out}: it is a folder, and --out needs a file")
-        for other, name in ((target, "TARGET"), (script, "the box")):
-            if other is not None and out.resolve() == other.resolve():
-                raise InputError(f"{out}: --out would overwrite {name}; name another file")
+    refuse_to_replace_inputs([out, transcript], [target, script])
+    # A box may change the working folder, even as it is imported.
+    written, record, bases = (path and path.absolute() for path in (out, transcript, subspaces))
     sizes: dict[str, Any] = {"epsilon": epsilon, "norm_bound": norm_bound, "margin": margin}
-    # What a black box prints must not mix with the result.
-    with redirect_stdout(sys.stderr), progress_bar("queries") as report:
+    guard = nullcontext() if black_box is None else running_user_code()
+    with guard, progress_bar("queries") as report:
         if target is not None:
             source = oracle(load(target), spec, noise_pattern=noise_pattern, seed=seed, **sizes)
         else:
-            source = load_box(black_box or "", dim or 0, spec)
+            source = load_box(black_box or "", dim or 0, spec, outputs, batch)
         result = learn(
             source,
             method,
             rank=rank,
             heads=heads,
             hidden=hidden,
-            subspaces=subspaces,
+            subspaces=bases,
             max_denominator=max_denominator,
             seed=seed,
-            transcript=transcript,
+            transcript=record,
             resume=resume,
             progress=report,
-            out=out,
+            out=written,
+            rotary=rotary,
             affine=affine,
             unscaled=unscaled,
             measurements=measurements,

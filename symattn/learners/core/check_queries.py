@@ -7,9 +7,9 @@ that the promises allow. A label says little about a random input, so labels are
 sides of the model's decision boundary.
 """
 
-from collections.abc import Callable, Iterator
-from dataclasses import replace
+from collections.abc import Callable, Iterable, Iterator
 from random import Random
+from typing import Any
 
 from flint import fmpq
 
@@ -59,30 +59,48 @@ def conclude(
     return Result("bounded" if inexact else "exact", model, *bounds, from_labels, notes=notes)
 
 
-def confirm(oracle: Oracle, promises: Promises, model: Model, slack: Slack | None = None) -> None:
-    """Raise `Contradicted` if the model misses by more than the oracle and `slack` allow."""
-    predict, error = model.forward(EXACT), oracle.answers.error
+def confirm(
+    oracle: Oracle,
+    promises: Promises,
+    model: Model,
+    slack: Slack | None = None,
+    exponent: int | None = None,
+) -> None:
+    """Raise `Contradicted` if the model misses by more than the oracle and `slack` allow.
+
+    The model's W have norms of about 2^-exponent. That is worked out for heads and transformers.
+    """
+    scales = _scales(oracle, promises, _own_exponent(model) if exponent is None else exponent)
+    sequences = _dense_sequences(oracle.dim, promises.seed, scales)
     if oracle.answers.kind == "label":
-        sequences = _boundary_sequences(oracle, promises, model, slack)
-    else:
-        sequences = _check_sequences(oracle, promises, model)
+        ends = _dense_sequences(oracle.dim, -1 - promises.seed, scales)
+        sequences = _boundary_sequences(model, zip(sequences, ends, strict=True), slack)
+    compare(oracle, model, sequences, slack)
+
+
+def compare(
+    oracle: Oracle, model: Model, sequences: Iterable[Tokens], slack: Slack | None
+) -> list[Exact]:
+    """Make these check queries, and return by how much the model misses each output."""
+    predict, gaps = model.forward(EXACT), []
     for number, X in enumerate(sequences, start=1):
-        answer, predicted = oracle.check(X), predict(X)
+        pair: Any = oracle.check(X), predict(X)
         allowed = slack(X) if slack else ZERO
-        if oracle.answers.kind == "label":
-            agrees = predicted + allowed > 0 if answer else predicted - allowed <= 0
-            evidence = "" if agrees else f"the label is {answer}, not that of {shown(predicted)}"
-        else:
-            if error and isinstance(answer, fmpq):
-                allowed += error.radius(answer)
-            gap = predicted - answer
-            agrees = _within(gap, allowed)
-            evidence = "" if agrees else _disagreement(answer, gap, allowed)
-        if not agrees:
-            raise Contradicted(
-                f"check query {number} (dense, length {len(X)}) contradicts the recovered model: "
-                f"{evidence}"
-            )
+        for answer, predicted in zip(*pair, strict=True) if model.outputs else [pair]:
+            gaps.append(predicted - answer)
+            if oracle.answers.kind == "label":
+                if not (predicted + allowed > 0 if answer else predicted - allowed <= 0):
+                    evidence = f"the label is {answer}, not that of {shown(predicted)}"
+                    raise contradiction(number, len(X), evidence)
+            elif not _within(gaps[-1], limit := allowed + oracle.answers.radius(answer)):
+                raise contradiction(number, len(X), _disagreement(answer, gaps[-1], limit))
+    return gaps
+
+
+def contradiction(number: int, length: int, evidence: str) -> Contradicted:
+    return Contradicted(
+        f"check query {number} (dense, length {length}) contradicts the recovered model: {evidence}"
+    )
 
 
 def _within(gap: Exact, allowed: fmpq) -> bool:
@@ -99,27 +117,27 @@ def shown(value: Answer) -> str:
 
 
 def _disagreement(answer: Answer, gap: Exact, allowed: fmpq) -> str:
-    limit = f", where at most {brief(allowed)} is possible" if allowed else ""
+    limit = f", where at most {brief(allowed)} is allowed" if allowed else ""
     return f"the answer is {shown(answer)}, and the model is off by {shown(abs(gap))}{limit}"
 
 
-def _check_sequences(oracle: Oracle, promises: Promises, model: Model) -> Iterator[list[Token]]:
+def _dense_sequences(dim: int, seed: int, scales: list[int]) -> Iterator[list[Token]]:
     """Random sequences whose query token is shrunk or stretched by each scale in turn."""
-    random = Random(f"check queries {promises.seed}")
+    random = Random(f"check queries {seed}")
 
     def token(exponent: int) -> Token:
         step, half = power_of_two(exponent - _ENTRY_BITS), 1 << (_ENTRY_BITS - 1)
-        odd_numbers = (2 * random.randrange(-half, half) + 1 for _ in range(oracle.dim))
+        odd_numbers = (2 * random.randrange(-half, half) + 1 for _ in range(dim))
         return Token.dense(step * entry for entry in odd_numbers)
 
-    for position, exponent in enumerate(_scales(oracle, promises, model)):
+    for position, exponent in enumerate(scales):
         # Stretching all tokens alike keeps the query's own score from swamping the others.
         shared = max(exponent, 0) // 2
         yield [*(token(shared) for _ in range(2 + position % 2)), token(exponent - shared)]
 
 
 def _boundary_sequences(
-    oracle: Oracle, promises: Promises, model: Model, slack: Slack | None
+    model: Model, pairs: Iterable[tuple[list[Token], list[Token]]], slack: Slack | None
 ) -> Iterator[list[Token]]:
     """Pairs of sequences with opposite labels, as close together as the model is sure of them."""
     predict = model.forward(EXACT)
@@ -137,8 +155,7 @@ def _boundary_sequences(
                 unsure = share
         return between(X, Y, sure)
 
-    ends = _check_sequences(oracle, replace(promises, seed=-1 - promises.seed), model)
-    for X, Y in zip(_check_sequences(oracle, promises, model), ends, strict=True):
+    for X, Y in pairs:
         sign = predict(X).sign()
         # Negating a sequence negates the output of every sum of heads.
         if not sign:
@@ -150,10 +167,13 @@ def _boundary_sequences(
         yield from (approach(X, Y, room), approach(Y, X, room))
 
 
-def _scales(oracle: Oracle, promises: Promises, model: Model) -> list[int]:
-    """Exponents k such that a W of norm about 2^-k would give scores of about 1."""
+def _own_exponent(model: Model) -> int:
     scored = (model,) if isinstance(model, Transformer) else heads_of(model)
-    own = -max((norm_exponent(part.score_matrix) for part in scored), default=0)
+    return -max((norm_exponent(part.score_matrix) for part in scored), default=0)
+
+
+def _scales(oracle: Oracle, promises: Promises, own: int) -> list[int]:
+    """Exponents k such that a W of norm about 2^-k would give scores of about 1."""
     if oracle.answers.kind == "exact":
         # Exact answers show any difference at any scale.
         return [own] * 4

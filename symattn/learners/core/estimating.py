@@ -4,15 +4,14 @@ from random import Random
 
 from flint import fmpq
 
-from symattn.learners.core.check_queries import heads_slack
-from symattn.learners.core.result import Failed, Result
+from symattn.learners.core.check_queries import compare, heads_slack
+from symattn.learners.core.result import Contradicted, Failed, Result
 from symattn.models.attention import Attention
-from symattn.numbers.arithmetic import EXACT
 from symattn.numbers.balls import midpoint
 from symattn.numbers.float_types import FloatType
 from symattn.numbers.matrices import dot, squared_norm
 from symattn.numbers.rationals import ONE, ZERO, ceil_log2, power_of_two, scientific
-from symattn.numbers.tokens import Token
+from symattn.numbers.tokens import Token, Tokens
 from symattn.oracles.protocol import Oracle
 
 _CHECKS = 4
@@ -26,33 +25,38 @@ def estimate(
     A forward pass rounds many times, so only a gap far beyond them rejects the head.
     """
     leeway = power_of_two(kind.bits // 6 + 1)
-    slack = heads_slack(head, leeway * W_noise, leeway * v_noise)
-    predict, sizes = head.forward(EXACT), [abs(entry) for entry in head.value_vector]
+    drift = heads_slack(head, leeway * W_noise, leeway * v_noise)
     step = power_of_two(_token_exponent(head, kind) - 7)
-    random, worst = Random(f"check queries {seed}"), ZERO
-    for number in range(1, _CHECKS + 1):
-        rows = [
-            [step * random.randrange(-127, 128, 2) for _ in range(oracle.dim)]
-            for _ in range(3 + number % 2)
-        ]
-        X = [Token.dense(row) for row in rows]
-        answer = oracle.check(X)
-        gap = abs(midpoint((predict(X) - answer).ball(1200)))
-        size = max(dot(map(abs, row), sizes) for row in rows)
-        rounding = size * power_of_two(-kind.bits) + oracle.dim * kind.least
-        if gap > slack(X) + leeway * rounding:
-            raise Failed(
-                f"check query {number} (dense, length {len(X)}) is off by {scientific(gap)}, where "
-                f"rounding in {kind.name} explains about {scientific(slack(X) / leeway + rounding)}"
-                ". So the answers do not come from one head, or come from a coarser type"
-            )
-        worst = max(worst, gap / size if size else ZERO)
+    random, sizes = Random(f"check queries {seed}"), list(map(abs, head.value_vector))
+
+    def token() -> Token:
+        return Token.dense(step * random.randrange(-127, 128, 2) for _ in range(oracle.dim))
+
+    def size(X: Tokens) -> fmpq:
+        return max(dot(map(abs, x.row(oracle.dim)), sizes) for x in X)
+
+    def slack(X: Tokens) -> fmpq:
+        return drift(X) + leeway * (size(X) * power_of_two(-kind.bits) + oracle.dim * kind.least)
+
+    sequences = [[token() for _ in range(3 + number % 2)] for number in range(1, _CHECKS + 1)]
+    try:
+        gaps = compare(oracle, head, sequences, slack)
+    except Contradicted as failure:
+        raise Failed(
+            f"{failure}. So the answers do not come from one head, or come from a coarser type "
+            f"than {kind.name}"
+        ) from None
+    pairs = zip(gaps, map(size, sequences), strict=True)
+    worst = max((abs(midpoint(gap.ball(1200))) / x for gap, x in pairs if x), default=ZERO)
     agreement = f"to {scientific(worst)} of the tokens' values" if worst else "exactly"
     notes = [f"the model fits the check queries {agreement}"]
     if W_noise:
         notes.append(f"as a guide, one rounding of each answer moves W by {scientific(W_noise)}")
-    reason = f"{kind.name} answers come with no bound on their error"
-    return Result("estimate", head, reason=reason, notes=tuple(notes))
+    return Result("estimate", head, reason=no_bound(oracle), notes=tuple(notes))
+
+
+def no_bound(oracle: Oracle) -> str:
+    return f"{oracle.answers.name} answers come with no bound on their error"
 
 
 def _token_exponent(head: Attention, kind: FloatType) -> int:

@@ -1,16 +1,20 @@
 """The measurements of thm-4.1, in any basis: v from one token, and W from two."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from operator import add, sub
+from typing import Any
 
 from flint import fmpq
 
-from symattn.learners.core.answers import Ask
+from symattn.learners.core.answers import Ask, Reading
 from symattn.learners.core.probes import Saturated, measure_score
 from symattn.learners.core.settler import Settler
 from symattn.numbers.arithmetic import EXACT, Arithmetic, Number
 from symattn.numbers.rationals import ONE
 from symattn.numbers.tokens import Token
+
+# A vector, and its product with v.
+Probe = tuple[Token, Number]
 
 
 class Prober:
@@ -18,19 +22,20 @@ class Prober:
 
     def __init__(
         self,
-        K: Arithmetic,
-        ask: Ask,
+        reading: Reading,
         basis: Sequence[Token],
         values: Sequence[Number],
         shrink: fmpq = ONE,
     ) -> None:
-        self.K, self.ask, self.basis, self.values = K, ask, basis, values
-        self._shrink = shrink
+        self.K, self.ask, self._prepare = reading
+        self.basis, self.values, self._shrink = basis, values, shrink
         self._columns = [(u * shrink, x * shrink) for u, x in zip(basis, values, strict=True)]
 
-    def row(self, a: Token, a_value: Number) -> list[Number]:
-        K, ask = self.K, self.ask
-        scores = [measure_score(K, ask, a, b, a_value, x) for b, x in self._columns]
+    def row(self, a: Token, a_value: Number, width: int | None = None) -> list[Number]:
+        """For the first `width` vectors of the basis, or for all."""
+        K, ask, columns = self.K, self.ask, self._columns[:width]
+        self._prepare([a + b, b] for b, _ in columns)
+        scores = [measure_score(K, ask, a, b, a_value, x) for b, x in columns]
         if self._shrink == 1:
             return scores
         stretch = K.number(1 / self._shrink)
@@ -47,37 +52,55 @@ def measure_values(ask: Ask, basis: Sequence[Token], settler: Settler) -> list[N
     return values
 
 
-def measure_rows(
-    K: Arithmetic, ask: Ask, basis: Sequence[Token], values: Sequence[Number], shrink: fmpq = ONE
-) -> Iterator[tuple[int, list[Number]]]:
+def measure_rows(prober: Prober) -> Iterator[tuple[int, list[Number]]]:
     """(i, the u_i^T W u_j for all j), at one query an entry, given the u_i.v, not all zero.
 
-    The probes are a = u_i and b = shrink u_j. Where u_i.v is 0, or would drown in the answer's
-    error, the u_p with the largest |u_p.v| is mixed into a, and its row taken off again.
+    Where u_i.v is 0, or would drown in the answer's error, the u_p with the largest |u_p.v| is
+    mixed in.
     """
-    return rows_by(Prober(K, ask, basis, values, shrink))
-
-
-def find_pivot(K: Arithmetic, values: Sequence[Number]) -> int:
-    pivot = max(range(len(values)), key=lambda index: abs(K.ball(values[index]).mid()).mid())
-    if not K.sign(values[pivot]):
-        raise Saturated("the answers are too coarse to tell v from 0")
-    return pivot
-
-
-def rows_by(prober: Prober) -> Iterator[tuple[int, list[Number]]]:
-    K, basis, values, row = prober.K, prober.basis, prober.values, prober.row
+    K, values = prober.K, prober.values
     sizes = [abs(K.ball(value).mid()) for value in values]
-    pivot = find_pivot(K, values)
-    pivot_sign = K.sign(values[pivot])
-    pivot_row = row(basis[pivot], values[pivot])
+    pivot = largest([size.mid() for size in sizes])
+    pivot_sign = sign_of_pivot(K, values[pivot])
+
+    def share(index: int) -> int:
+        if values[index] if K is EXACT else 2 * sizes[index] >= sizes[pivot]:
+            return 0
+        return -1 if K.sign(values[index]) == -pivot_sign else 1
+
+    keys = list(zip(prober.basis, values, strict=True))
+    return rows_with_pivot(lambda _, key: prober.row(*key), keys, pivot, share)
+
+
+def largest(entries: Sequence[Any]) -> int:
+    """The pivot: the first index of an entry of the largest size."""
+    return max(range(len(entries)), key=lambda index: abs(entries[index]))
+
+
+def sign_of_pivot(K: Arithmetic, value: Number) -> int:
+    if not (sign := K.sign(value)):
+        raise Saturated("the answers are too coarse to tell v from 0")
+    return sign
+
+
+def rows_with_pivot(
+    row: Callable[[int, Probe], list[Number]],
+    keys: Sequence[Probe],
+    pivot: int,
+    share: Callable[[int], int],
+) -> Iterator[tuple[int, list[Number]]]:
+    """Each key's row, the pivot's first. A key's value is the signal that its row is read from.
+
+    So `share(index)` times the pivot, -1, 0 or 1, is added to a key and taken off its row again.
+    """
+    pivot_token, pivot_value = keys[pivot]
+    pivot_row = row(pivot, keys[pivot])
     yield pivot, pivot_row
-    for index, (token, value) in enumerate(zip(basis, values, strict=True)):
+    for index, (token, value) in enumerate(keys):
         if index == pivot:
             continue
-        if value if K is EXACT else 2 * sizes[index] >= sizes[pivot]:
-            yield index, row(token, value)
-        else:
-            sign = -1 if pivot_sign and K.sign(value) == -pivot_sign else 1
-            mixed = row(token + basis[pivot] * sign, value + values[pivot] * sign)
+        if sign := share(index):
+            mixed = row(index, (token + pivot_token * sign, value + pivot_value * sign))
             yield index, list(map(sub if sign > 0 else add, mixed, pivot_row))
+        else:
+            yield index, row(index, (token, value))

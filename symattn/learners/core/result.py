@@ -50,5 +50,9 @@ class Failed(Exception):
         self.bits_needed = bits_needed
 
 
+class TooCoarse(Failed):
+    """More precise answers are needed. Other probes would not help."""
+
+
 class Contradicted(Failed):
     """A check query disagrees. Unless the learner knows another cause, a promise is false."""

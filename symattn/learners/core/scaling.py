@@ -6,17 +6,17 @@ bound if there is one. Otherwise it is found by queries, and only ever falls onc
 
 from collections.abc import Callable, Sequence
 from copy import copy
-from functools import reduce
+from functools import lru_cache, reduce
 from operator import add
 from random import Random
 
 from flint import fmpq
 
-from symattn.learners.core.answers import Ask
+from symattn.learners.core.answers import Reading
 from symattn.learners.core.measuring import Prober
 from symattn.learners.core.probes import Saturated, measure_score
 from symattn.learners.core.result import Failed
-from symattn.numbers.arithmetic import Arithmetic, Number
+from symattn.numbers.arithmetic import Number
 from symattn.numbers.balls import midpoint
 from symattn.numbers.rationals import ONE, ZERO, ceil_log2, power_of_two
 from symattn.numbers.tokens import Token
@@ -33,19 +33,22 @@ _DENSE_ENTRIES = [fmpq(top, 8) for top in (-7, -6, -5, 5, 6, 7)]
 _Measure = Callable[[int], Number]
 
 
+def _scaled(token: Token, exponent: int) -> Token:
+    return token * power_of_two(exponent)
+
+
 class AdaptiveProber(Prober):
-    """Asks again at a smaller scale when a score is too large. With `affine`, rows end in a.q."""
+    """Asks again at a smaller scale when a score is too large. With `affine`, a.q leads a row."""
 
     def __init__(
         self,
-        K: Arithmetic,
-        ask: Ask,
+        reading: Reading,
         basis: Sequence[Token],
         values: Sequence[Number],
         answers: Answers,
         affine: bool,
     ) -> None:
-        super().__init__(K, ask, basis, values)
+        super().__init__(reading, basis, values)
         self._answers, self._affine, self._type = answers, affine, answers.token_type
         self._exponent = 0  # of s t; it stays within _least and _most
         self._least, self._most = _LEAST_EXPONENT, 0
@@ -56,6 +59,8 @@ class AdaptiveProber(Prober):
         self._most_for_a = min(0, self._most) if affine else self._most
         # Bits that the entries of a + b need besides those between the sizes of a and b.
         self._spare_bits = 2
+        # A dense token is costly to scale, and an oracle remembers it only as the same object.
+        self._scaled = lru_cache(maxsize=2 * len(basis) + 8)(_scaled)
 
     def scale_by(self, norm_bound: fmpq) -> None:
         self._start(ceil_log2(_AIM) - ceil_log2(norm_bound))
@@ -81,15 +86,16 @@ class AdaptiveProber(Prober):
         # The dense score is about d times a typical entry. If none showed, W is 0 or nearly so.
         self._start(exponent + max(0, spread - 1) if K.sign(score) else min(exponent, 0))
 
-    def row(self, a: Token, a_value: Number) -> list[Number]:
+    def row(self, a: Token, a_value: Number, width: int | None = None) -> list[Number]:
         offset = self._offset(a, a_value)
         self._exponent = self._reached(self._exponent)
-        row = []
-        for b, b_value in zip(self.basis, self.values, strict=True):
+        row, basis = [], self.basis[:width]
+        self._prepare(self._pair(a, b, self._exponent) for b in basis)
+        for b, b_value in zip(basis, self.values, strict=False):
             measure = self._entry(a, a_value, b, b_value, offset)
             self._exponent, score = self._fit(measure, self._exponent, _WINDOW)
             row.append(score / power_of_two(self._reached(self._exponent)))
-        return [*row, offset] if self._affine else row
+        return [offset, *row] if self._affine else row
 
     def _start(self, exponent: int) -> None:
         self._exponent = max(self._least, min(exponent, self._most))
@@ -114,10 +120,15 @@ class AdaptiveProber(Prober):
     ) -> _Measure:
         def measure(exponent: int) -> Number:
             s, t = map(power_of_two, self._split(exponent))
-            score = measure_score(self.K, self.ask, a * s, b * t, a_value * s, b_value * t)
+            key, query = map(self._scaled, (a, b), self._split(exponent))
+            score = measure_score(self.K, self.ask, key, query, a_value * s, b_value * t)
             return score - offset * s
 
         return measure
+
+    def _pair(self, a: Token, b: Token, exponent: int) -> list[Token]:
+        key, query = map(self._scaled, (a, b), self._split(exponent))
+        return [key + query, query]
 
     def _split(self, exponent: int) -> tuple[int, int]:
         """The exponents of s and t. A large s and a small t keep b.v from drowning a.v."""

@@ -83,15 +83,20 @@ class Settler:
         return max(0, ceil_log2(2 * self._widest * self._max_denominator**2)) + 2
 
 
-def explain_bounded(result: Result, bits: int | None, *settlers: Settler) -> Result:
-    """The result, with the reason if it is only bounded, from answers of so many bits."""
-    if result.status != "bounded":
-        return result
+def shortfall(bits: int | None, *settlers: Settler) -> tuple[str, int | None]:
+    """Why answers of so many bits left entries uncertain, and about how many would do."""
     missing = [settler.missing_bits for settler in settlers]
     if None in missing:
-        return replace(result, reason=NO_DENOMINATOR_BOUND)
+        return NO_DENOMINATOR_BOUND, None
     if bits is None:
-        return replace(result, reason=SEVERAL_FRACTIONS)
+        return SEVERAL_FRACTIONS, None
     bits += max(count or 0 for count in missing)
-    reason = f"{SEVERAL_FRACTIONS}; about {bits:,} bits would do"
-    return replace(result, reason=reason, bits_needed=bits)
+    return f"{SEVERAL_FRACTIONS}; about {bits:,} bits would do", bits
+
+
+def explain_bounded(result: Result, bits: int | None, *settlers: Settler) -> Result:
+    """The result, with the reason if it is only bounded."""
+    if result.status != "bounded":
+        return result
+    reason, needed = shortfall(bits, *settlers)
+    return replace(result, reason=reason, bits_needed=needed)

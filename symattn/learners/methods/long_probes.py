@@ -4,14 +4,17 @@ X -> f(cX) is the head (c^2 W, c v), behind the same error. Probes scaled for it
 and carry c times the signal.
 """
 
+from collections.abc import Iterable
 from dataclasses import replace
+from typing import Any
 
 from flint import arb, fmpq
 
 from symattn.learners.core.answers import reading
 from symattn.learners.core.check_queries import conclude
-from symattn.learners.core.measuring import measure_rows
+from symattn.learners.core.measuring import Prober, measure_rows
 from symattn.learners.core.method import Method
+from symattn.learners.core.one_head import zero_function
 from symattn.learners.core.probes import Saturated, shrink_for
 from symattn.learners.core.promises import Promises, required
 from symattn.learners.core.result import Failed, Result
@@ -35,6 +38,7 @@ class _Stretched:
     def __init__(self, oracle: Oracle, factor: fmpq) -> None:
         self._oracle, self.factor = oracle, factor
         self.dim, self.answers, self.expect = oracle.dim, oracle.answers, oracle.expect
+        self.outputs = oracle.outputs
 
     @property
     def queries(self) -> int:
@@ -45,6 +49,12 @@ class _Stretched:
 
     def check(self, X: Tokens) -> Answer:
         return self._oracle.check([token * self.factor for token in X])
+
+    def prepare(self, queries: Iterable[Tokens]) -> None:
+        self._oracle.prepare([token * self.factor for token in X] for X in queries)
+
+    def ask_arrays(self, queries: Iterable[Any], check: bool = False) -> Any:
+        return self._oracle.ask_arrays((X * float(self.factor) for X in queries), check)
 
 
 def learn(oracle: Oracle, promises: Promises) -> Result:
@@ -75,7 +85,7 @@ def learn(oracle: Oracle, promises: Promises) -> Result:
 
 
 def _no_signal(long: _Stretched, promises: Promises, bound: fmpq) -> Result:
-    result = full.zero_function(long, promises)
+    result = zero_function(long, promises)
     if promises.margin or promises.max_denominator:
         return result
     reason = f"no |v_i| is above {scientific(bound)}, and if v = 0 no output depends on W"
@@ -88,12 +98,12 @@ def _recover(
     c, axes = long.factor, unit_tokens(long.dim)
     v_settler = Settler("v", promises.max_denominator)
     W_settler = Settler("W", promises.max_denominator)
-    K, ask = reading(long, extra_bits=max(0, ceil_log2(max(map(abs, answers)))))
-    with K.working():
+    read = reading(long, extra_bits=max(0, ceil_log2(max(map(abs, answers)))))
+    with read.K.working():
         values = [arb(answer, error.radius(answer)) for answer in answers]
         v = v_settler.settle(value / c for value in values)
         try:
-            rows = measure_rows(K, ask, axes, values, shrink_for(c * c * norm_bound))
+            rows = measure_rows(Prober(read, axes, values, shrink_for(c * c * norm_bound)))
             found = {index: W_settler.settle(x / (c * c) for x in row) for index, row in rows}
         except Saturated:
             raise Failed(

@@ -3,17 +3,18 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from flint import arb, ctx, fmpq
+from flint import arb, fmpq
 
 from symattn.learners.core.check_queries import conclude
 from symattn.learners.core.method import Method
+from symattn.learners.core.one_head import zero_function
 from symattn.learners.core.probes import describe
 from symattn.learners.core.promises import Promises, required
 from symattn.learners.core.result import Failed, Result
 from symattn.learners.core.settler import Settler
-from symattn.learners.methods.full import zero_function
 from symattn.models.attention import Attention
 from symattn.numbers.matrices import dot
+from symattn.numbers.precision import working_precision
 from symattn.numbers.rationals import (
     ONE,
     ZERO,
@@ -84,7 +85,7 @@ def learn(oracle: Oracle, promises: Promises) -> Result:
     steps = ceil_log2(96 * B * B / product_accuracy)
     oracle.expect(oracle.queries + steps * dim**2)
     settler = Settler("W", D)
-    with ctx.workprec(steps + 64):
+    with working_precision(steps + 64):
         products = [[_product(oracle, u, w, B, steps) for w in basis] for u in basis]
         columns = zip(*(_to_axes(row, pivot, signs[pivot]) for row in products), strict=True)
         rows = zip(*(_to_axes(list(line), pivot, signs[pivot]) for line in columns), strict=True)

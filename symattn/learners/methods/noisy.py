@@ -3,19 +3,21 @@
 from collections.abc import Callable
 from dataclasses import replace
 
-from flint import arb, ctx, fmpq
+from flint import arb, fmpq
 
 from symattn.learners.core.check_queries import conclude
+from symattn.learners.core.measuring import largest
 from symattn.learners.core.method import Method
+from symattn.learners.core.one_head import zero_function
 from symattn.learners.core.probes import describe
 from symattn.learners.core.promises import Promises, required
 from symattn.learners.core.result import Failed, Result
-from symattn.learners.methods.full import zero_function
 from symattn.models.attention import Attention
 from symattn.models.bounds import LEAST_NORM_BOUND, noise_tolerance
 from symattn.numbers.balls import midpoint
 from symattn.numbers.exact import Exact
 from symattn.numbers.matrices import Vector, dot, squared_norm
+from symattn.numbers.precision import working_precision
 from symattn.numbers.rationals import (
     ONE,
     ZERO,
@@ -127,7 +129,7 @@ def _measure_scores(ask: Ask, v: Vector, B: fmpq, tau: fmpq) -> tuple[list[Vecto
     for index in (index for index, entry in enumerate(v) if entry):
         plain, error = logits(axes[index], ONE, v[index])
         rows[index] = tuple(2 * B * logit for logit in plain), 2 * B * error
-    pivot = max(rows, key=lambda index: abs(v[index]))
+    pivot = largest(v)
     pivot_row, pivot_error = rows[pivot]
     for index in (index for index, entry in enumerate(v) if not entry):
         mixed, error = logits((axes[index] + axes[pivot]) * _HALF, _HALF, v[pivot])
@@ -140,7 +142,7 @@ def _measure_scores(ask: Ask, v: Vector, B: fmpq, tau: fmpq) -> tuple[list[Vecto
 def _clipped_logit(weight: fmpq, step: fmpq) -> fmpq:
     """logit(clip(weight, sigmoid(-1/2), sigmoid(1/2))), to within a step that is a power of two."""
     weight = min(max(weight, 1 - _LARGEST_WEIGHT), _LARGEST_WEIGHT)
-    with ctx.workprec(32 - ceil_log2(step)):
+    with working_precision(32 - ceil_log2(step)):
         logit = midpoint(arb(weight / (1 - weight)).log())
     return min(max((logit / step + _HALF).floor() * step, -_HALF), _HALF)
 

@@ -7,18 +7,18 @@ from typing import NamedTuple
 from flint import arb_mat, fmpq, fmpq_mat
 
 from symattn.errors import InputError
-from symattn.learners.core.answers import Ask, reading
+from symattn.learners.core.answers import Reading, reading
 from symattn.learners.core.check_queries import conclude
-from symattn.learners.core.measuring import measure_rows, measure_values
+from symattn.learners.core.measuring import Prober, measure_rows, measure_values
 from symattn.learners.core.method import Method
+from symattn.learners.core.one_head import zero_function
 from symattn.learners.core.probes import shrink_for
 from symattn.learners.core.promises import Promises, required
 from symattn.learners.core.result import Result
 from symattn.learners.core.settler import Settler, explain_bounded
-from symattn.learners.methods.full import zero_function
 from symattn.models.attention import Attention
 from symattn.models.multi_head import MultiHead
-from symattn.numbers.arithmetic import Arithmetic, Number
+from symattn.numbers.arithmetic import Number
 from symattn.numbers.matrices import Matrix, Vector, combined, dot, to_flint
 from symattn.numbers.rationals import ONE, ZERO, ceil_log2, power_of_two
 from symattn.numbers.tokens import Token
@@ -34,10 +34,10 @@ class _Found(NamedTuple):
 def learn(oracle: Oracle, promises: Promises) -> Result:
     bases = _orthogonal_bases(required(promises.subspaces, "subspaces"))
     oracle.expect(sum(len(basis) + len(basis) ** 2 for basis in bases))
-    K, ask = reading(oracle)
+    read = reading(oracle)
     shrink = shrink_for(promises.norm_bound) if oracle.answers.error else ONE
-    with K.working():
-        results = [_learn_head(K, ask, basis, shrink, promises.max_denominator) for basis in bases]
+    with read.K.working():
+        results = [_learn_head(read, basis, shrink, promises.max_denominator) for basis in bases]
     found = [result for result in results if result is not None]
     if not found:
         return zero_function(oracle, promises)
@@ -79,7 +79,7 @@ def _gram_schmidt(vectors: Matrix) -> list[Vector]:
 
 
 def _learn_head(
-    K: Arithmetic, ask: Ask, basis: list[Vector], shrink: fmpq, max_denominator: int | None
+    read: Reading, basis: list[Vector], shrink: fmpq, max_denominator: int | None
 ) -> _Found | None:
     """The head in one subspace, whose tokens silence all the others. None if its v is 0."""
     tokens = [Token.dense(vector) for vector in basis]
@@ -87,13 +87,13 @@ def _learn_head(
     W_settler, v_settler = Settler("W", max_denominator), Settler("v", max_denominator)
 
     # The denominator bound is for entries on the axes, so products with the basis cannot use it.
-    values = measure_values(ask, tokens, Settler("v", None))
+    values = measure_values(read.ask, tokens, Settler("v", None))
     v = v_settler.settle(_times([values], dual)[0])
     if v_settler.error == ZERO:
         if not any(v):
             return None
         values = [dot(vector, v) for vector in basis]
-    rows = dict(measure_rows(K, ask, tokens, values, shrink))
+    rows = dict(measure_rows(Prober(read, tokens, values, shrink)))
     half_done = _times([rows[index] for index in range(len(basis))], dual)
     columns = _times(list(zip(*half_done, strict=True)), dual)
     W = [W_settler.settle(row) for row in zip(*columns, strict=True)]

@@ -3,11 +3,12 @@
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
-from flint import arb, arb_mat, ctx, fmpq
+from flint import arb, arb_mat, fmpq
 
 from symattn.learners.core.settler import Settler
 from symattn.numbers.arithmetic import Number
 from symattn.numbers.matrices import to_flint, transpose
+from symattn.numbers.precision import working_precision
 from symattn.numbers.rationals import ceil_log2
 from symattn.numbers.sums import rising_precisions
 
@@ -57,7 +58,7 @@ def _narrow_product(left: Rows, core: Rows, right: Rows, bound: int) -> Iterator
     while done < len(left):
         if solved is None:
             bits = next(precisions)
-        with ctx.workprec(bits):
+        with working_precision(bits):
             if solved is None:
                 solved = arb_mat(core).solve(arb_mat(right), nonstop=True, algorithm="precond")
             block = (arb_mat(left[done : done + _ROWS_AT_ONCE]) * solved).tolist()
@@ -89,6 +90,26 @@ def complete_in_balls(left: Rows, core: Rows, right: Rows) -> Completion:
         return Completion(rank, iter(W.tolist()))
     unseen = arb(0, _LUCK * max(entry.abs_upper() for entry in rest.entries()))
     return Completion(rank, ([entry + unseen for entry in row] for row in W.tolist()))
+
+
+def complete_in_floats(left: Rows, core: Rows, right: Rows) -> Completion:
+    """Around floats the radii only gauge the noise. So do these, by a trial with that noise."""
+    import numpy
+
+    random, parts = numpy.random.default_rng(0), (left, core, right)
+    centres = [numpy.array(part, "float64") for part in parts]
+    radii = [numpy.array([[x.rad() for x in row] for row in part], "float64") for part in parts]
+    rank = int(numpy.sum(numpy.linalg.svd(centres[1])[1] > numpy.linalg.norm(radii[1], 2)))
+
+    def product(left: Any, core: Any, right: Any) -> Any:
+        U, sizes, Vt = numpy.linalg.svd(core)
+        return (left @ Vt[:rank].T / sizes[:rank]) @ (U[:, :rank].T @ right)
+
+    W = product(*centres)
+    pairs = zip(centres, radii, strict=True)
+    moved = product(*(x + r * random.choice([-1, 1], x.shape) for x, r in pairs))
+    noise = 2 * float(numpy.linalg.norm(moved - W)) / len(W)
+    return Completion(rank, ([arb(x, noise) for x in row] for row in W.tolist()))
 
 
 def _part(matrix: Rows, rows: Sequence[int], columns: Sequence[int]) -> list[list[Any]]:

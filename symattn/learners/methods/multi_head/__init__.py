@@ -8,19 +8,18 @@ order says which head is which.
 from dataclasses import replace
 from random import Random
 
-from flint import arb, ctx, fmpq
+from flint import arb, fmpq
 
 from symattn.errors import InputError
 from symattn.learners.core.check_queries import conclude, confirm, heads_slack
 from symattn.learners.core.method import Method
 from symattn.learners.core.probes import shrink_for
 from symattn.learners.core.promises import Promises, required
-from symattn.learners.core.result import Failed, Result
+from symattn.learners.core.result import Failed, Result, TooCoarse
 from symattn.learners.core.settler import NO_DENOMINATOR_BOUND, SEVERAL_FRACTIONS, Settler
 from symattn.learners.methods.multi_head.grid import Grid
 from symattn.learners.methods.multi_head.poles import (
     Poles,
-    TooCoarse,
     count_poles,
     interpolate,
     locate,
@@ -31,6 +30,7 @@ from symattn.models.equivalence.canonical import canonical_heads
 from symattn.models.multi_head import MultiHead
 from symattn.numbers.balls import radius
 from symattn.numbers.matrices import Matrix, Vector
+from symattn.numbers.precision import working_precision
 from symattn.numbers.rationals import ONE, ceil_log2, power_of_two
 from symattn.oracles.protocol import Oracle
 
@@ -122,7 +122,7 @@ class _Pass:
         self._bits_to_see_all = 0
 
     def run(self) -> Result:
-        with ctx.workprec(self._bits + _GUARD_BITS):
+        with working_precision(self._bits + _GUARD_BITS):
             try:
                 return self._recover()
             except Failed as failure:

@@ -5,12 +5,11 @@ from random import Random
 
 from flint import arb, fmpq
 
+from symattn.learners.core.answers import as_ball
 from symattn.learners.core.result import Failed
 from symattn.models.base import Model
 from symattn.numbers.arithmetic import EXACT, Balls
-from symattn.numbers.exact import Exact
 from symattn.numbers.matrices import Vector
-from symattn.numbers.rationals import power_of_two
 from symattn.numbers.tokens import Token
 from symattn.oracles.protocol import Answer, Oracle
 
@@ -90,7 +89,4 @@ class Grid:
         return ([*[key] * k, b] for k in range(after + 1, last + 1))
 
     def _ball(self, answer: Answer, bits: int) -> arb:
-        if isinstance(answer, Exact):
-            return answer.ball(bits) + arb(0, power_of_two(-bits))
-        error = self._oracle.answers.error
-        return arb(answer, error.radius(answer) if error else 0)
+        return as_ball(answer, self._oracle.answers, bits)

@@ -10,15 +10,12 @@ from typing import Any, NamedTuple
 
 from flint import arb, arb_mat, ctx, fmpq, fmpq_poly
 
-from symattn.learners.core.result import Failed
+from symattn.learners.core.result import Failed, TooCoarse
 from symattn.numbers.balls import midpoint
+from symattn.numbers.precision import working_precision
 
 _MARGIN = 4
 _MOST_NEWTON_STEPS = 40
-
-
-class TooCoarse(Failed):
-    """More precise answers are needed. Other probes would not help."""
 
 
 class Poles(NamedTuple):
@@ -108,7 +105,7 @@ def _loewner(R: Sequence[arb], size: int) -> arb_mat:
 def _first_guess(R: Sequence[arb]) -> list[arb]:
     """The -z are the eigenvalues of the pencil of the Loewner matrices of k R(k) and of R(k)."""
     count = len(R) // 2
-    with ctx.workprec(2 * ctx.prec):
+    with working_precision(2 * ctx.prec):
         values = [value.mid() for value in R]
         shifted = _loewner([k * value for k, value in enumerate(values, start=1)], count)
         pencil = _loewner(values, count).solve(-shifted, algorithm="approx").mid()

@@ -9,11 +9,11 @@ from symattn.errors import InputError
 from symattn.learners.core.check_queries import conclude
 from symattn.learners.core.measuring import measure_values
 from symattn.learners.core.method import Method
+from symattn.learners.core.one_head import zero_function
 from symattn.learners.core.probes import measure_score
 from symattn.learners.core.promises import Promises, required
 from symattn.learners.core.result import Result
 from symattn.learners.core.settler import Settler
-from symattn.learners.methods.full import zero_function
 from symattn.models.attention import Attention
 from symattn.numbers.arithmetic import EXACT
 from symattn.numbers.matrices import Vector, dot

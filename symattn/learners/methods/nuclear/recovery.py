@@ -8,12 +8,13 @@ promised rank and fits every measurement in exact arithmetic.
 from typing import NamedTuple
 
 import numpy as np
-from flint import arb, arb_mat, ctx, fmpq
+from flint import arb, arb_mat, fmpq
 
 from symattn.learners.core.result import Failed
 from symattn.learners.methods.nuclear.convex import Array, least_nuclear_norm
 from symattn.numbers.balls import midpoint
 from symattn.numbers.matrices import Matrix, Vector, dot, to_flint
+from symattn.numbers.precision import working_precision
 from symattn.numbers.rationals import ZERO, ceil_log2, power_of_two
 from symattn.numbers.reconstruction import simplest_between
 
@@ -47,7 +48,7 @@ def recover(measurements: Measurements, dim: int, rank: int) -> tuple[Matrix, in
     factors = _Factors(measurements, dim, rank)
     bits = 64
     while bits <= _MOST_BITS:
-        with ctx.workprec(bits + 64):
+        with working_precision(bits + 64):
             while not factors.refine(bits):
                 factors.grow()
             W = factors.nearest_rationals(bits - 24)
@@ -67,7 +68,7 @@ class _Factors:
         self._dim, self._rank = dim, rank
         self._scale = power_of_two(ceil_log2(max(map(abs, measurements.scores))))
         self._scores = [score / self._scale for score in measurements.scores]
-        with ctx.workprec(64):
+        with working_precision(64):
             self._a, self._b = arb_mat(measurements.a), arb_mat(measurements.b)
         self._a_floats, self._b_floats = _floats(self._a), _floats(self._b)
         # The columns of L and R keep a length of about 1, and `sizes` holds their weights.

@@ -5,12 +5,13 @@ from typing import Any
 from flint import fmpq
 
 from symattn.errors import InputError
+from symattn.learners.core.answers import Reading
 from symattn.learners.core.check_queries import confirm
-from symattn.learners.core.measuring import measure_rows
+from symattn.learners.core.measuring import Prober, measure_rows
 from symattn.learners.core.method import Method
+from symattn.learners.core.one_head import zero_function
 from symattn.learners.core.promises import Promises
 from symattn.learners.core.result import Failed, Result
-from symattn.learners.methods.full import zero_function
 from symattn.learners.methods.transformer.certificate import certify
 from symattn.learners.methods.transformer.kinks import find_network
 from symattn.learners.methods.transformer.networks import OneToken, to_units
@@ -80,7 +81,7 @@ def _scores_by_negation(oracle: Oracle, v: Vector) -> Matrix:
         return oracle.ask(X) - oracle.ask([-token for token in X])
 
     axes = unit_tokens(oracle.dim)
-    rows: dict[int, list[fmpq]] = dict(measure_rows(EXACT, head, axes, v))
+    rows: dict[int, list[fmpq]] = dict(measure_rows(Prober(Reading(EXACT, head), axes, v)))
     return tuple(tuple(rows[index]) for index in range(oracle.dim))
 
 
