@@ -1,7 +1,9 @@
 """Whole layers, and configs: what is followed, what is refused, and what gets a warning."""
 
 import json
+import re
 import shutil
+from pathlib import Path
 
 import huggingface_hub
 import numpy as np
@@ -10,6 +12,7 @@ from huggingface_hub.errors import EntryNotFoundError
 from safetensors.numpy import save_file
 
 import symattn
+from symattn.models.io.checkpoints.model_types import KNOWN, REFUSED
 
 DIM = 8
 GPT2 = {"model_type": "gpt2", "n_head": 2}
@@ -250,3 +253,10 @@ def test_a_cached_sharded_checkpoint_imports_offline(tmp_path, monkeypatch):
     monkeypatch.setattr(huggingface_hub.constants, "HF_HUB_CACHE", str(tmp_path))
     monkeypatch.setattr(huggingface_hub.constants, "HF_HUB_OFFLINE", True)
     assert symattn.import_layer("owner/model", 1) == symattn.import_layer(snapshot, 1)
+
+
+def test_the_manual_lists_the_known_types():
+    page = (Path(__file__).parents[2] / "docs" / "checkpoints.md").read_text(encoding="utf-8")
+    rows = re.findall(r"^\| .* \| (.*) \|$", page.split("\n\n")[4], re.MULTILINE)[1:]
+    assert {name.split()[0] for row in rows for name in row.split(", ")} == set(KNOWN)
+    assert not KNOWN.keys() & REFUSED.keys()

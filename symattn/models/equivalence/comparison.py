@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 @dataclass(frozen=True)
 class Comparison:
     equal: bool  # on all inputs, or on those of at most `max_length` tokens
-    witness: list[list[Fraction]] | None = None  # rows of a shortest input that separates them
+    witness: list[list[Fraction]] | None = None  # rows of an input that separates them
     # Of both models on the witness, where they have an exact form. A layer's is a tuple.
     outputs: tuple[Any, Any] | None = None
     reasons: tuple[str, ...] = ()
