@@ -53,6 +53,12 @@ class Model(ABC):
     def as_layer(self) -> "Layer | None":
         return None
 
+    def __init_subclass__(cls) -> None:
+        """A subclass with a forward pass of its own is not what its parent said it was."""
+        if {"forward", "forward_arrays", "__call__"} & vars(cls).keys():
+            for question in {"as_heads", "as_transformer", "as_layer"} - vars(cls).keys():
+                setattr(cls, question, getattr(Model, question))
+
     def stored(self) -> dict[str, Any]:
         """What a target file holds."""
         return self.parameters()

@@ -33,9 +33,6 @@ class Biased(Attention):
         W, v = self.padded.score_matrix, self.padded.value_vector
         return {**super().parameters(), "q": tuple(row[-1] for row in W[:-1]), "c": v[-1]}
 
-    def as_heads(self) -> None:
-        return None
-
     def ending_in_one(self, X: Tokens) -> Tokens:
         return [token + Token.unit(self.dim) for token in X]
 

@@ -200,3 +200,9 @@ def test_results_show_as_mathematics_and_print_at_any_size():
     assert r"A(X) = 1 \neq 2 = B(X)" in symattn.compare(one, vast)._repr_latex_()
     assert "exact, from 2 queries" in symattn.learn(symattn.oracle(one))._repr_latex_()
     assert "status='bounded'" in repr(symattn.learn(symattn.oracle(vast, "bits:64")))
+
+
+def test_a_twin_does_not_replace_its_target(tmp_path, cli):
+    symattn.save(target := symattn.random_target(2), path := tmp_path / "target.json")
+    run = cli("twin", path, "--out", path)
+    assert run.status == 2 and "overwrite" in run.err and symattn.load(path) == target

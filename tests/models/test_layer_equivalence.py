@@ -105,10 +105,18 @@ class Constant(Model):
         return "c"
 
 
+class Doubled(symattn.Attention):
+    def forward(self, K):
+        run = super().forward(K)
+        return lambda X: 2 * run(X)
+
+
 @pytest.mark.parametrize(
     "pair",
     [
         (Constant(1), Constant(2)),
+        (Doubled([[1]], [1]), symattn.Attention([[1]], [1])),
+        (symattn.MultiHead([Doubled([[1]], [1])]), symattn.MultiHead([([[1]], [1])])),
         (Constant(1), symattn.MultiHead([], dim=1)),
         (Biased([(fmpq(1), fmpq(5))], (fmpq(1),), fmpq(7)), symattn.Attention([[1]], [1])),
     ],
@@ -117,6 +125,8 @@ def test_a_model_that_is_not_understood_is_never_called_equal(pair):
     for decide in (symattn.compare, same_function, symattn.distance):
         with pytest.raises(symattn.Undecided):
             decide(*pair)
+    with pytest.raises(symattn.Undecided):
+        symattn.twin(pair[0])
 
 
 def test_a_layer_is_not_taken_for_a_sum_of_heads():

@@ -9,7 +9,12 @@ from flint import fmpq
 from symattn.errors import InputError, SymattnError, Undecided, counted, suggestion
 from symattn.models.attention import Attention, Factors
 from symattn.models.base import Model, require_model
-from symattn.models.equivalence.canonical import canonical_heads, one_token_form, two_token_form
+from symattn.models.equivalence.canonical import (
+    canonical_heads,
+    one_token_form,
+    require_known,
+    two_token_form,
+)
 from symattn.models.multi_head import MultiHead, heads_of
 from symattn.models.transformer import Transformer
 from symattn.numbers.limits import MAX_DIM
@@ -38,6 +43,7 @@ def twin(
     random = Random(whole_number(seed, "seed", 0))
     if target.as_layer():
         raise InputError("twin takes a head, a sum of heads or a transformer, not a whole layer")
+    require_known(target)
     if transformer := target.as_transformer():
         if name != "rescale":
             raise NoTwin(f"{_NOT_FOR_TRANSFORMERS[name]}; try --kind rescale")

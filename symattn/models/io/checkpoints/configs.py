@@ -59,7 +59,7 @@ class Config:
                 raise InputError(f"{key}: {cause}")
         for key in ("position_embedding_type", "position_embeddings_type"):
             positions = str(self.table.get(key) or "absolute")
-            if positions not in ("absolute", "learned", "sine", "rotary", "rope"):
+            if positions not in ("absolute", "rotary", "rope"):
                 raise InputError(f"{key} {shorten(positions)}: {causes.POSITIONS}")
         if self.setting("attention_type") not in (None, "original_full"):
             raise InputError(f"attention_type: {causes.WINDOW}")
