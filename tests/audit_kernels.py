@@ -325,13 +325,13 @@ FAULTS = {
         "attention",
         None,
         with_weights(lambda s: np.exp(gaps(s)) * (gaps(s) > -10)),
-        (*FINE, "float16"),
+        ALL,
     ),
     "weights have a floor": (
         "attention",
         None,
         with_weights(lambda s: np.exp(np.maximum(gaps(s), -18))),
-        FINE,
+        WIDE_RANGE,
     ),
     "1e-6 in the total": ("attention", None, small_constant, FINE),
     "inputs through float16": ("attention", None, through(np.float16, shifted), WIDE_RANGE),
@@ -397,7 +397,8 @@ FAULTS = {
         lambda x: (top := abs(x[x > -np.inf]).max()) + np.log(np.exp(x - top).sum()),
         ALL,
     ),
-    "one-pass variance": ("layernorm", None, one_pass, ALL),
+    "one-pass variance": ("layernorm", None, one_pass, (*FINE, "float16")),
+    "one-pass variance in the type": ("layernorm", None, one_pass, ALL),
     "variance over n - 1": (
         "layernorm",
         None,
@@ -426,3 +427,10 @@ FAULTS = {
         ALL,
     ),
 }
+
+
+def planted(name):
+    """Keywords for `symattn.audit`."""
+    kind, mask, kernel, _ = FAULTS[name]
+    function = kernel if name.endswith("in the type") else widened(kernel)
+    return {"function": function, "kind": kind, "mask": mask}

@@ -50,7 +50,8 @@ def attention(task: Task, case: Case, rows: Array) -> Estimate:
     mass = shares.sum(axis=1)
     adding = np.minimum(3 * u * mass[:, None], _light_cost(len(K), u) * shares).sum(axis=1)
     # A running mean, y += w (v - y), subtracts one value from another however light they are.
-    blending = np.where(seen.sum(axis=1, keepdims=True) > 1, 6 * u * values.max(axis=1), 0)
+    blends = task.running_means & (seen.sum(axis=1, keepdims=True) > 1)
+    blending = np.where(blends, 6 * u * values.max(axis=1), 0)
     bound = (
         (weights.moved[:, :, None] * abs(V - y[:, None])).sum(axis=1)
         + mass * np.expm1(weights.rho + _last_steps(precision))

@@ -27,6 +27,7 @@ class Recipe:
     e: int = 1
     holes: bool = False  # scores of -inf
     plain: bool = False  # standard Gaussian numbers throughout, as an ordinary test would draw
+    ready: Case | None = None  # the case itself, if nothing is left to chance
     essential: bool = False  # not to be skipped for a slow function
 
 
@@ -45,6 +46,8 @@ def sizes_of(task: Task) -> list[float]:
 
 
 def build(task: Task, recipe: Recipe, random: Generator) -> Case | None:
+    if recipe.ready is not None:
+        return recipe.ready
     if KINDS[task.kind].takes == "tokens":
         return _within_range(task, _tokens(task, recipe, random))
     x = _vector(task, recipe, random)
@@ -100,7 +103,7 @@ def _tokens(task: Task, recipe: Recipe, random: Generator) -> Case:
         # Each column of K is a row of scores, and each query picks one.
         K = np.column_stack([_column(task, recipe, random, c) for c in range(r)])
         Q = np.eye(r)[
-            (np.arange(m) - m + random.choice([0, 1, random.integers(r)])) % r
+            (np.arange(m) - m + random.choice([0, 1, int(random.integers(r))])) % r
         ] * 2.0 ** round(np.log2(r) / 2)
     if random.random() < 0.2:
         balance = 2.0 ** (random.integers(-3, 4) * min(task.precision.top // 12, 8))
@@ -117,6 +120,8 @@ def _column(task: Task, recipe: Recipe, random: Generator, index: int) -> Array:
         return _vector(task, recipe, random)
     if recipe.n <= 16 or index % 4 == 3:
         return _vector(task, Recipe(recipe.n, size=None if recipe.profile else recipe.size), random)
+    if index % 8 == 4:
+        return profiles.stairs(random, recipe.n, 200, task.precision)
     profile = profiles.low_needles if index % 2 else profiles.needles
     x = profile(random, recipe.n, 1, task.precision)
     if index < 3:
@@ -140,7 +145,7 @@ def _values(
             return gaussian * (size if random.random() < 0.7 else 1 / min(size, 1e13))
         case 3 | 4 if task.mask != "none":  # only the hidden keys would count
             hidden = index > random.integers(n) if mask is None else ~random.choice(mask)
-            return hidden * size
+            return np.where(hidden, size, 0)
         case 3:
             return index / n - 0.5
     return gaussian

@@ -82,4 +82,4 @@ def _balls(numbers: Array) -> list[arb]:
 
 
 def _matrix(numbers: Array) -> arb_mat:
-    return arb_mat(*numbers.shape, _balls(numbers))
+    return arb_mat(len(numbers), numbers.shape[1], numbers.ravel().tolist())

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from math import log, sqrt
+from math import log, log2, sqrt
 
 import numpy as np
 
@@ -60,8 +60,10 @@ def _of_scores(task: Task, failure: Judgement, kind: str) -> Iterator[str]:
         if top > np.max(scores[: n // 2 + 1], initial=-np.inf):
             yield f"It took {n:,} keys and a late maximum: a block may be lost or not rescaled."
         yield f"It took {n:,} keys: a block may be lost, padded or merged wrongly, or a sum stall."
-    if row_count(case) > 1 and task.mask != "causal":
-        yield "It took several queries: rows may share a maximum or a sum, or a last block be lost."
+    if row_count(case) > _SHORT:
+        yield f"It took {row_count(case):,} queries: the last block of them may be lost."
+    if row_count(case) > 1 and task.mask != "causal" and len(np.unique(case["Q"], axis=0)) > 1:
+        yield "It took several queries: rows may share one maximum or one sum."
     if "V" in case and (case["K"].shape[1] > _SHORT or case["V"].shape[1] > _SHORT):
         yield "It took wide keys or values: the last block of features may be lost."
     if "V" in case and max(largest(case[name]) for name in "QKV") > 65_504 > largest(every):
@@ -69,13 +71,15 @@ def _of_scores(task: Task, failure: Judgement, kind: str) -> Iterator[str]:
     overflows = min(log(task.precision.limit), 80)
     if top > overflows and broken:
         yield "exp may overflow: subtract each row's own maximum first."
+    if abs(top) >= 20 and gap and not broken and (top > 0 or failure.severity > 0.2):
+        yield "Scores far from 0 may be clipped, capped, left unshifted or rounded coarsely."
     if top < -8 and gap < -top:
         yield "All scores are low: the maximum may start at 0 or be skipped, or padding may count."
     if broken and gap > 10:
         yield "A weight may vanish before its log is taken, or the shift may not be the maximum."
     if top > 10 and gap:
         yield "Large scores may be clipped, capped or rounded to a narrower type."
-    if gap > 8:
+    if gap >= 5 and (abs(failure.got - failure.expected) > abs(failure.expected) / 2):
         yield "Light keys may be dropped or given a floor, or a small constant added."
     if len(scores) > 1 and np.sum(scores == top) > 1 and failure.severity > 0.1:
         yield "Keys that tie for the maximum may be counted once, or a key lost."
@@ -110,10 +114,11 @@ def _of_norms(task: Task, failure: Judgement, kind: str) -> Iterator[str]:
     x, n = failure.case["x"], length(failure.case)
     d: Array = x - x.mean() if task.kind == "layernorm" else x
     variance, entry = np.mean(d * d), d[failure.place[1]]
+    cancels = largest(x) > 1 and (variance > 0 or failure.fault == "non-finite")
+    if task.kind == "layernorm" and abs(x.mean()) > 8 * sqrt(variance) and cancels:
+        yield "A large mean hides the spread: the variance may be E[x²] - E[x]², which cancels."
     if n > _SHORT:
         yield f"It took {n:,} entries: a block may be lost or padded, or a sum may overflow."
-    if task.kind == "layernorm" and abs(x.mean()) > 8 * sqrt(variance) and largest(x) > 1:
-        yield "A large mean hides the spread: the variance may be E[x²] - E[x]², which cancels."
     if largest(x) > 100 and (failure.got == 0 or failure.fault == "non-finite"):
         yield "The squares may overflow: work them out in float32."
     if failure.fault == "non-finite":
@@ -144,9 +149,11 @@ def _of_accuracy(task: Task, failure: Judgement) -> str:
     if relative > 2.0**-5 or not np.isfinite(relative):
         return "The formula itself may differ: the error is far beyond rounding."
     narrower = [
-        name for name, bits in _NARROWER if task.precision.bits > bits > -np.log2(relative) - 5
+        name
+        for name, bits in _NARROWER
+        if bits < task.precision.bits and -4 < log2(relative) + bits < 1
     ]
-    culprit = f"a step in {narrower[0]}" if narrower else "an inexact step"
+    culprit = f"a step in {narrower[-1]}" if narrower else "an inexact step"
     return (
         f"The relative error is {relative:.1g}: look for {culprit}, a fast exp or a small constant."
     )

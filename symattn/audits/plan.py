@@ -3,12 +3,14 @@
 from collections.abc import Iterator
 from itertools import count, product
 
+import numpy as np
 from numpy.random import Generator
 
 from symattn.audits import profiles
 from symattn.audits.cases import Recipe, profiles_of, sizes_of
 from symattn.audits.kinds import KINDS
-from symattn.audits.task import Task
+from symattn.audits.ladders import long_tails, smallest_cases
+from symattn.audits.task import Task, length
 
 _SHORT = (1, 2, 2, 2, 3, 3, 4, 5, 8)
 # Past one and two blocks of the usual sizes.
@@ -36,12 +38,17 @@ def planned(task: Task, longest: int, random: Generator) -> list[Recipe]:
         ]
 
     plain = [Recipe(min(n, longest), m=3, r=4, e=4, plain=True) for n in (4, 16, 50, 100, 200)]
-    ladder = [recipe for n in every for recipe in _at_length(task, n, random)[:1]]
-    again = [recipe for n in every for recipe in _at_length(task, n, random)[1:]]
-    short = [recipe for _ in range(3) for recipe in shuffled_grid(_SHORT)]
-    first = len(ladder)
+    at_lengths = [_at_length(task, n, random) for n in every]
+    rising = [recipes[0] for recipes in at_lengths]
+    again = [recipe for recipes in at_lengths for recipe in recipes[1:]]
+    smallest = [Recipe(1, ready=case) for case in smallest_cases(task) if length(case) <= longest]
+    short = _interleaved(
+        [smallest[index] for index in random.permutation(len(smallest))],
+        [*shuffled_grid(_SHORT), *shuffled_grid(_SHORT)],
+    )
+    first = len(rising)
     rest = _interleaved(short[first:], shuffled_grid(_MIDDLING), again, _shapes(task, every))
-    return [*plain, *_interleaved(short[:first], ladder), *rest]
+    return [*plain, *_interleaved(short[:first], rising), *rest]
 
 
 def at_random(task: Task, longest: int, random: Generator) -> Iterator[Recipe]:
@@ -52,7 +59,11 @@ def at_random(task: Task, longest: int, random: Generator) -> Iterator[Recipe]:
 
 
 def _recipe(
-    task: Task, n: int, random: Generator, profile: profiles.Profile, size: float | None
+    task: Task,
+    n: int | np.integer,
+    random: Generator,
+    profile: profiles.Profile,
+    size: float | None,
 ) -> Recipe:
     r = random.choice([1, 1, 1, 2, 4, 4, 16])
     # Libraries keep their fast paths for values as wide as the keys.
@@ -69,8 +80,10 @@ def _at_length(task: Task, n: int, random: Generator) -> list[Recipe]:
             # The function's work is n^2, and each of its rows is a test of its own.
             return [Recipe(n, r=4, e=2, essential=essential), Recipe(n, r=4, e=4)]
         wide, square = Recipe(n, m=16, r=16, e=4, essential=essential), Recipe(n, m=8, r=4, e=4)
-        others = (profiles.long_tail, profiles.ramp, profiles.all_low)
-        sized = [Recipe(n, p, random.choice([8, 16, 24, 128]), m=2, e=4) for p in others]
+        hard = (profiles.long_tail, profiles.ramp, profiles.all_low)
+        sized = [Recipe(n, p, random.choice([8, 16, 24, 128]), m=2, e=4) for p in hard]
+        if essential:
+            sized.append(Recipe(n, m=16, ready=long_tails(task, n)))
         return [wide, square, Recipe(n, m=2, r=16, e=2, plain=True), *sized]
     if KINDS[task.kind].takes == "scores":
         telling = [Recipe(n, p, 1) for p in (profiles.low_needles, profiles.needles)]
@@ -79,6 +92,7 @@ def _at_length(task: Task, n: int, random: Generator) -> list[Recipe]:
     else:
         telling = [Recipe(n, profiles.spikes, 8)] * 2
         others = [Recipe(n, p, random.choice([1, 8, 1000])) for p in profiles.OF_FEATURES]
+        others += [Recipe(n, profiles.level, size) for size in (100, 1e4)]
     ends = [Recipe(n, profile, 64, essential=essential) for profile in profiles.ENDS]
     return [*ends, *telling, Recipe(n, plain=True), *others]
 

@@ -21,9 +21,9 @@ def sizes(precision: Precision) -> list[float]:
     return [size for size in _SIZES if size <= precision.limit] + [precision.limit]
 
 
-def places(random: Generator, n: int, count: int) -> Array:
+def places(random: Generator, n: int, count: int | np.integer) -> Array:
     """Mostly where blocks begin and end, and above all the last and the first."""
-    choices = [n - 1, 0, random.choice(landmarks(n)), random.integers(n)]
+    choices = np.array([n - 1, 0, random.choice(landmarks(n)), random.integers(n)])
     first = random.choice(choices, p=[0.3, 0.15, 0.3, 0.25])
     return np.array([first, *random.permutation(choices)][:count])
 
@@ -42,7 +42,9 @@ def gaussian(random: Generator, n: int, size: float, precision: Precision) -> Ar
 
 
 def all_high(random: Generator, n: int, size: float, precision: Precision) -> Array:
-    return size + _spread(random, n, size, precision)
+    # A round number would hide the rounding of sums and squares.
+    centre = size * random.uniform(0.6, 1) if random.random() < 0.5 else size
+    return centre + _spread(random, n, size, precision)
 
 
 def all_low(random: Generator, n: int, size: float, precision: Precision) -> Array:
@@ -50,7 +52,7 @@ def all_low(random: Generator, n: int, size: float, precision: Precision) -> Arr
 
 
 def late_maximum(random: Generator, n: int, size: float, precision: Precision) -> Array:
-    x = random.choice([0, 1]) * random.standard_normal(n)
+    x: Array = random.choice([0, 1]) * random.standard_normal(n)
     x[-1] = size
     return x
 
@@ -59,6 +61,14 @@ def ramp(random: Generator, n: int, size: float, precision: Precision) -> Array:
     """A running maximum that keeps rising, or never does."""
     steps = np.floor(np.linspace(0, 0.999, n) * (levels := random.choice([2, 4, n]))) / levels
     x: Array = size * (random.choice([1, 1, -1]) * steps + random.choice([0, 0, -1]))
+    return x
+
+
+def stairs(random: Generator, n: int, size: float, precision: Precision) -> Array:
+    """A new maximum at each of several places, with nothing that counts between them."""
+    x = np.full(n, -_DEEP)
+    chosen = np.unique([*places(random, n, 4), 0, n - 1])
+    x[chosen] = np.arange(len(chosen)) * random.choice([1, 2, size])
     return x
 
 
@@ -97,10 +107,14 @@ def with_holes(random: Generator, x: Array) -> Array:
 
 def spikes(random: Generator, n: int, size: float, precision: Precision) -> Array:
     """The needles of a norm."""
-    x = random.choice([0, 0, 0.001]) * random.standard_normal(n)
+    x: Array = random.choice([0, 0, 0.001]) * random.standard_normal(n)
     chosen = places(random, n, random.integers(1, 3))
     x[chosen] = random.choice([1, -1, 0.5], len(chosen))
     return size * x
+
+
+def level(random: Generator, n: int, size: float, precision: Precision) -> Array:
+    return np.full(n, size * random.uniform(0.5, 1))
 
 
 def two_sided(random: Generator, n: int, size: float, precision: Precision) -> Array:
@@ -119,5 +133,5 @@ def _alone(place: int) -> Profile:
 # The last entry, or the first, is all that counts.
 ENDS = (_alone(-1), _alone(0))
 _EITHER = (gaussian, all_high, all_low, late_maximum, ramp, ties)
-OF_SCORES: tuple[Profile, ...] = (*_EITHER, long_tail, needles, low_needles)
-OF_FEATURES: tuple[Profile, ...] = (*_EITHER, spikes, two_sided, one_sided)
+OF_SCORES: tuple[Profile, ...] = (*_EITHER, stairs, long_tail, needles, low_needles)
+OF_FEATURES: tuple[Profile, ...] = (*_EITHER, spikes, level, two_sided, one_sided)

@@ -1,7 +1,7 @@
 """The search for findings: planned cases first, then random ones and climbing."""
 
 import time
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import count
 
 from numpy.random import Generator
@@ -9,15 +9,15 @@ from numpy.random import Generator
 from symattn.audits.bench import Bench
 from symattn.audits.cases import Recipe, build
 from symattn.audits.climbing import Climbers
-from symattn.audits.judging import Judgement
+from symattn.audits.judging import Judgement, judge
+from symattn.audits.ladders import light_keys
 from symattn.audits.plan import at_random, planned
-from symattn.audits.task import count_of_numbers
+from symattn.audits.task import Case, Task, count_of_numbers
 
 # With the default budget, a slow function gets no more long cases after the first of these
 # seconds, and no more at all after the second. Essential cases are run regardless.
 _SECONDS_FOR_LONG_CASES, _SECONDS_FOR_ALL = 10, 18
 _LONG_CALL = 0.03
-_BARELY = 8  # times the bound
 
 
 @dataclass
@@ -43,11 +43,14 @@ class Trail:
         """For each kind, the smallest failure that is nearly as plain to see as any."""
         chosen = []
         for kept in self.failures.values():
-            floor = max(failure.severity for failure in kept) / 4
-            plain = [failure for failure in kept if failure.severity >= floor]
-            chosen.append(min(plain, key=lambda failure: count_of_numbers(failure.case)))
-        # Beside a plain failure, one that is barely past the bound is mostly the same fault.
-        return [each for each in chosen if each.fault != "error" or each.share > _BARELY] or chosen
+            chosen.append(min(_plainest(kept), key=lambda failure: count_of_numbers(failure.case)))
+        # Beside a plain failure, a faint one of another kind is mostly the same fault.
+        return _plainest(chosen)
+
+
+def _plainest(failures: list[Judgement]) -> list[Judgement]:
+    floor = max((failure.severity for failure in failures), default=0) / 4
+    return [failure for failure in failures if failure.severity >= floor]
 
 
 def search(bench: Bench, trail: Trail, longest: int, random: Generator, hurried: bool) -> None:
@@ -76,6 +79,8 @@ def search(bench: Bench, trail: Trail, longest: int, random: Generator, hurried:
                 trail.gaussian_ulps = max(trail.gaussian_ulps, judgement.ulps or 0)
             if not goes_on(judgement):
                 return
+    if not trail.failures and longest > 1 and has_time(Recipe(1)):
+        _weigh_light_keys(bench, trail)
     recipes = at_random(task, longest, random)
     for turn in count():
         plain_to_see = any(failure.severity == 1 for failure in trail.best())
@@ -84,3 +89,18 @@ def search(bench: Bench, trail: Trail, longest: int, random: Generator, hurried:
         case = climbers.step(task, random) if turn % 3 else build(task, next(recipes), random)
         if case and not goes_on(bench.test(case)):
             return
+
+
+def _weigh_light_keys(bench: Bench, trail: Trail) -> None:
+    """A running mean loses a light key in one order only, so it is no excuse for both."""
+    strict = replace(bench.task, running_means=False)
+    for cases in light_keys(strict):
+        judgements = [_judged_apart(bench, strict, case) for case in cases]
+        if all(judgement.fault for judgement in judgements):
+            trail.add(judgements[0])
+
+
+def _judged_apart(bench: Bench, task: Task, case: Case) -> Judgement:
+    """Under another bound than the bench's, and so kept out of its records."""
+    answer = bench.call(case).answer
+    return Judgement(case) if answer is None else judge(task, case, answer, lambda *_: False)

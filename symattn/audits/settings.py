@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from dataclasses import astuple, dataclass
+from fractions import Fraction
 from typing import Any
 
 import numpy as np
@@ -15,6 +16,7 @@ from symattn.numbers.rationals import positive_rational, shorten, to_fraction, w
 
 _DEFAULT_CALLS = 2500
 _DEFAULT_EPS = 1e-5
+_LONGEST_TIMEOUT = Fraction(10**6)
 _ALIASES = {
     **{f"{short}{bits}": f"float{bits}" for short in ("f", "fp") for bits in (16, 32, 64)},
     "bf16": "bfloat16",
@@ -57,7 +59,7 @@ def read_settings(task: Task, seed: Any, budget: Any, timeout: Any, max_length: 
         task,
         whole_number(seed, "--seed", 0),
         None if budget is None else whole_number(budget, "--budget", 1, 10**9),
-        float(min(to_fraction(positive_rational(timeout, "--timeout")), 10**6)),
+        float(min(to_fraction(positive_rational(timeout, "--timeout")), _LONGEST_TIMEOUT)),
         whole_number(max_length, "--max-length", 1, 2**20),
     )
 

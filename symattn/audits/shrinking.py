@@ -12,7 +12,7 @@ from symattn.audits.bench import Bench, OutOfCalls
 from symattn.audits.cases import admit
 from symattn.audits.judging import Judgement
 from symattn.audits.precision import Array, Precision
-from symattn.audits.task import Case, largest, length
+from symattn.audits.task import Case, count_of_numbers, largest, length
 
 # For each size that can shrink, the axes that have it.
 _AXES = {
@@ -24,13 +24,20 @@ _AXES = {
 _CAUSAL_AXES = {"n": {"Q": 0, "K": 0, "V": 0}, "r": _AXES["r"], "e": _AXES["e"]}
 _FEW = 24  # up to this many are tried one at a time
 _SECONDS_TO_SUSPECT_A_HANG = 0.5
+_CLEAR_SHARE = 8  # of the bound; an input that only just fails would convince nobody
 _ROUND_NUMBERS = [float(f"{digit}e{power}") for power in range(-40, 151) for digit in (1, 2, 5)]
 
 
 def shrink(bench: Bench, failure: Judgement, calls: int, seconds: float) -> Judgement:
     shrinker = _Shrinker(bench, failure, calls, seconds)
     with suppress(OutOfCalls):
-        shrinker.run()
+        shrinker.run(failure.severity / 2)
+        # An input that fails plainly convinces best, but not at the price of many more numbers.
+        plain = shrinker.best
+        if count_of_numbers(plain.case) > _FEW and plain.fault == "error":
+            shrinker.run(0)
+            if 4 * count_of_numbers(shrinker.best.case) > count_of_numbers(plain.case):
+                return plain
     if failure.fault != "hang" or shrinker.best is failure:
         return shrinker.best
     # The smaller inputs had only a moment each, so the last must be given its full time.
@@ -44,13 +51,14 @@ class _Shrinker:
     def __init__(self, bench: Bench, failure: Judgement, calls: int, seconds: float) -> None:
         self.best, self._bench, self._task = failure, bench, bench.task
         self._last_call, self._deadline = bench.calls + calls, time.monotonic() + seconds
-        # An input that only just fails would convince nobody.
-        self._least_severity = failure.severity / 2
+        self._least_severity, self._least_share = 0.0, min(failure.share, _CLEAR_SHARE)
         self._tried: set[int] = set()
         self._cuts: Counter[tuple[str, int]] = Counter()
 
-    def run(self) -> None:
-        earlier = None
+    def run(self, least_severity: float) -> None:
+        self._least_severity, earlier = least_severity, None
+        self._tried.clear()
+        self._cuts.clear()
         while earlier is not self.best:
             earlier = self.best
             axes = _CAUSAL_AXES if self._task.mask == "causal" else _AXES
@@ -75,6 +83,8 @@ class _Shrinker:
         hangs = self.best.fault == "hang"
         judgement = self._bench.test(case, _SECONDS_TO_SUSPECT_A_HANG if hangs else None)
         if judgement.fault != self.best.fault or judgement.severity < self._least_severity:
+            return False
+        if judgement.share < self._least_share:
             return False
         self.best = judgement
         return True
@@ -133,6 +143,8 @@ def _subsets(count: int, place: tuple[int, int]) -> Iterator[Array]:
     every = np.arange(count)
     if count > 1:
         yield from (every[[index]] for index in (*place, -1, 0) if index < count)
+    if count > 2:
+        yield from (every[pair] for pair in ([0, 1], [0, -1]))
     # Faults of length show just past a block, whichever of the keys fill it.
     for kept in (2**power + 1 for power in range(count.bit_length())):
         if kept < count:

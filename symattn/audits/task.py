@@ -19,6 +19,7 @@ class Task:
     mask: str
     eps: float
     torch: bool = False
+    running_means: bool = True  # whether the bound allows for attention as y += w (v - y)
 
     def rounded(self, case: Case) -> Case:
         # Adding 0 turns -0.0, which prints badly and tests nothing here, into 0.0.
@@ -35,12 +36,12 @@ class Task:
             seen: Array = case["mask"][rows]
             return seen
         last = rows if self.mask == "causal" else np.full(len(rows), length(case))
-        return np.arange(length(case)) <= last[:, None]
+        return np.arange(length(case))[None] <= last[:, None]
 
     def blind_rows(self, case: Case) -> Array:
         """For each row, whether it sees no key, and so has no true answer."""
         if "x" in case or "mask" in case:
-            blind: Array = ~self.visible(case, np.arange(row_count(case))).any(axis=1)
+            blind: Array = self.visible(case, np.arange(row_count(case))).sum(axis=1) == 0
             return blind
         return np.zeros(row_count(case), dtype=bool)
 

@@ -1,1 +1,0 @@
-"""The inputs that an audit tries."""
