@@ -29,6 +29,7 @@ _HOMES = {
     "run_script": "cli.scripts",
     "save": "models.io.storage",
     "script": "prover.scripts.proof",
+    "stress": "drivers.stress",
     "twin": "models.equivalence.twins",
     "verify": "prover.scripts.verifying",
 }
@@ -38,6 +39,7 @@ __all__ = sorted(_HOMES)
 if TYPE_CHECKING:
     from symattn.cli.scripts import run_script as run_script
     from symattn.drivers.audit import audit as audit
+    from symattn.drivers.stress import stress as stress
     from symattn.errors import InputError as InputError
     from symattn.errors import SymattnError as SymattnError
     from symattn.errors import Undecided as Undecided

@@ -36,7 +36,7 @@ def test_the_public_names_are_these():
     learning = {"oracle", "black_box", "learn", "compare", "distance", "twin"}
     proving = {"check", "replay", "verify", "script", "Proof", "run_script"}
     errors = {"SymattnError", "InputError", "Undecided", "BadCertificate"}
-    assert set(symattn.__all__) == models | learning | proving | errors | {"audit"}
+    assert set(symattn.__all__) == models | learning | proving | errors | {"audit", "stress"}
     assert all(callable(getattr(symattn, name)) for name in symattn.__all__)
 
 

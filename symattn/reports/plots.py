@@ -1,125 +1,119 @@
 """The plots of a sweep. Errors can lie far below the smallest float, so axes carry their logs."""
 
-from base64 import b64encode
 from collections.abc import Callable, Iterator, Sequence
-from io import BytesIO
 from math import e, log2, log10
 from typing import Any, NamedTuple
 
+from symattn.errors import counted
+from symattn.files.plain import printable
+from symattn.learners.catalogue import METHODS, method_named
+from symattn.numbers.float_types import FLOAT_TYPES
 from symattn.numbers.rationals import shorten
-from symattn.stress.families import RANKED_METHODS
-from symattn.stress.running import Row
-from symattn.stress.summaries import SETTINGS, grouped, magnitude, varying
+from symattn.reports import figures
+from symattn.reports.figures import COLOURS, GREY, MARKERS, Plot
+from symattn.sweeps.running import Row
+from symattn.sweeps.summaries import SETTINGS, grouped, magnitude, varying
 
-# Okabe and Ito's colours, which stay apart under the common kinds of colour blindness.
-_COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000")
-_MARKERS = "os^DvP*"
-_LABELS = {"dim": "d = {}", "heads": "H = {}", "probes": "{} probes", "noise_pattern": "{} noise"}
-_BARE = ("method", "answers")
+_LABELS = {
+    "method": "{}",
+    "target": "{}",
+    "dim": "d = {}",
+    "heads": "H = {}",
+    "probes": "{} probes",
+    "noise_pattern": "{} noise",
+    "rotary": "rotary",
+}
+_LEAST_BITS = "The least N at which bits:N gives an exact result, in the worst seed."
 
-Line = tuple[str, list[Row], dict[str, Any]]  # a label, its rows, and its style
+
+class Line(NamedTuple):
+    rows: list[Row]
+    style: dict[str, Any]  # with its label
 
 
-class Plot(NamedTuple):
-    title: str
-    caption: str
-    image: str | None  # a data address; None if no row suits the plot, and the caption says so
+# Draws the lines, and gives the sentences of the caption for what it drew.
+Draw = Callable[[Any, list[Line]], list[str]]
 
 
 def plots(rows: Sequence[Row]) -> Iterator[Plot]:
     fixed = [row for row in rows if not row["find_bits"]]
     searched = [row for row in rows if row["least_bits"]]
-    yield _plot(
-        "Error against bits",
-        [row for row in fixed if row["bits"]],
-        _error_against_bits,
-        "The Frobenius error of W in the worst seed. Dashed lines are the claimed bounds, which "
-        "floats do not have.",
-        "--oracle bits:16,bits:32,float32",
-    )
-    yield _plot(
-        "Bits needed against score size",
-        [row for row in searched if row["score_size"] != "0"],
-        _bits_against_scores,
-        "The least N at which bits:N gives an exact result, in the worst seed. A score S leaves a "
-        "weight of e^-S, which takes S log2(e) bits to see unless the probes are scaled.",
-        "--find-bits",
-    )
+    with_bits = [row for row in fixed if row["bits"]]
+    flags = "--oracle bits:16,bits:32,float32"
+    yield _plot("Error against precision", with_bits, "oracle", _error_against_bits, flags)
+    sized = [row for row in searched if row["score_size"] not in (None, "0")]
+    title = "Bits needed against score size"
+    yield _plot(title, sized, "scale", _bits_against_scores, "--find-bits")
     if varying(searched, ["heads"]):
-        yield _plot(
-            "Bits needed against heads",
-            [row for row in searched if row["heads"]],
-            _bits_against_heads,
-            "The least N at which bits:N gives an exact result, in the worst seed.",
-            "",
-        )
-    yield _plot(
-        "Error against tau",
-        [row for row in fixed if row["tau"] and row["error"] not in (None, "0")],
-        _error_against_tau,
-        "The Frobenius error of W in the worst seed, the bound that the learner claims (dashed), "
-        "and 100 B² d τ/μ from thm-6.1 (dotted; the constant is our reconstruction).",
-        "--method noisy --oracle noise:1e-9,noise:1e-6",
-    )
-    yield _plot(
-        "Queries",
-        [row for row in fixed if row["status"] in ("exact", "bounded", "estimate")],
-        _queries,
-        "The most queries of any trial, check queries aside, beside the published counts.",
-        "--method full --dim 2,4,8",
-    )
+        with_heads = [row for row in searched if row["heads"]]
+        yield _plot("Bits needed against heads", with_heads, "heads", _bits_against_heads, "")
+    noisy = [row for row in fixed if row["tau"] and row["relative_error"] not in (None, "0")]
+    flags = "--method noisy --oracle noise:1e-9,noise:1e-6"
+    yield _plot("Error against tau", noisy, "oracle", _error_against_tau, flags)
+
+    ended = [row for row in fixed if row["status"] in ("exact", "bounded", "estimate")]
+    counts = [_for_queries(row) for row in ended if row["queries"]]
+    for several, group in sorted(grouped(counts, _has_several_heads).items()) or [(False, [])]:
+        title = "Queries for several heads" if several else "Queries"
+        yield _plot(title, group, "dim", _queries, "--method full --dim 2,4,8")
 
 
-def _plot(
-    title: str, rows: list[Row], draw: Callable[[Any, list[Row]], int], caption: str, flags: str
-) -> Plot:
+def _has_several_heads(row: Row) -> bool:
+    return (row["heads"] or 1) > 1
+
+
+def _for_queries(row: Row) -> Row:
+    """Only these settings part two lines. The rank shapes any target, but few methods' queries."""
+    ranked = row["method"] not in METHODS or method_named(row["method"]).uses("rank")
+    kept = ("method", "dim", "heads", "rotary", *(["rank"] if ranked else []))
+    return row | {name: None for name in SETTINGS if name not in kept}
+
+
+def _plot(title: str, rows: list[Row], along: str, draw: Draw, flags: str) -> Plot:
     if not rows:
         return Plot(title, f"No trial of this sweep suits the plot. Try {flags}.", None)
-    from matplotlib.figure import Figure
-
-    figure = Figure(figsize=(9, 4.4), dpi=130, layout="constrained")
-    if left_out := draw(figure, rows):
-        caption += f" {left_out:,} more settings are in the table of rows only."
-    for axes in figure.axes:
-        axes.grid(color="#e4e8ee")
-        axes.set_axisbelow(True)
-        axes.spines[["top", "right"]].set_visible(False)
-    picture = BytesIO()
-    figure.savefig(picture, format="png", metadata={"Software": None})
-    return Plot(title, caption, f"data:image/png;base64,{b64encode(picture.getvalue()).decode()}")
-
-
-def _lines(axes: Any, rows: list[Row], x: str, settings: Sequence[str]) -> tuple[list[Line], int]:
-    """A line for each of the settings with the most points along x, and how many are left out."""
+    settings = [name for name in SETTINGS if name != along]
+    if along == "scale":
+        # A user's targets have no scale, and differ in their scores instead.
+        settings, along = [name for name in settings if name != "target"], "score_size"
     groups = list(grouped(rows, lambda row: tuple(row[name] for name in settings)).values())
-
-    def fullness(group: list[Row]) -> float:
-        # There are only four float types, so a line through them all is as full as any.
-        count = len({row[x] for row in group})
-        return count * (most / 4 if group[0].get("answers") == "floats" else 1)
-
-    most = max(len({row[x] for row in group}) for group in groups)
-    ranked = sorted(groups, key=fullness, reverse=True)[: len(_COLOURS)]
-    shown = [group for group in ranked if 2 * fullness(group) > fullness(ranked[0])]
-    columns = varying([group[0] for group in shown], settings) or ["method"]
-    shared = [name for name in settings if name not in columns and name != "answers"]
-    shared = [name for name in shared if all(group[0][name] is not None for group in shown)]
-    if shared:
-        axes.set_title(_label(shown[0][0], shared, 90), loc="left", fontsize=10)
+    shown = _fullest(groups, along)
+    firsts = [group[0] for group in shown]
+    differ = [name for name in settings if len({row[name] for row in firsts}) > 1] or ["method"]
     lines = [
-        (_label(group[0], columns), group, {"color": colour, "marker": marker, "markersize": 5})
-        for group, colour, marker in zip(shown, _COLOURS, _MARKERS, strict=False)
+        Line(group, {"color": c, "marker": m, "markersize": 5, "label": _label(group[0], differ)})
+        for group, c, m in zip(shown, COLOURS, MARKERS, strict=False)
     ]
-    return lines, len(groups) - len(shown)
+    figure = figures.new_figure(4.6)
+    caption = draw(figure, lines)
+    shared = [name for name in settings if name not in differ and firsts[0][name] is not None]
+    if shared:
+        figure.suptitle(_label(firsts[0], shared, 120), x=0.01, ha="left", fontsize=10)
+    figures.legend_below(figure, 2)
+    if left_out := len(groups) - len(shown):
+        caption.append(f"The table of rows has {counted(left_out, 'more setting')}.")
+    return Plot(title, " ".join(caption), figures.data_address(figure))
 
 
-def _label(row: Row, columns: Sequence[str], width: int = 48) -> str:
+def _fullest(groups: list[list[Row]], along: str) -> list[list[Row]]:
+    """Those with the most points. Users' own learners come first."""
+
+    def points(group: list[Row]) -> int:
+        return len({row[along] for row in group})
+
+    most = max(map(points, groups))
+    own = [group for group in groups if group[0]["method"] not in METHODS]
+    full = [group for group in groups if 2 * points(group) > most and group not in own]
+    return [*own, *sorted(full, key=points, reverse=True)][: len(COLOURS)]
+
+
+def _label(row: Row, columns: Sequence[str], width: int = 64) -> str:
     words = (
-        _LABELS.get(name, "{}" if name in _BARE else name + " {}").format(row[name])
+        _LABELS.get(name, name + " {}").format(row[name])
         for name in columns
         if row[name] is not None
     )
-    return shorten(", ".join(words) or row["method"], width).replace("$", "")
+    return figures.as_label(shorten(printable(", ".join(words) or row["method"]), width))
 
 
 def _worst(rows: list[Row], x: Callable[[Row], float], y: Callable[[Row], float]) -> list[Any]:
@@ -128,142 +122,151 @@ def _worst(rows: list[Row], x: Callable[[Row], float], y: Callable[[Row], float]
     return [[at for at, _ in groups], [max(map(y, group)) for _, group in groups]]
 
 
-def _powers(axis: Any, label: str) -> None:
-    from matplotlib.ticker import MaxNLocator
-
-    axis.set_major_locator(MaxNLocator(7, integer=True))
-    axis.set_major_formatter(lambda value, _: f"$10^{{{round(value, 2) + 0:g}}}$")
-    axis.set_label_text(label)
-
-
-def _counts(axes: Any, which: str, label: str, base: int = 10) -> None:
-    from matplotlib.ticker import NullFormatter
-
-    getattr(axes, f"set_{which}scale")("log", base=base)
-    axis = getattr(axes, f"{which}axis")
-    axis.set_major_formatter(lambda value, _: f"{value:,g}")
-    axis.set_minor_formatter(NullFormatter())
-    axis.set_label_text(label)
+def _relative(row: Row, column: str) -> float | None:
+    """log10 of an error or a bound, over the norm of W. None if it is unknown or 0."""
+    known = {name for name in row if row[name] not in (None, "0")}
+    if column == "error":
+        return magnitude(row["relative_error"]) if "relative_error" in known else None
+    # Rows of older sweeps have no relative bound.
+    for absolute, relative in (("error_bound", "relative_bound"), ("error", "relative_error")):
+        if {column, absolute, relative} <= known:
+            return magnitude(row[column]) - magnitude(row[absolute]) + magnitude(row[relative])
+    return None
 
 
-def _legend(figure: Any) -> None:
-    figure.legend(loc="outside right upper", frameon=False, fontsize=9)
+def _bounds(
+    axes: Any, line: Line, x: Callable[[Row], float], column: str, dashes: str, label: str
+) -> bool:
+    """Whether there was any to draw."""
+    rows = [row for row in line.rows if _relative(row, column) is not None]
+    if rows:
+        points = _worst(rows, x, lambda row: _relative(row, column) or 0)
+        axes.plot(*points, dashes, color=line.style["color"], marker="_", linewidth=1)
+        axes.plot([], [], dashes, color=GREY, label=label)
+    return bool(rows)
 
 
-def _logs(rows: list[Row], column: str) -> list[float]:
-    return [magnitude(row[column]) for row in rows if row[column] not in (None, "0")]
-
-
-def _error_against_bits(figure: Any, rows: list[Row]) -> int:
-    axes = figure.subplots()
-    rows = [{**row, "answers": "bits:N" if ":" in row["oracle"] else "floats"} for row in rows]
-    lines, left_out = _lines(axes, rows, "bits", ("answers", *SETTINGS))
-    chosen = [row for _, group, _ in lines for row in group]
-    logs = _logs(chosen, "error") + _logs(chosen, "error_bound") or [0]
-    low, high = min(logs) - 0.5, max(logs) + 0.5
+def _error_against_bits(figure: Any, lines: list[Line]) -> list[str]:
+    rows = [row for line in lines for row in line.rows]
+    logs = [x for r in rows for c in ("error", "error_bound") if (x := _relative(r, c)) is not None]
+    low, high = min(logs, default=-1) - 0.5, max(logs, default=0) + 0.5
     floor, ceiling = low - (high - low) / 8, high + (high - low) / 8
+    types = sorted(
+        {r["oracle"] for r in rows} & set(FLOAT_TYPES), key=lambda t: FLOAT_TYPES[t].bits
+    )
 
     def height(row: Row) -> float:
-        if row["error"] is None:
+        if row["relative_error"] is None:
             return ceiling
-        return floor if row["error"] == "0" else magnitude(row["error"])
+        return floor if row["relative_error"] == "0" else magnitude(row["relative_error"])
 
-    for label, group, style in lines:
-        axes.plot(*_worst(group, lambda row: row["bits"], height), label=label, **style)
-        bounded = [row for row in group if row["error_bound"] not in (None, "0")]
-        bounds = _worst(bounded, lambda row: row["bits"], lambda row: magnitude(row["error_bound"]))
-        axes.plot(*bounds, "--", color=style["color"], linewidth=1)
-    _counts(axes, "x", "bits of each answer", base=2)
-    _powers(axes.yaxis, "error in W")
-    ticks = axes.yaxis.get_major_locator().tick_values(low, high)
-    ticks = [tick for tick in ticks if low <= tick <= high]
-    labels = [f"$10^{{{tick + 0:g}}}$" for tick in ticks]
-    axes.set_yticks([floor, *ticks, ceiling], ["0", *labels, "no model"])
-    _legend(figure)
-    return left_out
+    def place(row: Row) -> float:
+        return types.index(row["oracle"]) if row["oracle"] in types else float(row["bits"])
+
+    panels, bounded = sorted({row["oracle"] in types for row in rows}), False
+    all_axes = figure.subplots(1, len(panels), sharey=True, squeeze=False)[0]
+    for axes, floats in zip(all_axes, panels, strict=True):
+        for line in lines:
+            part = Line([r for r in line.rows if (r["oracle"] in types) == floats], line.style)
+            axes.plot(*_worst(part.rows, place, height), **line.style)
+            bounded |= _bounds(axes, part, place, "error_bound", "--", "claimed bound")
+        if floats:
+            names = [f"{name}\n{FLOAT_TYPES[name].bits} bits" for name in types]
+            axes.set_xticks(range(len(types)), names)
+            axes.set(xlabel="float type", xlim=(-0.4, len(types) - 0.6))
+        else:
+            figures.log_counts(axes, "x", "the N of bits:N", base=2)
+    figures.powers_of_ten(all_axes[0].yaxis, "relative error of W")
+    ticks = all_axes[0].yaxis.get_major_locator().tick_values(low, high) if logs else []
+    labels = {tick: f"$10^{{{tick + 0:g}}}$" for tick in ticks if low <= tick <= high}
+    drawn = {y for line in lines for y in _worst(line.rows, lambda row: row["oracle"], height)[1]}
+    labels |= {y: text for y, text in ((floor, "0"), (ceiling, "none")) if y in drawn}
+    all_axes[0].set_yticks(list(labels), list(labels.values()))
+    caption = [_what_the_error_is(rows)]
+    if bounded:
+        caption.append("Dashed lines are the bounds that the learner claims.")
+    if ceiling in drawn:
+        caption.append("At “none”, some seed gave no model that can be set beside its target.")
+    return caption
 
 
-def _bits_against_scores(figure: Any, rows: list[Row]) -> int:
-    axes = figure.subplots()
-    lines, left_out = _lines(
-        axes, rows, "score_size", [name for name in SETTINGS if name != "scale"]
-    )
-    for label, group, style in lines:
-        points = _worst(group, lambda row: magnitude(row["score_size"]), _least_bits)
-        axes.plot(*points, label=label, **style)
-    unscaled = _logs([row for row in rows if row["probes"] == "unscaled"], "score_size")
-    if unscaled and 1 <= max(unscaled) < 6:
-        ends = [log10(5), max(unscaled)]
-        slope = [10**end * log2(e) for end in ends]
-        axes.plot(ends, slope, ":", color="#566074", label=r"$S \log_2 e$")
-    _powers(axes.xaxis, "score size $S$, the largest entry of W")
-    _counts(axes, "y", "least bits for an exact result")
-    _legend(figure)
-    return left_out
+def _what_the_error_is(rows: list[Row]) -> str:
+    sentence = "The Frobenius error of W over the norm of W, in the worst seed."
+    if any(row["relative_error"] and not row["error"] for row in rows):
+        return f"{sentence} For a layer, the worst relative error of any parameter."
+    return sentence
 
 
 def _least_bits(row: Row) -> float:
     return float(row["least_bits"])
 
 
-def _bits_against_heads(figure: Any, rows: list[Row]) -> int:
+def _bits_against_scores(figure: Any, lines: list[Line]) -> list[str]:
+    axes, caption = figure.subplots(), [_LEAST_BITS]
+    for rows, style in lines:
+        axes.plot(*_worst(rows, lambda row: magnitude(row["score_size"]), _least_bits), **style)
+    unscaled = [row for line in lines for row in line.rows if row["probes"] == "unscaled"]
+    if 1 <= (most := max((magnitude(row["score_size"]) for row in unscaled), default=0)) < 6:
+        ends = [log10(5), most]
+        axes.plot(ends, [10**end * log2(e) for end in ends], ":", color=GREY, label=r"$S \log_2 e$")
+        caption.append(
+            "A score S leaves a weight of e^-S, which unscaled probes need S log2(e) bits to see "
+            "(dotted)."
+        )
+    figures.powers_of_ten(axes.xaxis, "score size $S$, the largest entry of W")
+    figures.log_counts(axes, "y", "least bits for an exact result")
+    return caption
+
+
+def _bits_against_heads(figure: Any, lines: list[Line]) -> list[str]:
     axes = figure.subplots()
-    lines, left_out = _lines(axes, rows, "heads", [name for name in SETTINGS if name != "heads"])
-    for label, group, style in lines:
-        axes.plot(*_worst(group, lambda row: row["heads"], _least_bits), label=label, **style)
+    for rows, style in lines:
+        axes.plot(*_worst(rows, lambda row: row["heads"], _least_bits), **style)
     axes.set(xlabel="heads", ylabel="least bits for an exact result", ylim=(0, None))
     axes.locator_params("x", integer=True)
-    _legend(figure)
-    return left_out
+    return [_LEAST_BITS]
 
 
-def _error_against_tau(figure: Any, rows: list[Row]) -> int:
-    axes = figure.subplots()
-    lines, left_out = _lines(axes, rows, "oracle", SETTINGS)
+def _error_against_tau(figure: Any, lines: list[Line]) -> list[str]:
+    axes, claimed, proved = figure.subplots(), False, False
 
-    def curve(group: list[Row], column: str) -> list[Any]:
-        known = [row for row in group if row[column] not in (None, "0")]
-        return _worst(known, lambda row: magnitude(row["tau"]), lambda row: magnitude(row[column]))
+    def tau(row: Row) -> float:
+        return magnitude(row["tau"])
 
-    for label, group, style in lines:
-        axes.plot(*curve(group, "error"), label=label, **style)
-        for column, dashes in (("error_bound", "--"), ("theorem_bound", ":")):
-            axes.plot(*curve(group, column), dashes, color=style["color"], marker="_")
-    axes.plot([], [], "--", color="#566074", label="claimed bound")
-    axes.plot([], [], ":", color="#566074", label="thm-6.1 bound")
-    _powers(axes.xaxis, r"tolerance $\tau$")
-    _powers(axes.yaxis, "error in W")
-    _legend(figure)
-    return left_out
+    for rows, style in lines:
+        axes.plot(*_worst(rows, tau, lambda row: magnitude(row["relative_error"])), **style)
+    for line in lines:
+        claimed |= _bounds(axes, line, tau, "error_bound", "--", "claimed bound")
+        proved |= _bounds(axes, line, tau, "theorem_bound", ":", "thm-6.1 bound")
+    figures.powers_of_ten(axes.xaxis, r"tolerance $\tau$")
+    figures.powers_of_ten(axes.yaxis, "relative error of W")
+    caption = [_what_the_error_is([row for line in lines for row in line.rows])]
+    if claimed:
+        caption.append("Dashed lines are the bounds that the learner claims.")
+    if proved:
+        caption.append("Dotted lines are 100 B² d τ/μ from thm-6.1; the 100 is our reconstruction.")
+    return caption
 
 
-def _queries(figure: Any, rows: list[Row]) -> int:
-    # The rank shapes the target of any method, but the queries of two only.
-    rows = [row if row["method"] in RANKED_METHODS else {**row, "rank": None} for row in rows]
-    panels = grouped(rows, lambda row: row["method"] == "multi-head")
-    left_out = 0
-    all_axes = figure.subplots(1, len(panels), squeeze=False)[0]
-    for axes, (several, group) in zip(all_axes, sorted(panels.items()), strict=True):
-        lines, others = _lines(axes, group, "dim", ("method", "heads", "rank"))
-        left_out += others
-        for label, line, style in lines:
-            points = _worst(line, lambda row: row["dim"], lambda row: row["queries"])
-            axes.plot(*points, label=label, **style)
-            if several:
-                H, dims = line[0]["heads"], points[0]
-                faint = {"color": style["color"], "marker": "_"}
-                axes.plot(dims, [4 * H * d * d - 2 * H + 1 for d in dims], ":", **faint)
-                axes.plot(dims, [d + 2 * H * (1 + d + d * d) for d in dims], "--", **faint)
-        if several:
-            axes.plot([], [], ":", color="#566074", label="$4Hd^2 - 2H + 1$, arXiv:2608.03294")
-            axes.plot(
-                [], [], "--", color="#566074", label="$d + 2H(1 + d + d^2)$, ePrint 2026/1678"
-            )
-        else:
-            dims = sorted({row["dim"] for row in group})
-            published = {"color": "#000000", "marker": "_", "label": "$d + d^2$, thm-4.1"}
-            axes.plot(dims, [d + d * d for d in dims], ":", **published)
-        _counts(axes, "x", "dimension $d$", base=2)
-        _counts(axes, "y", "queries")
-        axes.legend(frameon=False, fontsize=8)
-    return left_out
+def _queries(figure: Any, lines: list[Line]) -> list[str]:
+    axes, caption = figure.subplots(), ["The most queries of any trial, check queries aside."]
+    for rows, style in lines:
+        axes.plot(*_worst(rows, lambda row: row["dim"], lambda row: row["queries"]), **style)
+    dims = sorted({row["dim"] for line in lines for row in line.rows})
+    counts = sorted({line.rows[0]["heads"] or 1 for line in lines})
+    H = counts[-1]
+    published = {"$d + d^2$, thm-4.1": [d + d * d for d in dims]}
+    if H > 1:
+        published = {
+            f"$4Hd^2 - 2H + 1$ at H = {H}, arXiv:2608.03294": [
+                4 * H * d * d - 2 * H + 1 for d in dims
+            ],
+            f"$d + 2H(1 + d + d^2)$ at H = {H}, ePrint 2026/1678": [
+                d + 2 * H * (1 + d + d * d) for d in dims
+            ],
+        }
+    for (label, queries), dashes in zip(published.items(), (":", "--"), strict=False):
+        axes.plot(dims, queries, dashes, color=GREY, marker="_", label=label)
+    figures.log_counts(axes, "x", "dimension $d$", base=2)
+    figures.log_counts(axes, "y", "queries")
+    return [*caption, "Published counts, for models with one output, are in grey."]

@@ -7,14 +7,16 @@ from symattn.files.writing import write_text
 from symattn.numbers.rationals import shorten
 from symattn.reports.pages import render
 from symattn.reports.plots import plots
-from symattn.stress.running import Row
-from symattn.stress.summaries import SETTINGS, grouped, summaries, varying
+from symattn.sweeps.running import Row
+from symattn.sweeps.summaries import SETTINGS, grouped, skipped_table, summaries, varying
 
 _MOST_ROWS = 5000
-_MEASURES = ("queries", "least_bits", "error", "error_bound", "theorem_bound")
+_MEASURES = ("queries", "least_bits", "relative_error", "error", "error_bound", "theorem_bound")
 
 
-def write_report(path: Path, rows: Sequence[Row], findings: Sequence[Row], command: str) -> None:
+def write_report(
+    path: Path, rows: Sequence[Row], findings: Sequence[Row], skipped: Sequence[Row], command: str
+) -> None:
     sections = [
         _section(name, group)
         for name, group in grouped(rows[:_MOST_ROWS], lambda row: str(row["name"] or "")).items()
@@ -25,6 +27,8 @@ def write_report(path: Path, rows: Sequence[Row], findings: Sequence[Row], comma
         count=len(rows),
         unfinished=sum(row["status"] in ("timeout", "crashed") for row in rows),
         findings=findings,
+        skipped=skipped_table(skipped),
+        skipped_count=sum(entry["trials"] for entry in skipped),
         tables=summaries(rows),
         plots=list(plots(rows)),
         sections=sections,

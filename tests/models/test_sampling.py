@@ -3,8 +3,8 @@ import pytest
 
 import symattn
 from symattn.models.families import FAMILIES
-from symattn.stress.families import make_target
-from symattn.stress.trials import Trial
+from symattn.sweeps.targets import make_target
+from symattn.sweeps.trials import Trial
 
 
 @pytest.mark.parametrize("family", FAMILIES[1:])

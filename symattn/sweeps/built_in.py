@@ -32,6 +32,14 @@ DEFAULT_SWEEP: dict[str, Any] = {
             "margin": "1/16",
         },
         {
+            "name": "layers",
+            "method": "layer",
+            "oracle": _FLOATS[2:],
+            "dim": [8, 16],
+            "rank": 4,
+            "rotary": [False, True],
+        },
+        {
             "name": "queries",
             "method": ["full", "low-rank", "multi-head"],
             "dim": [2, 4, 8, 16, 32],

@@ -12,20 +12,26 @@ from symattn.files.documents import MAX_FILE_BYTES, blaming, parse_json, require
 from symattn.files.plain import printable
 from symattn.files.reading import read_text
 from symattn.files.writing import atomic_writer, write_text
-from symattn.stress.running import MEASURES, Row
-from symattn.stress.trials import Trial
+from symattn.sweeps.running import MEASURES, Row
+from symattn.sweeps.trials import Trial
 
 FORMAT = 1
 JSON, CSV, REPORT = "results.json", "results.csv", "report.html"
-_COLUMNS = ("id", *(field.name for field in fields(Trial)), "find_bits", *MEASURES)
+# These come last, so that each older column keeps its place in the CSV.
+_NEWER = ("rotary", "target")
+_SETTINGS = [field.name for field in fields(Trial) if field.name not in _NEWER]
+_COLUMNS = ("id", *_SETTINGS, "find_bits", *MEASURES, *_NEWER)
 
 
-def write_results(out: Path, digest: str, rows: Sequence[Row], findings: Sequence[Row]) -> None:
+def write_results(
+    out: Path, digest: str, rows: Sequence[Row], findings: Sequence[Row], skipped: Sequence[Row]
+) -> None:
     document = {
         "format": FORMAT,
         "kind": "sweep-results",
         "sweep": digest,
         "findings": findings,
+        "skipped": skipped,
         "rows": rows,
     }
     write_text(out / JSON, json.dumps(document, indent=1) + "\n")

@@ -4,9 +4,11 @@ from flint import fmpq
 from symattn import InputError
 from symattn.models.bounds import rank
 from symattn.numbers.matrices import squared_distance, squared_norm
-from symattn.stress.families import make_target
-from symattn.stress.running import run_trial
-from symattn.stress.sweeps import plan
+from symattn.sweeps import running
+from symattn.sweeps.grids import all_grids, from_flags
+from symattn.sweeps.own_inputs import Own, OwnInputs
+from symattn.sweeps.planning import plan
+from symattn.sweeps.targets import make_target
 
 PLAIN = """format = 1
 dim = 2
@@ -25,18 +27,28 @@ METHOD = ["Noisy"]
 Oracle = "NOISE: 1e−6"
 noise-pattern = "hostile"
 margin = "1e−3"
-scale = [1.0, 1e5]
+scale = [1.0, 100_000.0]
 seed = "0..1"
 """
 
 
-def trials(find_bits=False, **flags):
-    return plan(None, {axis: [str(value)] for axis, value in flags.items()}, find_bits).trials
+def run_trial(trial):
+    return running.run_trial(trial, Own())
+
+
+def planned(path=None, find_bits=False, **flags):
+    own = OwnInputs()
+    given = from_flags({axis: [str(value)] for axis, value in flags.items()}, own)
+    return plan(all_grids(path, given | ({"find_bits": True} if find_bits else {}), own), own)
+
+
+def trials(**flags):
+    return planned(**flags).trials
 
 
 def from_file(tmp_path, text, encoding="utf-8"):
     (tmp_path / "sweep.toml").write_bytes(text.encode(encoding))
-    return plan(tmp_path / "sweep.toml", {}, False).trials
+    return planned(tmp_path / "sweep.toml").trials
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
@@ -81,10 +93,10 @@ def test_a_bad_file_names_the_place_and_the_cause(tmp_path, text, cause):
 
 
 def test_impossible_and_idle_settings():
-    sweep = plan(
-        None, {"method": ["full,membership"], "oracle": ["exact"], "heads": ["2,3"]}, False
-    )
-    assert (len(sweep.trials), sweep.skipped, sweep.idle_axes) == (3, 3, ["heads"])
+    sweep = planned(method="full,membership", oracle="exact", heads="2,3")
+    reason = "it cannot learn from the oracle exact"
+    assert (len(sweep.trials), sweep.idle_axes) == (3, ["heads"])
+    assert sweep.skipped == [{"method": "membership", "reason": reason, "trials": 3}]
     with pytest.raises(InputError, match="no trial is possible"):
         trials(method="membership", oracle="exact")
     with pytest.raises(InputError, match="over the limit"):

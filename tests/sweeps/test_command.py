@@ -13,7 +13,7 @@ from pathlib import Path
 import pytest
 
 import symattn
-from symattn.stress.results import read_results
+from symattn.sweeps.results import read_results
 
 FORMATS = Path(__file__).parents[1] / "formats"
 SMALL = ["--oracle", "exact,bits:12", "--dim", "2", "--seed", "0,1"]
@@ -45,7 +45,7 @@ def test_the_report_has_its_plots_and_keeps_text_as_text(cli):
     run = cli("stress", "s.toml", "--out", "out", "--workers", 1)
     assert (run.status, "trials: 10, findings: 0" in run.out) == (0, True)
     page = Path("out/report.html").read_text(encoding="utf-8")
-    assert page.count('src="data:image/png') == 4
+    assert page.count('src="data:image/png') == 5
     assert not re.search("<script|https?:|\u202e", page)
     assert "&lt;script&gt;" in page
     with open("out/results.csv", encoding="utf-8", newline="") as stream:

@@ -8,27 +8,30 @@ from flint import fmpq
 
 from symattn.models.attention import Attention
 from symattn.models.base import Model
+from symattn.models.families import parts_of, with_parts
 from symattn.models.multi_head import MultiHead
 from symattn.models.transformer import Transformer
 from symattn.numbers.matrices import Vector
 from symattn.numbers.rationals import ONE, ZERO, ceil_log2, power_of_two
 from symattn.numbers.reconstruction import simplest_between
-from symattn.stress.families import make_target, parts_of, with_parts
-from symattn.stress.running import measure
-from symattn.stress.trials import Trial
+from symattn.sweeps.own_inputs import Own
+from symattn.sweeps.running import measure, target_of
+from symattn.sweeps.trials import Trial
 
 Item = TypeVar("Item")
 
 
-def shrink(trial: Trial, finding: str, seconds: float) -> Model:
+def shrink(trial: Trial, own: Own, finding: str, seconds: float) -> Model:
     """Fewer heads, units and coordinates first, then entries with fewer digits."""
     deadline = time.monotonic() + seconds
 
     def shows(candidate: Model) -> bool:
         in_time = time.monotonic() < deadline
-        return in_time and bool(measure(trial, candidate)["finding"] == finding)
+        return in_time and bool(measure(trial, own, candidate)["finding"] == finding)
 
-    target, earlier = make_target(trial), None
+    target, earlier = target_of(trial, own), None
+    if target.as_layer():
+        return target
     while target != earlier and time.monotonic() < deadline:
         earlier = target
         while smaller := next(filter(shows, _smaller(target)), None):

@@ -11,12 +11,12 @@ from symattn.errors import InputError, suggestion
 from symattn.files.documents import blaming
 from symattn.learners.catalogue import METHODS
 from symattn.models.attention import Attention
+from symattn.models.families import FAMILIES
 from symattn.numbers.limits import MAX_DIM
 from symattn.numbers.rationals import positive_rational, shorten, whole_number
 from symattn.oracles.api import oracle
 from symattn.oracles.noise import PATTERNS
 from symattn.oracles.protocol import Answers
-from symattn.stress.families import FAMILIES
 
 MAX_TRIALS = 100_000
 
@@ -66,6 +66,14 @@ def _oracle(value: Any, name: str) -> str:
     return f"noise:{_canonical(answers.error.absolute)}" if ":" in value else "noise"
 
 
+def _switch(value: Any, name: str) -> bool | None:
+    """Off is None, as for a trial that has no such setting."""
+    word = str(value).strip().lower()
+    if word not in ("true", "false", "yes", "no"):
+        raise InputError(f"{name}: expected true or false, not {shorten(word)!r}")
+    return word in ("true", "yes") or None
+
+
 AXES: dict[str, Callable[[Any, str], Any]] = {
     "method": _choice(METHODS),
     "oracle": _oracle,
@@ -80,25 +88,20 @@ AXES: dict[str, Callable[[Any, str], Any]] = {
     "noise_pattern": _choice(PATTERNS),
     "probes": _choice(("scaled", "unscaled")),
     "seed": _whole(0, 2**53),
+    "rotary": _switch,
+    "target": lambda label, name: label,
 }
 _WHOLE_AXES = ("dim", "heads", "rank", "hidden", "seed")
 
 
-def read_values(axis: str, items: Sequence[Any], name: str) -> list[Any]:
-    if not items:
-        raise InputError(f"{name}: the list is empty")
-    read = AXES[axis]
-    values: list[Any] = []
-    for item in items:
-        if axis in _WHOLE_AXES and isinstance(item, str) and ".." in item:
-            first, last = (read(end, name) for end in item.split("..", 1))
-            if not 0 <= last - first < MAX_TRIALS - len(values):
-                raise InputError(f"{name}: the range {shorten(item)} is empty or too long")
-            values += range(first, last + 1)
-        elif (
-            axis in ("method", "family") and isinstance(item, str) and item.strip().lower() == "all"
-        ):
-            values += METHODS if axis == "method" else FAMILIES
-        else:
-            values.append(read(item, name))
-    return list(dict.fromkeys(values))
+def read_values(axis: str, item: Any, name: str, most: int) -> list[Any]:
+    """One value, or those of a range or of `all`."""
+    read, word = AXES[axis], item.strip().lower() if isinstance(item, str) else ""
+    if axis in _WHOLE_AXES and ".." in word:
+        first, last = (read(end, name) for end in word.split("..", 1))
+        if not 0 <= last - first < most:
+            raise InputError(f"{name}: the range {shorten(item)} is empty or too long")
+        return list(range(first, last + 1))
+    if axis in ("method", "family") and word == "all":
+        return list(METHODS if axis == "method" else FAMILIES)
+    return [read(item, name)]

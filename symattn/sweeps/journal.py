@@ -11,11 +11,12 @@ from typing import Any, BinaryIO
 
 from symattn.errors import InputError
 from symattn.files.documents import blaming, parse_json, require_format
-from symattn.stress.results import CSV, FORMAT, JSON, REPORT, read_results, whole_row
-from symattn.stress.running import Row
-from symattn.stress.trials import Trial
+from symattn.sweeps.earlier import planned_then
+from symattn.sweeps.results import CSV, FORMAT, JSON, REPORT, read_results, whole_row
+from symattn.sweeps.running import Row
+from symattn.sweeps.trials import Trial
 
-_JOURNAL = "rows.jsonl"
+JOURNAL = "rows.jsonl"
 
 
 def sweep_digest(trials: Sequence[Trial]) -> str:
@@ -41,13 +42,13 @@ class Journal:
         return status in (None, "crashed")
 
     def _write(self, record: dict[str, Any]) -> None:
-        try:
-            self._stream.write(f"{json.dumps(record)}\n".encode())
-            self._stream.flush()
-        except OSError as error:
-            raise InputError(f"{self._path}: cannot write it: {error.strerror}") from None
+        line = f"{json.dumps(record)}\n".encode()
+        with _writing(self._path):
+            # Nothing is buffered, so a full disk shows here, and not again on closing.
+            while line:
+                line = line[self._stream.write(line) :]
 
-    def _read(self, header: dict[str, Any]) -> None:
+    def _read(self, header: dict[str, Any], digests: Sequence[str]) -> None:
         self._stream.seek(0)
         # A kill can leave half a line behind.
         *lines, torn = self._stream.read().split(b"\n")
@@ -62,7 +63,7 @@ class Journal:
                     row = whole_row(record.get("row"))
                     self.rows[row["id"]] = row
                     self._limits[row["id"]] = float(record.get("seconds", 0))
-            if number == 1 and record.get("sweep") != header["sweep"]:
+            if number == 1 and record.get("sweep") not in digests:
                 raise _other_sweep(self._path)
         self._stream.truncate(self._stream.tell() - len(torn))
         if not lines:
@@ -72,11 +73,11 @@ class Journal:
 @contextmanager
 def open_journal(out: Path, trials: Sequence[Trial]) -> Iterator[Journal]:
     """Start or carry on the sweep in this folder. Another sweep's files are left as they are."""
-    path, digest = out / _JOURNAL, sweep_digest(trials)
+    path, digests = out / JOURNAL, (sweep_digest(trials), sweep_digest(planned_then(trials)))
     saved: list[Row] = []
     if (out / JSON).exists():
         results = read_results(out / JSON)
-        if results["sweep"] != digest:
+        if results["sweep"] not in digests:
             raise _other_sweep(out / JSON)
         saved = results["rows"]
     elif not path.exists():
@@ -85,20 +86,31 @@ def open_journal(out: Path, trials: Sequence[Trial]) -> Iterator[Journal]:
                 raise _other_sweep(out / name)
     try:
         out.mkdir(parents=True, exist_ok=True)
-        stream = open(path, "a+b")  # noqa: SIM115
+        stream = open(path, "a+b", buffering=0)  # noqa: SIM115
     except OSError as error:
         raise InputError(f"{out}: cannot use it as a folder: {error.strerror}") from None
     with stream:
         _lock(stream, out)
         journal = Journal(path, stream)
-        journal._read({"format": FORMAT, "kind": "sweep-rows", "sweep": digest})
+        journal._read({"format": FORMAT, "kind": "sweep-rows", "sweep": digests[0]}, digests)
         for row in saved:
             if row["id"] not in journal.rows:
                 journal.add(row, 0)
         try:
             yield journal
         finally:
-            os.fsync(stream.fileno())
+            with _writing(path):
+                os.fsync(stream.fileno())
+
+
+@contextmanager
+def _writing(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise InputError(
+            f"{path}: cannot write it: {error.strerror}; the rows so far are kept"
+        ) from None
 
 
 def _record(line: bytes) -> dict[str, Any]:

@@ -7,7 +7,7 @@ from statistics import median
 from typing import NamedTuple, TypeVar
 
 from symattn.numbers.rationals import shorten
-from symattn.stress.running import MOST_BITS, Row
+from symattn.sweeps.running import MOST_BITS, Row
 
 Key = TypeVar("Key", bound=Hashable)
 
@@ -33,6 +33,8 @@ SETTINGS = (
     "margin",
     "epsilon",
     "noise_pattern",
+    "rotary",
+    "target",
     "probes",
 )
 
@@ -47,6 +49,14 @@ def summaries(rows: Sequence[Row]) -> list[Table]:
     return [
         table for table in (_statuses(rows), _least_bits(rows), _looseness(rows)) if table.lines
     ]
+
+
+def skipped_table(skipped: Sequence[Row]) -> Table:
+    lines = []
+    for reason, group in grouped(skipped, lambda entry: str(entry["reason"])).items():
+        count = sum(entry["trials"] for entry in group)
+        lines.append([f"{count:,}", ", ".join(entry["method"] for entry in group), reason])
+    return Table("Skipped", ["trials", "method", "reason"], lines)
 
 
 def grouped(rows: Iterable[Row], key: Callable[[Row], Key]) -> dict[Key, list[Row]]:
