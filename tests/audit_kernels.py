@@ -99,6 +99,38 @@ def ring(Q, K, V, mask=None, block=32):
     return y
 
 
+def running_mean(Q, K, V, mask=None):
+    s, one = scores_of(Q, K, mask)[:, :, None], like(Q, 1)
+    top, total, y = np.full_like(s[:, 0], -np.inf), like(Q, 0), like(Q, 0)
+    for j in reversed(range(len(K))):
+        new = np.maximum(top, s[:, j])
+        weight = np.exp(s[:, j] - finite(new))
+        top, total = new, total * np.exp(top - finite(new)) + weight
+        y = y + weight / np.where(total == 0, one, total) * (V[j] - y)
+    return y
+
+
+def tree(Q, K, V, mask=None):
+    """Pairs of parts are blended by the sigmoid of the gap between their logs."""
+
+    def merged(s, V):
+        if len(V) == 1:
+            return V, s
+        half, one = len(V) // 2, like(V, 1)
+        (a, log_a), (b, log_b) = merged(s[:, :half], V[:half]), merged(s[:, half:], V[half:])
+        share = one / (one + np.exp(finite(log_b) - log_a))
+        share = np.where(log_b == -np.inf, one, share)
+        return share * a + (one - share) * b, np.logaddexp(log_a, log_b)
+
+    return merged(scores_of(Q, K, mask), V)[0] * np.ones((len(Q), 1), V.dtype)
+
+
+def through_logsumexp(Q, K, V, mask=None):
+    s = scores_of(Q, K, mask)
+    log = np.logaddexp.accumulate(s, axis=1, dtype=s.dtype)[:, -1:]
+    return in_order(np.exp(s - log)[:, :, None] * V, 1)
+
+
 def base_two(Q, K, V, mask=None):
     """Both Q and K carry a share of the scale, and every sum runs from left to right."""
     root = like(Q, sqrt(LOG2E / sqrt(Q.shape[1])))
@@ -121,6 +153,10 @@ SOUND_ATTENTION = {
     "shifted-wide": widened(shifted),
     "online-by-key": partial(online, block=1),
     "ring": ring,
+    "ring-by-key": partial(ring, block=1),
+    "running-mean": running_mean,
+    "tree": tree,
+    "through-logsumexp": through_logsumexp,
     "base-two": base_two,
     "least-float-mask": least_float_mask,
 }

@@ -102,8 +102,8 @@ def _remarks(bench: Bench, trail: Trail, interrupted: bool) -> list[str]:
     if trail.skipped:
         cases = counted(trail.skipped, "planned case")
         remarks.append(f"the function is slow, so the audit left out {cases}; --budget runs all")
-    if any(failure.fatal for kept in trail.failures.values() for failure in kept):
-        remarks.append("the search ended when the function hung or its process died")
+    if trail.fatal_lengths:
+        remarks.append("the search was cut short, since the function hung or its process died")
     if interrupted:
         remarks.append("the audit was interrupted")
     return remarks

@@ -24,6 +24,11 @@ class Worst:
     share: float = 0.0  # of the bound
     no_number: bool = False  # a finding that has no error to plot
 
+    def take(self, other: "Worst") -> None:
+        if other.ulps is not None:
+            self.ulps = max(self.ulps or 0.0, other.ulps)
+        self.share, self.no_number = max(self.share, other.share), self.no_number or other.no_number
+
 
 class Bench:
     def __init__(
@@ -72,13 +77,9 @@ class Bench:
             return exactly or any(record is None or ulps > record for record in records)
 
         judgement = judge(self.task, case, reply.answer, is_record)
+        broken = judgement.fault == "non-finite"
         for worst in (at_length, self._at_size(judgement.size)):
-            if judgement.fault == "non-finite":
-                worst.no_number = True
-                continue
-            worst.share = max(worst.share, judgement.share)
-            if judgement.ulps is not None:
-                worst.ulps = max(worst.ulps or 0.0, judgement.ulps)
+            worst.take(Worst(no_number=True) if broken else Worst(judgement.ulps, judgement.share))
         return judgement
 
     def _at_size(self, size: float) -> Worst:

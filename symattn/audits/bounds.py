@@ -30,6 +30,7 @@ class _Weights(NamedTuple):
     moved: Array  # how far each weight may move, before the last division
     drift: Array  # how far those moves take the log of the total
     rho: Array  # how far adding up takes it
+    one_step: Array  # how far any one addition does
     top: Array
     log_total: Array
 
@@ -51,7 +52,7 @@ def attention(task: Task, case: Case, rows: Array) -> Estimate:
     adding = np.minimum(3 * u * mass[:, None], _light_cost(len(K), u) * shares).sum(axis=1)
     # A running mean, y += w (v - y), subtracts one value from another however light they are.
     blends = task.running_means & (seen.sum(axis=1, keepdims=True) > 1)
-    blending = np.where(blends, 6 * u * values.max(axis=1), 0)
+    blending = np.where(blends, (6 * u + np.expm1(weights.one_step)) * values.max(axis=1), 0)
     bound = (
         (weights.moved[:, :, None] * abs(V - y[:, None])).sum(axis=1)
         + mass * np.expm1(weights.rho + _last_steps(precision))
@@ -142,7 +143,9 @@ def _weights(scores: Array, score_errors: Array, precision: Precision) -> _Weigh
     largest = np.exp(np.minimum(gaps + delta, 0))
     costs = np.where(is_top, 0, np.minimum(step, _light_cost(n, u) * largest))
     rho = costs.sum(axis=1, keepdims=True) + n * precision.underflow
-    return _Weights(log, delta, moved, drift, np.minimum(rho, 1 + np.log(n)), top, log_total)
+    rho = np.minimum(rho, 1 + np.log(n))
+    one_step = np.minimum(step + u * abs(top), 2 * rho)
+    return _Weights(log, delta, moved, drift, rho, one_step, top, log_total)
 
 
 def _levels_above(scores: Array) -> Array:

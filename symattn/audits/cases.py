@@ -100,17 +100,21 @@ def _tokens(task: Task, recipe: Recipe, random: Generator) -> Case:
         # Rows of different scales.
         Q *= (recipe.size or 1) ** random.choice([0, 0.5, 1, 1], (m, 1))
     else:
-        # Each column of K is a row of scores, and each query picks one.
+        # Each column of K is a row of scores, and each query picks one. The last query, which a
+        # causal mask lets see most, picks column 1.
         K = np.column_stack([_column(task, recipe, random, c) for c in range(r)])
-        Q = np.eye(r)[
-            (np.arange(m) - m + random.choice([0, 1, int(random.integers(r))])) % r
-        ] * 2.0 ** round(np.log2(r) / 2)
+        Q = np.eye(r)[(np.arange(m) - m + 2) % r] * 2.0 ** round(np.log2(r) / 2)
     if random.random() < 0.2:
         balance = 2.0 ** (random.integers(-3, 4) * min(task.precision.top // 12, 8))
         Q, K = Q * balance, K / balance
     mask = _mask(m, n, random) if task.mask == "boolean" else None
     tops = (Q[:_PATTERNS] @ K.T).argmax(axis=1)
     V = np.column_stack([_values(task, column, tops, mask, random) for column in V.T])
+    if recipe.profile is None:
+        # These cases test a length, so the last query must tell the two ends apart.
+        V[:, 0] = np.linspace(-1, 1, n)
+        if mask is not None:
+            mask[-1] = True
     return {"Q": Q, "K": K, "V": V} | ({} if mask is None else {"mask": mask})
 
 
@@ -126,7 +130,8 @@ def _column(task: Task, recipe: Recipe, random: Generator, index: int) -> Array:
     x = profile(random, recipe.n, 1, task.precision)
     if index < 3:
         # A lost end must show in some row.
-        x[[[-1], [0, -1], [0]][index]] = x.max()
+        ends = ([-1], [0, -1], [0])[index]
+        x[ends] = x.max() + 1 + np.arange(len(ends))
     return x
 
 

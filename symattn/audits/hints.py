@@ -28,7 +28,7 @@ def _of_no_answer(failure: Judgement) -> str:
     if failure.fault == "hang":
         return "A loop may never end on this input; if the function is only slow, raise --timeout."
     if failure.fault == "wrong-shape":
-        return "An axis may be squeezed, padded or left out; return the answer alone."
+        return "An axis may be squeezed, padded or left out, or more returned than the answer."
     if any((array == -np.inf).any() for array in failure.case.values()):
         return "The code may not expect a score of -inf."
     if n > _SHORT:

@@ -28,7 +28,7 @@ def lengths(longest: int) -> list[int]:
 
 def planned(task: Task, longest: int, random: Generator) -> list[Recipe]:
     """Lengths rise, so that the time of a long call can be foreseen from shorter ones."""
-    every = lengths(longest)
+    every = sorted({*lengths(longest), *random.integers(1, longest + 1, 4).tolist()})
     grid = list(product(profiles_of(task), sizes_of(task)))
 
     def shuffled_grid(choices: tuple[int, ...]) -> list[Recipe]:
@@ -37,11 +37,13 @@ def planned(task: Task, longest: int, random: Generator) -> list[Recipe]:
             for index in random.permutation(len(grid))
         ]
 
-    plain = [Recipe(min(n, longest), m=3, r=4, e=4, plain=True) for n in (4, 16, 50, 100, 200)]
+    plain = [Recipe(min(n, longest), m=3, r=4, e=4, plain=True) for n in (4, 8, 16)]
     at_lengths = [_at_length(task, n, random) for n in every]
     rising = [recipes[0] for recipes in at_lengths]
     again = [recipe for recipes in at_lengths for recipe in recipes[1:]]
-    smallest = [Recipe(1, ready=case) for case in smallest_cases(task) if length(case) <= longest]
+    smallest = [
+        Recipe(length(case), ready=case) for case in smallest_cases(task) if length(case) <= longest
+    ]
     short = _interleaved(
         [smallest[index] for index in random.permutation(len(smallest))],
         [*shuffled_grid(_SHORT), *shuffled_grid(_SHORT)],

@@ -12,7 +12,7 @@ from symattn.audits.climbing import Climbers
 from symattn.audits.judging import Judgement, judge
 from symattn.audits.ladders import light_keys
 from symattn.audits.plan import at_random, planned
-from symattn.audits.task import Case, Task, count_of_numbers
+from symattn.audits.task import Case, Task, count_of_numbers, length
 
 # With the default budget, a slow function gets no more long cases after the first of these
 # seconds, and no more at all after the second. Essential cases are run regardless.
@@ -27,6 +27,7 @@ class Trail:
     failures: dict[str, list[Judgement]] = field(default_factory=dict)
     gaussian_ulps: float = 0.0
     skipped: int = 0  # cases, for lack of time
+    fatal_lengths: list[int] = field(default_factory=list)  # where it hung or its process died
 
     def add(self, failure: Judgement) -> None:
         """Keep a failure unless another of its kind is both as small and as plain to see."""
@@ -59,18 +60,24 @@ def search(bench: Bench, trail: Trail, longest: int, random: Generator, hurried:
     def has_time(recipe: Recipe) -> bool:
         seconds = bench.foreseen(recipe.n if task.mask == "causal" else recipe.m, recipe.n)
         if not hurried or recipe.essential:
-            return not hurried or seconds < 3 * bench.timeout
+            return not hurried or seconds < 2 * bench.timeout
         allowed = _SECONDS_FOR_LONG_CASES if seconds > _LONG_CALL else _SECONDS_FOR_ALL
-        return time.monotonic() - began + seconds < allowed
+        hung = bench.timeout if "hang" in trail.failures else 0
+        return time.monotonic() - began - hung + seconds < allowed
 
     def goes_on(judgement: Judgement) -> bool:
         climbers.offer(judgement)
         if judgement.fault:
             trail.add(judgement)
+        if judgement.fatal:
+            trail.fatal_lengths.append(length(judgement.case))
         kept_for_shrinking = bench.budget // 3 if trail.failures else 0
-        return not judgement.fatal and bench.calls < bench.budget - kept_for_shrinking
+        # Once may be a matter of length, so the search goes on with shorter cases.
+        return len(trail.fatal_lengths) < 2 and bench.calls < bench.budget - kept_for_shrinking
 
     for recipe in planned(task, longest, random):
+        if any(2 * recipe.n > n for n in trail.fatal_lengths):
+            continue
         if not has_time(recipe):
             trail.skipped += 1
         elif case := build(task, recipe, random):

@@ -23,7 +23,7 @@ _AXES = {
 }
 _CAUSAL_AXES = {"n": {"Q": 0, "K": 0, "V": 0}, "r": _AXES["r"], "e": _AXES["e"]}
 _FEW = 24  # up to this many are tried one at a time
-_SECONDS_TO_SUSPECT_A_HANG = 0.5
+_SECONDS_TO_SUSPECT_A_HANG = 0.25
 _CLEAR_SHARE = 8  # of the bound; an input that only just fails would convince nobody
 _ROUND_NUMBERS = [float(f"{digit}e{power}") for power in range(-40, 151) for digit in (1, 2, 5)]
 
@@ -66,6 +66,8 @@ class _Shrinker:
                 if size in axes and axes[size].keys() & earlier.case.keys():
                     self._cut(axes[size])
             self._first(_folded(self.best.case))
+            if "V" in earlier.case and not self.best.case["V"].any():
+                self._fails(self.best.case | {"V": self.best.case["V"] + 1})
             self._first(_patterns(self.best.case))
             for name in earlier.case:
                 self._simplify(name)
@@ -73,6 +75,9 @@ class _Shrinker:
     def _fails(self, candidate: Case) -> bool:
         case = admit(self._task, candidate)
         if case is None or self._task.blind_rows(case).sum() > self._blind_rows():
+            return False
+        # An answer of 0 would be a poor example.
+        if "V" in case and self.best.case["V"].any() and not case["V"].any():
             return False
         key = hash(tuple((array.shape, array.tobytes()) for array in case.values()))
         if key in self._tried or all(map(np.array_equal, case.values(), self.best.case.values())):
@@ -203,7 +208,7 @@ def _wholes(array: Array) -> Iterator[Array]:
     """All entries at once: to a constant, to a smaller scale, or to fewer digits."""
     finite, size = np.isfinite(array), largest(array)
     yield np.where(finite, 0, array)
-    if len(np.unique(array)) > 1:
+    if array.any() and (len(np.unique(array)) > 1 or array.size == 1):
         yield np.where(finite, 1, array)
     yield np.where(finite, np.sign(array), array)
     # A power of two keeps the bits of a small spread.

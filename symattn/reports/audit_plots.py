@@ -1,6 +1,6 @@
 """The plots of an audit: the worst error against length, and against the size of the scores."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import cycle
 from math import log10
 from typing import Any
@@ -17,22 +17,26 @@ from symattn.reports.figures import COLOURS, GREY, MARKERS, Plot
 # log10 of the least and the most that an axis shows, or one wild answer would flatten the rest.
 _ULPS, _SHARES = (-1, 18), (-3, 6)
 _CAPTION = (
-    "The worst error of all inputs at each {}: in ulps on the left, and on the right as a share "
+    "The worst error of all inputs at each {}, in ulps on the left, and on the right as a share "
     "of that input's own bound, where a point above the dashed line is a finding. Hard inputs "
     "cost sound code many ulps too. Values past either end of an axis are drawn at that end."
 )
+_STEPS = {"length": "length, rounded up to a power of two"}
 _CROSSES = " A cross marks a finding with no error to plot, such as a nan or a crash."
 
 
 def audit_plots(audits: Sequence[Audit], task: Task) -> list[Plot]:
     size = "largest entry" if KINDS[task.kind].takes == "features" else "score size"
-    by_size = [
-        {power * log10(2): worst for power, worst in audit.by_size.items()} for audit in audits
-    ]
-    return [
-        _plot(audits, [audit.by_length for audit in audits], "length"),
-        _plot(audits, by_size, size),
-    ]
+    by_length = [_pooled(audit.by_length, lambda n: 1 << (n - 1).bit_length()) for audit in audits]
+    by_size = [_pooled(audit.by_size, lambda power: power // 2 * log10(4)) for audit in audits]
+    return [_plot(audits, by_length, "length"), _plot(audits, by_size, size)]
+
+
+def _pooled(records: dict[int, Worst], place: Callable[[int], float]) -> dict[float, Worst]:
+    pooled: dict[float, Worst] = {}
+    for key, worst in records.items():
+        pooled.setdefault(place(key), Worst()).take(worst)
+    return pooled
 
 
 def _plot(audits: Sequence[Audit], curves: Sequence[dict[Any, Worst]], along: str) -> Plot:
@@ -49,7 +53,7 @@ def _plot(audits: Sequence[Audit], curves: Sequence[dict[Any, Worst]], along: st
         left.plot(list(measured), [_log(w.ulps, _ULPS) for w in measured.values()], **style)
         right.plot(list(measured), [_log(w.share, _SHARES) for w in measured.values()], **style)
         lost = [x for x, worst in curve.items() if worst.no_number]
-        for axes in (left, right):
+        for axes in (left, right) if lost else ():
             above = {"transform": axes.get_xaxis_transform(), "clip_on": False, "markersize": 5}
             axes.plot(lost, [1.03 + 0.04 * index] * len(lost), "x", color=colour, **above)
     right.axhline(0, linestyle="--", color=GREY, linewidth=1, label="the bound")
@@ -63,7 +67,7 @@ def _plot(audits: Sequence[Audit], curves: Sequence[dict[Any, Worst]], along: st
             _sizes(axes, along)
     figures.legend_below(figure, 2)
     crosses = any(worst.no_number for curve in curves for worst in curve.values())
-    caption = _CAPTION.format(along) + (_CROSSES if crosses else "")
+    caption = _CAPTION.format(_STEPS.get(along, along)) + (_CROSSES if crosses else "")
     return Plot(title, caption, figures.data_address(figure))
 
 
