@@ -7,6 +7,7 @@ python benchmarks/audits.py faults
 import argparse
 import sys
 from importlib.util import find_spec
+from itertools import product
 from pathlib import Path
 
 import symattn
@@ -45,25 +46,19 @@ def sound_ones():
 
 
 def sound(seeds, only):
-    accused = 0
-    for name, kind, for_mask, kernel, torch in sound_ones():
-        if only and name not in only:
-            continue
-        for dtype in kernels.ALL:
-            shares = []
-            for seed in seeds:
-                # The slowest kernels would take hours on causal cases of 4,097 keys.
-                mask = MASKS[seed % len(MASKS)] if kind == "attention" else None
-                longest = 257 if mask == "causal" and not torch else 4097
-                options = {"mask": mask, "seed": seed, "max_length": longest, "budget": CALLS}
-                audit = symattn.audit(
-                    for_mask.get(mask, kernel), kind, dtype, torch=torch, **options
-                )
-                shares.append(audit.worst_share)
-                for finding in audit.findings:
-                    accused += 1
-                    print(f"ACCUSED, seed {seed}: {finding.message}: {finding.input!s:.400}")
-            print(f"{name:30} {dtype:9} at most {max(shares):.0%} of the bound", flush=True)
+    accused, chosen = 0, [entry for entry in sound_ones() if not only or entry[0] in only]
+    for seed, (name, kind, for_mask, kernel, torch) in product(seeds, chosen):
+        mask = MASKS[seed % len(MASKS)] if kind == "attention" else None
+        # Rounding every step of a causal case of 4,097 keys would take the slowest kernels hours.
+        longest = 257 if mask == "causal" and not torch else 4097
+        options = {"mask": mask, "seed": seed, "max_length": longest, "budget": CALLS}
+        function = for_mask.get(mask, kernel)
+        audits = [symattn.audit(function, kind, t, torch=torch, **options) for t in kernels.ALL]
+        shares = ", ".join(f"{audit.worst_share:.0%}" for audit in audits)
+        print(f"seed {seed:2} {name:30} of the bound, in each type: {shares}", flush=True)
+        for finding in (finding for audit in audits for finding in audit.findings):
+            accused += 1
+            print(f"ACCUSED: {finding.message}: {finding.input!s:.400}")
     return accused
 
 

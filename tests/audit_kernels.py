@@ -331,6 +331,12 @@ FAULTS = {
     "maximum starts at -1e4": ("attention", None, partial(online, start=-1e4), ALL),
     "total not rescaled": ("attention", None, partial(online, rescale=(0, 1)), ALL),
     "sums not rescaled": ("attention", None, partial(online, block=1024, rescale=(1, 0)), ALL),
+    "maximum of the first 2,048": (
+        "attention",
+        None,
+        with_weights(lambda s: np.exp(s - s[:, :2048].max(axis=1, keepdims=True))),
+        ALL,
+    ),
     "tail lost": ("attention", None, partial(online, end=lambda n: max(1, n // 64 * 64)), ALL),
     "keys past 4,096 lost": ("attention", None, partial(online, end=lambda n: min(n, 4096)), ALL),
     "tail counted twice": ("attention", None, overlapping_tail, ALL),

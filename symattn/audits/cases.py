@@ -85,7 +85,7 @@ def _vector(task: Task, recipe: Recipe, random: Generator) -> Array:
         return random.standard_normal(recipe.n)
     choices = profiles_of(task)
     profile = recipe.profile or choices[random.integers(len(choices))]
-    size = recipe.size or random.choice(sizes_of(task))
+    size = recipe.size or profiles.one_of(random, sizes_of(task))
     return profile(random, recipe.n, size, task.precision)
 
 
@@ -114,7 +114,7 @@ def _tokens(task: Task, recipe: Recipe, random: Generator) -> Case:
         # These cases test a length, so the last query must tell the two ends apart.
         V[:, 0] = np.linspace(-1, 1, n)
         if mask is not None:
-            mask[-1] = True
+            mask[0], mask[-1] = np.arange(n) == n - 1, True
     return {"Q": Q, "K": K, "V": V} | ({} if mask is None else {"mask": mask})
 
 
@@ -122,10 +122,11 @@ def _column(task: Task, recipe: Recipe, random: Generator, index: int) -> Array:
     """The recipe's profile comes first. Long cases have mostly needles, for their tight bounds."""
     if recipe.profile is not None and index < 2:
         return _vector(task, recipe, random)
-    if recipe.n <= 16 or index % 4 == 3:
+    if recipe.n <= 16 or index % 8 == 7:
         return _vector(task, Recipe(recipe.n, size=None if recipe.profile else recipe.size), random)
-    if index % 8 == 4:
-        return profiles.stairs(random, recipe.n, 200, task.precision)
+    if index % 8 in (3, 4):
+        step = profiles.PAST_EXP if index == 3 else profiles.one_of(random, (1, 2, 20))
+        return profiles.stairs(random, recipe.n, step, task.precision)
     profile = profiles.low_needles if index % 2 else profiles.needles
     x = profile(random, recipe.n, 1, task.precision)
     if index < 3:
@@ -139,13 +140,13 @@ def _values(
     task: Task, gaussian: Array, tops: Array, mask: Array | None, random: Generator
 ) -> Array:
     """One column of V."""
-    n, size = len(gaussian), random.choice(profiles.sizes(task.precision))
+    n, size = len(gaussian), profiles.one_of(random, profiles.sizes(task.precision))
     index = np.arange(n)
     match random.integers(8):
         case 0:
             return np.ones(n)
         case 1:  # only the light keys count
-            return np.where(np.isin(index, tops), 0.0, 1.0)
+            return np.where(np.bincount(tops, minlength=n), 0.0, 1.0)
         case 2:
             return gaussian * (size if random.random() < 0.7 else 1 / min(size, 1e13))
         case 3 | 4 if task.mask != "none":  # only the hidden keys would count

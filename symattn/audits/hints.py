@@ -139,7 +139,7 @@ def _of_norms(task: Task, failure: Judgement, kind: str) -> Iterator[str]:
         yield f"The answer is that of {other}."
     eps = (entry / failure.got) ** 2 - variance if failure.got else 0
     if eps > 0 and variance < 100 * max(eps, task.eps) and eps < 0.02:
-        yield f"The answer fits eps = {eps:.2g}; if that is meant, give it as --eps."
+        yield f"The answer fits eps = {eps:.1g}; if that is meant, give it as --eps."
 
 
 def _of_accuracy(task: Task, failure: Judgement) -> str:

@@ -99,7 +99,8 @@ def judge(
 def estimate(task: Task, case: Case, rows: Array) -> Estimate:
     """For rows that see a key. The memory that it takes does not grow with their number."""
     width = length(case) * (case["V"].shape[1] if "V" in case else 1)
-    chunks = np.array_split(rows, min(len(rows), 1 + len(rows) * width // _CHUNK))
+    step = max(1, _CHUNK // width)
+    chunks = [rows[start : start + step] for start in range(0, len(rows), step)]
     with np.errstate(all="ignore"):
         parts = [KINDS[task.kind].estimate(task, case, chunk) for chunk in chunks]
     return Estimate(*map(np.concatenate, zip(*parts, strict=True)))
@@ -140,8 +141,9 @@ def _yardstick(task: Task, case: Case, row: int, values: Array) -> float:
 
 
 def _ratio(errors: Array, sizes: Array) -> Array:
-    ratio: Array = np.minimum(np.where(errors > 0, errors / sizes, 0), _HUGE)
-    return np.nan_to_num(ratio)
+    """0 where it is undefined."""
+    ratio: Array = np.minimum(np.fmax(errors / sizes, 0), _HUGE)
+    return ratio
 
 
 def _worst(numbers: Array) -> tuple[int, int]:

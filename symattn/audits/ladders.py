@@ -71,6 +71,8 @@ def light_keys(task: Task) -> Iterator[tuple[Case, Case]]:
         return
     mask = {"mask": np.ones((2, 2), dtype=bool)} if task.mask == "boolean" else {}
     for gap in (5, 8, 10, 12, 15, 20, 25, 32, 40, 60):
+        if gap > task.precision.top * np.log(2):  # a sigmoid would overflow on the way
+            return
         K, V = np.array([[0.0], [-gap]]), np.array([[0.0], [1000.0]])
         first, second = ({"Q": np.ones((2, 1)), "K": K[::way], "V": V[::way]} for way in (1, -1))
         yield first | mask, second | mask

@@ -91,11 +91,14 @@ def _at_length(task: Task, n: int, random: Generator) -> list[Recipe]:
         telling = [Recipe(n, p, 1) for p in (profiles.low_needles, profiles.needles)]
         others = [Recipe(n, p, random.choice([8, 16, 24, 128])) for p in profiles.OF_SCORES]
         others += [Recipe(n, p, 1, holes=True) for p in (profiles.needles, profiles.ties)]
+        others.append(Recipe(n, ready={"x": np.where(np.arange(n) == n - 1, 0, -np.inf)}))
+        size = profiles.PAST_EXP
     else:
         telling = [Recipe(n, profiles.spikes, 8)] * 2
         others = [Recipe(n, p, random.choice([1, 8, 1000])) for p in profiles.OF_FEATURES]
         others += [Recipe(n, profiles.level, size) for size in (100, 1e4)]
-    ends = [Recipe(n, profile, 64, essential=essential) for profile in profiles.ENDS]
+        size = 64
+    ends = [Recipe(n, profile, size, essential=essential) for profile in profiles.ENDS]
     return [*ends, *telling, Recipe(n, plain=True), *others]
 
 

@@ -1,6 +1,7 @@
 """A float type, with the allowances that sound code in it needs."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -17,37 +18,37 @@ _HIGHEST_POWER = 500
 
 @dataclass(frozen=True)
 class Precision(FloatType):
-    @property
+    @cached_property
     def dtype(self) -> np.dtype[Any]:
         dtype: np.dtype[Any] = np.dtype(self.scalar())
         return dtype
 
-    @property
+    @cached_property
     def unit(self) -> float:
         """The relative error of one rounding."""
         return 2.0**-self.bits
 
-    @property
+    @cached_property
     def library_unit(self) -> float:
         """The unit of the type that exp, log and sqrt work in, which is float32 at least."""
         return min(self.unit, 2.0**-24)
 
-    @property
+    @cached_property
     def function_error(self) -> float:
         """The relative error of one exp, log or sqrt."""
         return self.unit + 8 * self.library_unit
 
-    @property
+    @cached_property
     def underflow(self) -> float:
         """What one operation may lose near 0. Hardware flushes subnormals, but not float16's."""
         return 2.0**-24 if self.name == "float16" else 2.0 ** (3 - self.top)
 
-    @property
+    @cached_property
     def limit(self) -> float:
         """Well in range: a fifth of the largest float, which leaves room to subtract and mask."""
         return 2.0 ** min(self.top, _HIGHEST_POWER) * 0.4
 
-    @property
+    @cached_property
     def square_limit(self) -> float:
         """Well in range for a sum of squares. Ordinary float16 numbers need float32 for it."""
         return max(self.limit, 2.0**127 * 0.4)

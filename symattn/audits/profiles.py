@@ -1,6 +1,7 @@
 """Vectors that are hard in one way each: rows of scores, and inputs of a norm."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from typing import Any
 
 import numpy as np
 from numpy.random import Generator
@@ -15,6 +16,12 @@ Profile = Callable[[Generator, int, float, Precision], Array]
 _SIZES = (1, 4, 14, 24, 64, 128, 400, 1000, 4000, 13_000, 1e5, 4e6, 4e9, 1e13, 1e21, 1e33, 1e120)
 # So far below a score of 0 that thousands of such keys weigh nothing in any type.
 _DEEP = 64.0
+PAST_EXP = 1000.0  # a gap whose exp no type holds
+
+
+def one_of(random: Generator, items: Sequence[Any] | Array) -> Any:
+    """Several times as fast as `random.choice`."""
+    return items[int(random.random() * len(items))]
 
 
 def sizes(precision: Precision) -> list[float]:
@@ -23,8 +30,8 @@ def sizes(precision: Precision) -> list[float]:
 
 def places(random: Generator, n: int, count: int | np.integer) -> Array:
     """Mostly where blocks begin and end, and above all the last and the first."""
-    choices = np.array([n - 1, 0, random.choice(landmarks(n)), random.integers(n)])
-    first = random.choice(choices, p=[0.3, 0.15, 0.3, 0.25])
+    choices = np.array([n - 1, 0, one_of(random, landmarks(n)), random.integers(n)])
+    first = choices[one_of(random, (0, 0, 1, 2, 2, 3, 3))]
     return np.array([first, *random.permutation(choices)][:count])
 
 
@@ -68,7 +75,7 @@ def stairs(random: Generator, n: int, size: float, precision: Precision) -> Arra
     """A new maximum at each of several places, with nothing that counts between them."""
     x = np.full(n, -_DEEP)
     chosen = np.unique([*places(random, n, 4), 0, n - 1])
-    x[chosen] = np.arange(len(chosen)) * random.choice([1, 2, size])
+    x[chosen] = np.arange(len(chosen)) * size
     return x
 
 

@@ -208,7 +208,7 @@ def _wholes(array: Array) -> Iterator[Array]:
     """All entries at once: to a constant, to a smaller scale, or to fewer digits."""
     finite, size = np.isfinite(array), largest(array)
     yield np.where(finite, 0, array)
-    if array.any() and (len(np.unique(array)) > 1 or array.size == 1):
+    if size and (len(np.unique(array[finite])) > 1 or array.size == 1):
         yield np.where(finite, 1, array)
     yield np.where(finite, np.sign(array), array)
     # A power of two keeps the bits of a small spread.

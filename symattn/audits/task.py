@@ -1,6 +1,7 @@
 """What is being audited, and one input to it."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 
@@ -63,6 +64,7 @@ def largest(numbers: Array) -> float:
     return float(abs(numbers[np.isfinite(numbers)]).max(initial=0))
 
 
+@lru_cache(maxsize=512)
 def landmarks(count: int) -> Array:
     """The places where blocked code goes wrong: the ends, and both sides of a block's edge."""
     blocks = [2**power for power in range(count.bit_length())]

@@ -96,8 +96,9 @@ def _prepare(out: Path, subjects: Sequence[Subject]) -> None:
     """Refuse a folder before the work, and not after it."""
     files = [subject.file for subject in subjects]
     refuse_to_replace_inputs([out / name for name in (REPORT, RESULTS, TESTS)], files)
-    if (out / "rows.jsonl").exists():
-        raise InputError(f"{out}: it holds a sweep, whose report is kept; name another --out")
+    for name, mark in ((TESTS, _TESTS_HEADER), (REPORT, "<title>symattn audit report")):
+        if (out / name).is_file() and mark.encode() not in (out / name).read_bytes():
+            raise InputError(f"{out / name}: no audit wrote it, so it is kept; name another --out")
     try:
         out.mkdir(parents=True, exist_ok=True)
     except OSError as error:

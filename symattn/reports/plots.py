@@ -266,7 +266,9 @@ def _queries(figure: Any, lines: list[Line]) -> list[str]:
             ],
         }
     for (label, queries), dashes in zip(published.items(), (":", "--"), strict=False):
-        axes.plot(dims, queries, dashes, color=GREY, marker="_", label=label)
+        # Rings, which still show where a learner meets the count exactly.
+        rings = {"marker": "o", "markersize": 10, "markerfacecolor": "none"}
+        axes.plot(dims, queries, dashes, color=GREY, label=label, **rings)
     figures.log_counts(axes, "x", "dimension $d$", base=2)
     figures.log_counts(axes, "y", "queries")
-    return [*caption, "Published counts, for models with one output, are in grey."]
+    return [*caption, "Published counts, for models with one output, are the grey rings."]

@@ -35,7 +35,7 @@ DEFAULT_SWEEP: dict[str, Any] = {
             "name": "layers",
             "method": "layer",
             "oracle": _FLOATS[2:],
-            "dim": [8, 16],
+            "dim": [8, 16, 32],
             "rank": 4,
             "rotary": [False, True],
         },

@@ -67,7 +67,13 @@ def grouped(rows: Iterable[Row], key: Callable[[Row], Key]) -> dict[Key, list[Ro
 
 
 def varying(rows: Sequence[Row], columns: Iterable[str]) -> list[str]:
-    return [column for column in columns if len({row[column] for row in rows} - {None}) > 1]
+    """None is no value, but for the settings where it means "off" or "a random one"."""
+
+    def values(column: str) -> set[object]:
+        found = {row[column] for row in rows}
+        return found if column in ("rotary", "target") else found - {None}
+
+    return [column for column in columns if len(values(column)) > 1]
 
 
 def magnitude(decimal: str) -> float:

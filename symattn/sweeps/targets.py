@@ -23,7 +23,7 @@ def why_unsuited(trial: Trial, own: Model | None) -> str:
     if trial.family == "nearly-equal-heads" and method.kind != "multi-head":
         return "the family nearly-equal-heads is for sums of heads"
     if trial.family not in WHOLE_FAMILIES and (method.orthogonal or method.kind == _LAYER):
-        return f"the family {trial.family} would spoil the structure that it needs"
+        return f"the family {trial.family} would spoil the structure of its targets"
     if trial.family == "nearly-equal-heads" and heads < 2:
         return "the family nearly-equal-heads needs at least two heads"
     if method.orthogonal and heads > trial.dim:

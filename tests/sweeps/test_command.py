@@ -13,10 +13,18 @@ from pathlib import Path
 import pytest
 
 import symattn
+from symattn.reports.plots import plots
 from symattn.sweeps.results import read_results
 
 FORMATS = Path(__file__).parents[1] / "formats"
 SMALL = ["--oracle", "exact,bits:12", "--dim", "2", "--seed", "0,1"]
+ON_THIS_MACHINE = {
+    "host": "127.0.0.1",
+    "scheduler_port": 0,
+    "dashboard_address": "127.0.0.1:0",
+    "worker_dashboard_address": "127.0.0.1:0",
+    "scheduler_kwargs": {"dashboard": False},
+}
 
 
 @pytest.fixture(autouse=True)
@@ -140,20 +148,72 @@ def test_dask_gives_the_same_rows(cli, no_plots):
     with distributed.LocalCluster(
         n_workers=1,
         threads_per_worker=2,
-        host="127.0.0.1",
-        scheduler_port=0,
-        dashboard_address="127.0.0.1:0",
-        worker_dashboard_address="127.0.0.1:0",
-        scheduler_kwargs={"dashboard": False},
+        **ON_THIS_MACHINE,
     ) as cluster:
         on_dask = ["--scheduler", cluster.scheduler_address, "--json"]
         remote = cli("stress", *SMALL, "--out", "dask", *on_dask)
         assert cluster.scheduler.n_tasks == 4
+        target = symattn.Attention([[1]], [2])
+        own = symattn.stress(
+            method=lambda oracle: target, target=target, seed=0, scheduler=cluster.scheduler_address
+        )
         slow = cli(
             "stress", "--method", "full", "--dim", 300, "--seed", 0, "--timeout", 0.01, *on_dask
         )
     assert remote.json["rows"] == cli("stress", *SMALL, "--out", "here", "--json").json["rows"]
+    assert own.rows[0]["status"] == "exact"
     assert slow.json["statuses"] == {"timeout": 1}
+
+
+def test_a_scheduler_with_no_workers_says_so(cli, no_plots):
+    distributed = pytest.importorskip("distributed")
+    with distributed.LocalCluster(n_workers=0, **ON_THIS_MACHINE) as cluster:
+        run = cli("stress", *SMALL, "--scheduler", cluster.scheduler_address, "--timeout", 0.1)
+    assert (run.status, "no workers; waiting" in run.err, "dask worker" in run.err) == (
+        2,
+        True,
+        True,
+    )
+
+
+@pytest.mark.skipif(os.name != "posix", reason="limits the size of files")
+@pytest.mark.parametrize(("room", "file"), [(1000, "rows.jsonl"), (10_000, "report.html")])
+def test_a_full_disk_gives_one_line_and_loses_no_row(cli, no_plots, room, file):
+    import resource
+
+    def fill_the_disk():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (room, room))
+
+    arguments = ["stress", *SMALL, "--workers", "1"]
+    run = subprocess.run(
+        [sys.executable, "-B", "-m", "symattn", *arguments],
+        capture_output=True,
+        text=True,
+        preexec_fn=fill_the_disk,
+    )
+    *_, last = run.stderr.splitlines()
+    assert (run.returncode, "Traceback" in run.stderr) == (2, False)
+    assert f"{file}: cannot write it" in last
+    again = cli(*arguments)
+    assert (again.status, "already" in again.err) == (0, True)
+
+
+@pytest.mark.parametrize("name", ["results.csv", "report.html", "results.json", "rows.jsonl"])
+def test_no_result_replaces_an_input(cli, name):
+    symattn.save(symattn.random_target(2), "target.json")
+    Path("sweep.toml").write_text("dim = 2")
+    for source, flags in (("sweep.toml", []), ("target.json", ["--target"])):
+        shutil.copy(source, name)
+        run = cli("stress", *flags, name, "--out", ".")
+        assert (run.status, "would overwrite the input" in run.err) == (2, True)
+        assert Path(name).read_bytes() == Path(source).read_bytes()
+
+
+def test_an_older_folder_resumes_though_all_now_names_more(cli, no_plots):
+    arguments = ["--oracle", "float64", "--dim", 2, "--seed", 0, "--workers", 1, "--json"]
+    assert cli("stress", "--method", "full", *arguments).json["trials"] == 1
+    run = cli("stress", "--method", "all", *arguments)
+    assert (run.status, "1 of" in run.err, run.json["rows"][-1]["method"]) == (0, True, "layer")
 
 
 @pytest.mark.parametrize(
@@ -176,3 +236,12 @@ def test_stored_formats_still_open(cli, no_plots, sample, name):
     )
     newer = cli("stress", FORMATS / "sweep-1.toml", "--out", "out")
     assert (newer.status, "newer" in newer.err) == (2, True)
+
+
+def test_captions_speak_only_of_what_is_drawn():
+    def caption(**axes):
+        return next(plots(symattn.stress(dim=2, seed=0, workers=1, **axes).rows)).caption
+
+    assert "Dashed" in caption(oracle="bits:10")
+    floats = caption(oracle="float32")
+    assert ("Dashed" in floats, "none" in floats) == (False, False)

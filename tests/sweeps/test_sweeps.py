@@ -1,11 +1,16 @@
+from hashlib import sha256
+
 import pytest
 from flint import fmpq
 
 from symattn import InputError
 from symattn.models.bounds import rank
+from symattn.models.io.storage import fingerprint
 from symattn.numbers.matrices import squared_distance, squared_norm
 from symattn.sweeps import running
+from symattn.sweeps.earlier import planned_then
 from symattn.sweeps.grids import all_grids, from_flags
+from symattn.sweeps.journal import sweep_digest
 from symattn.sweeps.own_inputs import Own, OwnInputs
 from symattn.sweeps.planning import plan
 from symattn.sweeps.targets import make_target
@@ -134,6 +139,8 @@ def test_every_method_meets_every_family_without_a_finding():
             "nuclear",
         )
         expected = ("failed",) if promised_too_low_a_rank else ("exact", "bounded", "estimate")
+        if (trial.method, trial.family) == ("layer", "saturated"):
+            expected += ("failed",)  # floats cannot show a weight of exp(-1e6)
         assert (row["status"] in expected, row["finding"]) == (True, None), row
 
 
@@ -152,3 +159,24 @@ def test_the_theorem_bound_of_a_row():
     row = run_trial(trial)
     assert float(row["theorem_bound"]) == pytest.approx(100 * 2**2 * 2 * 1e-9 * 8)
     assert 0 < float(row["error"]) <= float(row["error_bound"]) <= float(row["theorem_bound"])
+
+
+def test_the_first_release_planned_the_same_trials_on_the_same_targets():
+    """Its folders resume only if so. The digests are from that release."""
+    assert sweep_digest(planned_then(trials())).startswith("c1ace5dc0de0fa000ae65a4fbdce23a6")
+    sizes = {"dim": "1,3", "heads": "1,2", "rank": "1,3", "margin": "1/8", "epsilon": "1/100"}
+    oracles = "exact,bits:20,float32,noise,label"
+    then = planned_then(trials(method="all", family="all", oracle=oracles, seed=0, **sizes))
+    assert sweep_digest(then).startswith("7772142930e42676ef475c504927231c")
+    targets = "".join(fingerprint(make_target(t)) for t in sorted(then, key=lambda t: t.id))
+    assert sha256(targets.encode()).hexdigest().startswith("f70bc05bcf3699ea6163aeadb8d4294c")
+
+
+def test_layers_are_swept_with_and_without_rotation():
+    sweep = planned(method="layer", dim="3,8", rank=2, rotary="false,true", seed=0)
+    assert [entry["reason"] for entry in sweep.skipped] == [
+        "2 heads of width 2 do not fit in dimension 3"
+    ]
+    assert [make_target(trial).rotary for trial in sweep.trials] == [False, True]
+    for row in map(run_trial, sweep.trials):
+        assert 0 < float(row["relative_error"]) < 1e-4, row
