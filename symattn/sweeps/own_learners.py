@@ -25,6 +25,7 @@ from symattn.numbers.rationals import shorten
 from symattn.oracles.box_digests import digest_of
 from symattn.oracles.box_files import box_path, load_function
 from symattn.oracles.counting import CountingOracle
+from symattn.oracles.protocol import Unanswered
 from symattn.processes import Lost, Worker
 
 _SECONDS_TO_IMPORT = 120
@@ -145,7 +146,7 @@ def run_own(learner: OwnLearner, oracle: CountingOracle, target: Model) -> Resul
     try:
         with chdir(os.getcwd()):
             returned = _loaded(learner)(blind)
-    except InputError:
+    except Unanswered:
         raise
     except (Exception, SystemExit) as error:
         frames = traceback.extract_tb(error.__traceback__)[1:2]
