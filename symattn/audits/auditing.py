@@ -43,6 +43,7 @@ class Audit:
         return fields | {"findings": list(map(asdict, self.findings))}
 
 
+@np.errstate(all="ignore")
 def run_audit(
     subject: Subject, label: str, settings: Settings, progress: Callable[[int, int], None]
 ) -> Audit:

@@ -1,6 +1,5 @@
 """The function under test, with the count of its calls and a record of what they showed."""
 
-import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from math import log2
@@ -36,6 +35,7 @@ class Bench:
     ) -> None:
         self.task, self.budget, self.timeout = task, budget, timeout
         self.calls, self.printed = 0, ""
+        self.seconds = 0.0  # that the function has taken to answer
         self.by_length: dict[int, Worst] = {}
         self.by_size: dict[int, Worst] = {}  # keyed by log2 of the size
         self._subject, self._tick = subject, tick
@@ -45,11 +45,12 @@ class Bench:
         if self.calls >= self.budget:
             raise OutOfCalls
         self.calls += 1
-        m, n, began = row_count(case), length(case), time.monotonic()
+        m, n = row_count(case), length(case)
         # A function that is merely slow is not to be taken for one that hangs.
         reply = self._subject.call(case, (timeout or self.timeout) + 4 * self.foreseen(m, n))
+        self.seconds += reply.seconds
         if m * n >= _TIMED_SCORES and reply.answer is not None:
-            self._times[m.bit_length(), n.bit_length()] = m, n, time.monotonic() - began
+            self._times[m.bit_length(), n.bit_length()] = m, n, reply.seconds
         self.printed = self.printed or reply.printed
         self._tick(self.calls)
         return reply

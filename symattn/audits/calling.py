@@ -33,6 +33,7 @@ class Reply(NamedTuple):
     fault: str = ""  # with no answer: crash, hang or wrong-shape
     message: str = ""
     printed: str = ""  # the first line that went to stdout
+    seconds: float = 0.0  # in the function, and not on the way to it, which a busy machine slows
     fatal: bool = False  # it cost the process, or the whole time limit
 
 
@@ -159,13 +160,19 @@ def _scratch_file() -> TextIO:
 
 def _call(function: Callable[..., Any], task: Task, case: Case, stdout: TextIO) -> Reply:
     arguments = [_argument(array, task) for array in case.values()]
+    began = time.monotonic()
     try:
         # Hard inputs make sound code warn of overflow and underflow.
-        with redirect_stdout(stdout), chdir(os.getcwd()), warnings.catch_warnings(action="ignore"):
+        with (
+            redirect_stdout(stdout),
+            chdir(os.getcwd()),
+            warnings.catch_warnings(action="ignore"),
+            np.errstate(all="ignore"),
+        ):
             reply = _read(function(*arguments), KINDS[task.kind].shape(case))
     except (Exception, SystemExit) as error:
         reply = Reply(fault="crash", message=_describe(error, task))
-    return reply._replace(printed=_first_line(stdout))
+    return reply._replace(seconds=time.monotonic() - began, printed=_first_line(stdout))
 
 
 def _argument(array: Array, task: Task) -> Any:

@@ -1,6 +1,5 @@
 """The search for findings: planned cases first, then random ones and climbing."""
 
-import time
 from dataclasses import dataclass, field, replace
 from itertools import count
 
@@ -14,9 +13,9 @@ from symattn.audits.ladders import light_keys
 from symattn.audits.plan import at_random, planned
 from symattn.audits.task import Case, Task, count_of_numbers, length
 
-# With the default budget, a slow function gets no more long cases after the first of these
-# seconds, and no more at all after the second. Essential cases are run regardless.
-_SECONDS_FOR_LONG_CASES, _SECONDS_FOR_ALL = 10, 18
+# With the default budget, a slow function gets no more long cases once it has taken the first of
+# these seconds, and no more at all after the second. Essential cases are run regardless.
+_SECONDS_FOR_LONG_CASES, _SECONDS_FOR_ALL = 8, 14
 _LONG_CALL = 0.03
 
 
@@ -55,15 +54,14 @@ def _plainest(failures: list[Judgement]) -> list[Judgement]:
 
 
 def search(bench: Bench, trail: Trail, longest: int, random: Generator, hurried: bool) -> None:
-    task, climbers, began = bench.task, Climbers(), time.monotonic()
+    task, climbers = bench.task, Climbers()
 
     def has_time(recipe: Recipe) -> bool:
         seconds = bench.foreseen(recipe.n if task.mask == "causal" else recipe.m, recipe.n)
         if not hurried or recipe.essential:
             return not hurried or seconds < 2 * bench.timeout
         allowed = _SECONDS_FOR_LONG_CASES if seconds > _LONG_CALL else _SECONDS_FOR_ALL
-        hung = bench.timeout if "hang" in trail.failures else 0
-        return time.monotonic() - began - hung + seconds < allowed
+        return bench.seconds + seconds < allowed
 
     def goes_on(judgement: Judgement) -> bool:
         climbers.offer(judgement)

@@ -77,6 +77,13 @@ def test_a_small_budget_reaches_both_sides_of_every_power_of_two():
     assert {2**k + side for k in range(1, 13) for side in (-1, 0, 1)} <= set(lengths(4097)) <= seen
 
 
+def test_a_slow_function_gets_fewer_cases_but_the_longest(monkeypatch):
+    monkeypatch.setattr("symattn.audits.search._SECONDS_FOR_LONG_CASES", 0)
+    monkeypatch.setattr("symattn.audits.search._SECONDS_FOR_ALL", 0)
+    audit = symattn.audit(kernels.logsumexp, "logsumexp")
+    assert (audit.longest, audit.calls < 50, "left out" in audit.notes[0]) == (4097, True, True)
+
+
 def test_a_light_key_may_be_lost_in_one_order_but_not_in_both():
     options = {"dtype": "bfloat16", "max_length": 2, "budget": 1000}
     audit = symattn.audit(**kernels.planted("light keys dropped"), **options)
