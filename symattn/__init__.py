@@ -18,6 +18,7 @@ _HOMES = {
     "black_box": "oracles.black_box",
     "check": "prover.checking",
     "compare": "models.equivalence.comparison",
+    "diagnose": "diagnosis.api",
     "distance": "models.equivalence.distance",
     "import_head": "models.io.checkpoints",
     "import_layer": "models.io.checkpoints",
@@ -40,6 +41,7 @@ if TYPE_CHECKING:
     from symattn.cli.scripts import run_script as run_script
     from symattn.drivers.audit import audit as audit
     from symattn.drivers.stress import stress as stress
+    from symattn.diagnosis.api import diagnose as diagnose
     from symattn.errors import InputError as InputError
     from symattn.errors import SymattnError as SymattnError
     from symattn.errors import Undecided as Undecided

@@ -33,7 +33,7 @@ def test_the_public_names_are_these():
         "import_head",
         "import_layer",
     }
-    learning = {"oracle", "black_box", "learn", "compare", "distance", "twin"}
+    learning = {"oracle", "black_box", "learn", "diagnose", "compare", "distance", "twin"}
     proving = {"check", "replay", "verify", "script", "Proof", "run_script"}
     errors = {"SymattnError", "InputError", "Undecided", "BadCertificate"}
     assert set(symattn.__all__) == models | learning | proving | errors | {"audit", "stress"}

@@ -80,6 +80,7 @@ def _fields(result: Result, oracle: str, out: Path | None) -> dict[str, object]:
         "oracle": oracle,
         "reason": result.reason or None,
         "notes": list(result.notes),
+        "features": list(result.features),
         "bits_needed": result.bits_needed,
         "worked_out": {
             name: value if name in _COUNTS else _exact(value)

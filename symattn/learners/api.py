@@ -4,26 +4,27 @@ from collections.abc import Iterator
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import fields, replace
 from pathlib import Path
-from typing import Any, Protocol, runtime_checkable
+from typing import Any
 
 from flint import fmpq
 
 from symattn.errors import InputError, suggestion
 from symattn.files.writing import refuse_to_replace_inputs
 from symattn.learners.catalogue import METHODS, default_method, find_method, method_named
-from symattn.learners.core.biases import refuse_biases
 from symattn.learners.core.method import Method
 from symattn.learners.core.probes import Saturated
 from symattn.learners.core.promises import Promises, flag
 from symattn.learners.core.result import Contradicted, Failed, Result
 from symattn.learners.referee import matches_target, work_out
+from symattn.learners.screening import screen
 from symattn.models.base import Model
 from symattn.models.biased import with_zero_biases
 from symattn.models.equivalence.distance import distance
 from symattn.models.equivalence.head_errors import head_errors
 from symattn.models.io.storage import require_json_name, save
+from symattn.numbers.precision import working_precision
 from symattn.numbers.rationals import scientific, sqrt_above, to_fraction
-from symattn.oracles.protocol import Answers, Oracle, Progress
+from symattn.oracles.protocol import OwnedOracle, Progress, require_oracle
 
 # For the failures whose learner had no better explanation.
 _ADVICE = {
@@ -31,21 +32,6 @@ _ADVICE = {
     Saturated: "; use more precise answers, or check --norm-bound",
 }
 _STRUCTURE = ("rank", "heads", "hidden", "subspaces")
-
-
-@runtime_checkable
-class OwnedOracle(Protocol):
-    """An oracle as `symattn.oracle` and `symattn.black_box` return it."""
-
-    dim: int
-    outputs: int | None
-    answers: Answers
-    target: Model | None
-    check_queries: int
-
-    def sealed(self, progress: Progress | None = None) -> Oracle: ...
-
-    def recording(self, path: str | Path, resume: bool = False) -> AbstractContextManager[Any]: ...
 
 
 def learn(
@@ -75,11 +61,7 @@ def learn(
     for full and low-rank, `unscaled` for full, `measurements` for nuclear, `network_learner` for
     transformer, and `rotary` for layer.
     """
-    if not isinstance(oracle, OwnedOracle):
-        raise InputError(
-            f"expected an oracle, found a {type(oracle).__name__}; "
-            "make one with symattn.oracle or symattn.black_box"
-        )
+    require_oracle(oracle)
     if resume and transcript is None:
         raise InputError("--resume needs the --transcript to carry on from")
     # A box may change the working folder.
@@ -110,22 +92,14 @@ def learn(
     worked_out = work_out(chosen.promises_for(oracle.answers), given, oracle.target)
 
     sealed, earlier_checks = oracle.sealed(progress), oracle.check_queries
-    with nullcontext() if transcript is None else oracle.recording(transcript, resume) as record:
+    recording = nullcontext() if transcript is None else oracle.recording(transcript, resume)
+    with recording as record, _own_precision(oracle):
         try:
             result = chosen.learn(sealed, replace(given, **worked_out), **options)
         except Failed as failure:
             reason = f"{failure}{_ADVICE.get(type(failure), '')}"
             result = Result("failed", reason=reason, bits_needed=failure.bits_needed)
-        if (
-            oracle.target is None
-            and not affine
-            and name != "layer"
-            and oracle.answers.kind != "label"
-        ):
-            try:
-                refuse_biases(sealed, given.seed)
-            except Failed as failure:
-                result = Result("failed", reason=str(failure))
+        result = screen(result, sealed, chosen, set(options), given.seed, oracle.target is None)
     if record is not None and record.replayed:
         note = f"{record.replayed:,} answers came from the transcript"
         result = replace(result, notes=(*result.notes, note))
@@ -144,6 +118,11 @@ def learn(
         matches_target=None if target is None else matches_target(result, target),
         worked_out={key: _for_users(value) for key, value in worked_out.items()},
     )
+
+
+def _own_precision(oracle: OwnedOracle) -> AbstractContextManager[object]:
+    """FLINT's precision is process-wide, so runs that rest on balls take turns between threads."""
+    return nullcontext() if oracle.answers.float_type else working_precision(53)
 
 
 def _refuse_to_lose_files(out: Path | None, transcript: Path | None, subspaces: Any) -> None:

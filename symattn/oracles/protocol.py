@@ -1,8 +1,10 @@
 """All that a learner may know of an oracle."""
 
 from collections.abc import Callable, Iterable
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Literal, Protocol
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Literal, Protocol, runtime_checkable
 
 from flint import fmpq
 
@@ -13,6 +15,7 @@ from symattn.numbers.rationals import ZERO, power_of_two
 from symattn.numbers.tokens import Tokens
 
 if TYPE_CHECKING:
+    from symattn.models.base import Model
     from symattn.numbers.arrays import Array
 
 # exact: an `Exact`. bounded: a rational, within `error` of the output. float: a rational, with no
@@ -97,3 +100,26 @@ class Oracle(Protocol):
 
     def expect(self, queries: int | None) -> None:
         """Say how many queries the whole run should take, for the progress bar."""
+
+
+@runtime_checkable
+class OwnedOracle(Protocol):
+    """An oracle as `symattn.oracle` and `symattn.black_box` return it."""
+
+    dim: int
+    outputs: int | None
+    answers: Answers
+    target: "Model | None"
+    check_queries: int
+
+    def sealed(self, progress: Progress | None = None) -> Oracle: ...
+
+    def recording(self, path: str | Path, resume: bool = False) -> AbstractContextManager[Any]: ...
+
+
+def require_oracle(oracle: Any) -> None:
+    if not isinstance(oracle, OwnedOracle):
+        raise InputError(
+            f"expected an oracle, found a {type(oracle).__name__}; "
+            "make one with symattn.oracle or symattn.black_box"
+        )

@@ -5,23 +5,19 @@ from random import Random
 from flint import fmpq
 
 from symattn.learners.core.check_queries import shown
-from symattn.learners.core.result import Failed
 from symattn.learners.core.scaling import ZERO_TOKEN
 from symattn.numbers.exact import Exact
 from symattn.numbers.rationals import ZERO, power_of_two
 from symattn.numbers.tokens import Token
-from symattn.oracles.protocol import Answer, Oracle
+from symattn.oracles.protocol import Oracle
 
 
-def refuse_biases(oracle: Oracle, seed: int) -> None:
-    """Raise `Failed` unless f([0]) = 0 and f([x; 0]) = f([x])/2, as in every kind of model."""
-    advice = "add --affine (affine=True in Python) to recover the biases too"
+def bias_evidence(oracle: Oracle, seed: int) -> str:
+    """Empty if f([0]) = 0 and f([x; 0]) = f([x])/2, as in every kind of model without biases."""
+    radius = oracle.answers.radius
     at_zero = oracle.check([ZERO_TOKEN])
-    if abs(Exact.of(at_zero)) > _radius(oracle, at_zero):
-        raise Failed(
-            f"the answer to one zero token is {shown(at_zero)}, not 0, so the box adds a "
-            f"constant to its output; {advice}"
-        )
+    if abs(Exact.of(at_zero)) > radius(at_zero):
+        return f"the answer to one zero token is {shown(at_zero)}, not 0"
     random = Random(f"biases {seed}")
     pairs = []
     for first in random.sample(range(65, 128, 2), 3):
@@ -29,20 +25,15 @@ def refuse_biases(oracle: Oracle, seed: int) -> None:
         x = Token.dense(fmpq(top, 128) for top in tops)
         pairs.append((oracle.check([x]), oracle.check([x, ZERO_TOKEN])))
     rounding = ZERO
-    if oracle.answers.kind == "float":
-        share = min(fmpq(1, 4), oracle.dim * power_of_two(6 - (oracle.answers.bits or 0)))
+    if kind := oracle.answers.float_type:
+        share = min(fmpq(1, 4), oracle.dim * power_of_two(6 - kind.bits))
         rounding = share * max(abs(alone) for alone, _ in pairs if isinstance(alone, fmpq))
-        if kind := oracle.answers.token_type:
-            rounding += oracle.dim * 4 * kind.least
+        rounding += oracle.dim * 4 * kind.least
     for alone, paired in pairs:
-        allowed = rounding + _radius(oracle, alone) + 2 * _radius(oracle, paired)
+        allowed = rounding + radius(alone) + 2 * radius(paired)
         if abs(Exact.of(alone) - 2 * Exact.of(paired)) > allowed:
-            raise Failed(
+            return (
                 f"a zero query token should weigh tokens equally, but f([x]) is {shown(alone)} "
-                f"and f([x; 0]) is {shown(paired)}, so the scores seem to have a bias; {advice}"
+                f"and f([x; 0]) is {shown(paired)}"
             )
-
-
-def _radius(oracle: Oracle, answer: Answer) -> fmpq:
-    error = oracle.answers.error
-    return error.radius(answer) if error and isinstance(answer, fmpq) else ZERO
+    return ""

@@ -53,6 +53,13 @@ class Method:
         """Whether its targets have their heads in orthogonal subspaces."""
         return "subspaces" in self.needs
 
+    def features(self, options: set[str]) -> set[str]:
+        """Those of `diagnose` that its models may have, when it is given these options."""
+        features = {"several-heads"} if self.kind in ("multi-head", "layer") else set()
+        if self.kind == "layer" or "affine" in options:
+            features.add("bias")
+        return features | (options & {"rotary"})
+
     def uses(self, promise: str) -> bool:
         """Whether that promise can matter, with some kind of answers."""
         return promise in (*self.needs, *self.needs_if_inexact, *self.welcomes)

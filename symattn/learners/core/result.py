@@ -24,6 +24,7 @@ class Result:
 
     # `symattn.learn` adds these afterwards.
     method: str = ""
+    features: tuple[str, ...] = ()  # what a diagnosis found, if the run failed
     queries: int = 0
     check_queries: int = 0
     matches_target: bool | None = None

@@ -13,7 +13,7 @@ from symattn.oracles.protocol import Oracle
 _GRID = 2.0**-10
 _DOUBLE = 2.0**-53
 # Below this many bits, accuracy is worth more queries.
-_FINE_BITS = 40
+_FINE_BITS = 44
 
 
 class Bench:

@@ -26,6 +26,7 @@ from symattn.oracles.protocol import Answers, Oracle
 _LEAST_BITS = 24
 _MOST_HEADS = 128
 _ATTEMPTS = 3
+_DOUBTFUL = 0.01
 # Exact answers can do without --max-denominator, since their check queries must agree exactly.
 _GUESSED_DENOMINATOR = 2**192
 _CHECK_LENGTHS = (1, 3, 4, 17, 100, 500)
@@ -109,8 +110,8 @@ def _find_values(bench: Bench, heads: int, rank: int, rotary: bool) -> list[Valu
         watched = find_watched(bench, heads, rotary)
         if watched is None:
             return None
-        # Balls have digits to spare.
-        caution = 8**attempt * (64 if bench.A.encloses and not bench.coarse else 1)
+        # A turned head would spoil an exact result, where there are digits to spare.
+        caution = 8**attempt * (16 if bench.precision < 2.0**-64 else 1)
         try:
             return measure_values(bench, watched, rank, watched.step / caution)
         except TooWide as failure:
@@ -128,14 +129,23 @@ def _estimate(
     except Failed as failure:
         other = "" if rotary else ", or does it need --rotary"
         raise Failed(f"{failure}. Is --rank {rank} or --heads too low{other}?") from None
-    return estimated(bench.oracle, model, fit)
+    result = estimated(bench.oracle, model, fit)
+    if noise > _DOUBTFUL:
+        doubt = (
+            "in one head, the noise is near the part of the scores that depends on the query, so "
+            "its W may be far off: W is tiny, or a large bias q drowns it"
+        )
+        return replace(result, notes=(*result.notes, doubt))
+    return result
 
 
 def _checks(bench: Bench, scorer: Scorer) -> Iterator[Array]:
-    """Keys and queries alike in size, with scores of a few units."""
-    size = 2.0 ** numpy.ceil(numpy.log2(scorer.key_size * scorer.query_size) / 2)
-    size = min(size, 4 * scorer.key_size)
-    return (size * bench.tokens(length) for length in _CHECK_LENGTHS)
+    """With scores of a few units. Every other one has a query as long as its keys."""
+    for number, length in enumerate(_CHECK_LENGTHS):
+        X = scorer.key_size * bench.tokens(length)
+        if number % 2:
+            X[-1] *= 2 * scorer.query_size / scorer.key_size
+        yield X
 
 
 def _settle(

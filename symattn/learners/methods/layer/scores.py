@@ -22,7 +22,7 @@ _SPARE_KEYS = 4
 
 class Scores(NamedTuple):
     heads: list[dict[str, Any]]  # arguments of `LayerHead`
-    noise: float  # the share of the tables that no head of the promised rank explains
+    noise: float  # what no head of the promised rank explains, as a share of what the query adds
 
 
 def measure_scores(bench: Bench, scorer: Scorer, rank: int, rotary: bool) -> Scores:
@@ -30,7 +30,7 @@ def measure_scores(bench: Bench, scorer: Scorer, rank: int, rotary: bool) -> Sco
     needed = dim + _SPARE_KEYS if rotary else dim
     count = _ceiling(needed, scorer.most_keys)
     size = _ceiling(needed, count)
-    spare = 4 + rank if bench.coarse else 3 + rank // 12
+    spare = 4 + rank if bench.coarse else 3 + rank // 20
     # With a rotation, each set's mean is lost. The first sets must span the keys without it.
     first = _ceiling(rank + spare, size - 1 if rotary and size > 2 else size)
     first = first if rotary else min(first, count)
@@ -84,7 +84,8 @@ def _row_span(bench: Bench, scores: Array, rank: int, rotary: bool) -> tuple[Arr
     # A bias q need not lie among the columns of W, and then takes one more row.
     most = rank + 1 if not rotary and beyond[0] > 100 * beyond[1] else rank
     seen = min(most, rank_above(sizes, 0))
-    left_out = sizes[seen] / sizes[0] if seen < len(sizes) else 0
+    signal = numpy.linalg.norm(floats(scores) - floats(scores).mean(axis=1, keepdims=True))
+    left_out = sizes[seen] / signal if seen < len(sizes) else 0
     return bench.A.product((mixes[:, :seen] / sizes[:seen]).T, scores), float(left_out)
 
 

@@ -13,16 +13,18 @@ import numpy
 from symattn.errors import counted
 from symattn.learners.core.result import Failed
 from symattn.learners.methods.layer.algebra import floats
-from symattn.learners.methods.layer.bench import Bench, rank_above
+from symattn.learners.methods.layer.bench import Bench, on_grid, rank_above
 from symattn.numbers.arrays import Array
 
 # The query is far shorter than the keys, so that it never attends to itself.
 KEY_LENGTH, _QUERY_LENGTH = 2.0**40, 2.0**20
-_SPARE_PATTERNS = 4
+_SPARE_PATTERNS = 3
 _LEAST_POOL, _MOST_POOL = 64, 1000
-_WIDEST_STEP, _GOOD_STEP, _LEAST_STEP = 2.0**-3, 2.0**-5, 2.0**-12
+_WIDEST_STEP, _GOOD_STEP, _LEAST_STEP = 2.0**-4, 2.0**-7, 2.0**-14
 # So many draws that go wrong are no bad luck.
 _MOST_BLURRED = 4
+_MOST_DRAWS, _MOST_STALE = 18, 6
+_KEPT = 0.85  # the share of a watched token in its variants
 
 
 class Watched(NamedTuple):
@@ -37,36 +39,74 @@ class Watched(NamedTuple):
         return X
 
 
+class _Draw(NamedTuple):
+    X: Array
+    places: list[int]
+    answer: Array
+
+
 def find_watched(bench: Bench, heads: int, rotary: bool) -> Watched | None:
     """The best of a few draws. None if no token moves the answer."""
-    best: Watched | None = None
-    blurred = complete = 0
-    for draw in range(10 + heads // 2):
-        pool = min(_MOST_POOL, max(_LEAST_POOL, 2 * heads**2))
-        X = numpy.vstack([KEY_LENGTH * bench.tokens(pool), _QUERY_LENGTH * bench.tokens(1)])
+    good = _WIDEST_STEP if bench.coarse else _GOOD_STEP
+    complete: list[Watched] = []
+    partial: list[_Draw] = []
+    parent: _Draw | None = None
+    blurred = stale = 0
+    for number in range(_MOST_DRAWS + heads // 2):
+        X = _fresh(bench, heads) if parent is None else _bred(bench, parent)
+        [answer] = bench.ask([X])
         try:
-            places = _watched_places(bench, X, heads)
-            if not places:
+            draw = _Draw(X, _watched_places(bench, X, answer, heads), answer)
+            if not draw.places:
                 return None
-            if best is None or len(places) >= len(best.places):
-                found = _isolated(bench, X, places, rotary)
-                best = max(best or found, found, key=lambda each: (len(each.places), each.step))
+            if len(draw.places) < heads:
+                partial.append(draw)
+            else:
+                complete.append(_isolated(bench, *draw, rotary))
         except Failed:
             blurred += 1
-            if blurred >= _MOST_BLURRED and 2 * blurred > draw:
+            if blurred >= _MOST_BLURRED and 2 * blurred > number:
                 raise
-        if best and len(best.places) == heads:
-            complete += 1
-            if best.step >= _GOOD_STEP or complete == 3:
-                break
-    return best
+            continue
+        best = max(complete, key=lambda each: each.step, default=None)
+        if best and (best.step >= good or len(complete) == (4 if bench.coarse else 3)):
+            break
+        stale = stale + 1 if parent and len(draw.places) <= len(parent.places) else 0
+        if parent is None or len(draw.places) >= len(parent.places):
+            parent = draw
+        if stale == _MOST_STALE:
+            parent = None
+    if complete:
+        return max(complete, key=lambda each: each.step)
+    # There may be fewer heads than were promised.
+    return _isolated(bench, *max(partial, key=lambda each: len(each.places)), rotary)
 
 
-def _watched_places(bench: Bench, X: Array, heads: int) -> list[int]:
-    count, tiny = heads + _SPARE_PATTERNS, 2.0**-10 if bench.coarse else 2.0**-16
+def _fresh(bench: Bench, heads: int) -> Array:
+    pool = min(_MOST_POOL, max(_LEAST_POOL, 4 * heads**2))
+    return numpy.vstack([KEY_LENGTH * bench.tokens(pool), _QUERY_LENGTH * bench.tokens(1)])
+
+
+def _bred(bench: Bench, parent: _Draw) -> Array:
+    """Variants of the watched tokens. Heads that were apart stay so, and the others may part.
+
+    Real heads are often so alike that a fresh draw parts them all only one time in four.
+    """
+    X, winners = parent.X.copy(), parent.X[parent.places]
+    ancestors = numpy.resize(winners, X[:-1].shape) / KEY_LENGTH
+    variants = _KEPT * ancestors + (1 - _KEPT**2) ** 0.5 * bench.tokens(len(ancestors))
+    X[:-1] = KEY_LENGTH * on_grid(variants)
+    X[parent.places] = winners
+    return X
+
+
+def _watched_places(bench: Bench, X: Array, answer: Array, heads: int) -> list[int]:
+    count, tiny = (
+        heads + _SPARE_PATTERNS * (2 if bench.coarse else 1),
+        2.0**-10 if bench.coarse else 2.0**-16,
+    )
     patterns = bench.random.integers(-(2**10), 2**10, (count, len(X))) / 2**10
     patterns[:, -1] = 0
-    [answer] = bench.ask([X])
     moves = floats(bench.ask(X * (1 + tiny * pattern[:, None]) for pattern in patterns) - answer)
     combinations, sizes, _ = numpy.linalg.svd(moves, full_matrices=count > bench.outputs)
     seen = rank_above(sizes, bench.noise(answer) * count**0.5)
@@ -81,9 +121,8 @@ def _watched_places(bench: Bench, X: Array, heads: int) -> list[int]:
     return sorted(numpy.argsort(misses)[:seen].tolist())
 
 
-def _isolated(bench: Bench, X: Array, places: list[int], rotary: bool) -> Watched:
+def _isolated(bench: Bench, X: Array, places: list[int], whole: Array, rotary: bool) -> Watched:
     """Without the other keys. Zero tokens keep the positions where those matter."""
-    [whole] = bench.ask([X])
     if rotary:
         kept = numpy.zeros_like(X)
         kept[[*places, -1]] = X[[*places, -1]]

@@ -54,6 +54,10 @@ def learn(oracle: Oracle, promises: Promises) -> Result:
     most = required(promises.heads, "heads")
     if most > _MOST_HEADS:
         raise InputError(f"the method multi-head takes at most {_MOST_HEADS} heads, not {most:,}")
+    if floats := oracle.answers.float_type:
+        from symattn.learners.methods.multi_head.fitting import fit_heads
+
+        return fit_heads(oracle, floats, most, promises.seed)
     if oracle.answers.kind != "exact":
         required(promises.norm_bound, "norm_bound")
     for retries in range(_ATTEMPTS):
@@ -243,6 +247,7 @@ class _Pass:
 
 METHOD = Method(
     learn,
+    answers=("exact", "bounded", "float"),
     needs=("heads", "norm_bound", "max_denominator"),
     needs_if_inexact=(),
     kind="multi-head",

@@ -1,0 +1,1 @@
+"""Names what a function does, from its answers alone."""
