@@ -114,7 +114,7 @@ def _of_norms(task: Task, failure: Judgement, kind: str) -> Iterator[str]:
     x, n = failure.case["x"], length(failure.case)
     d: Array = x - x.mean() if task.kind == "layernorm" else x
     variance, entry = np.mean(d * d), d[failure.place[1]]
-    cancels = largest(x) > 1 and (variance > 0 or failure.fault == "non-finite")
+    cancels = n > 1 and largest(x) > 1 and (variance > 0 or failure.fault == "non-finite")
     if task.kind == "layernorm" and abs(x.mean()) > 8 * sqrt(variance) and cancels:
         yield "A large mean hides the spread: the variance may be E[x²] - E[x]², which cancels."
     if n > _SHORT:

@@ -2,6 +2,7 @@ import json
 import os
 import re
 import runpy
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -52,7 +53,7 @@ def test_several_functions_as_json_and_as_files(cli, monkeypatch):
     assert json.loads(Path("o/audit.json").read_text()) == result
     page = Path("o/report.html").read_text(encoding="utf-8")
     assert (page.count('src="data:image/png'), re.search("<script|https?:", page)) == (2, None)
-    monkeypatch.setattr("sys.path", [])
+    monkeypatch.setattr("sys.path", list(sys.path))
     with pytest.raises(AssertionError), np.errstate(all="ignore"):
         runpy.run_path("o/test_findings.py")["test_my_kernels_blind_non_finite"]()
 
