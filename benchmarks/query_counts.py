@@ -50,6 +50,15 @@ def random_heads(dim, heads, oracle):
     return "random", symattn.random_target(dim, seed=1, heads=heads), oracle
 
 
+def float_heads():
+    header("Target", "Answers", "Queries", "Worst relative error, of 10 targets")
+    for heads, oracle in ((6, "float64"), (3, "float32")):
+        targets = [symattn.random_target(8, seed, heads=heads) for seed in range(10)]
+        results = [symattn.learn(symattn.oracle(target, oracle)) for target in targets]
+        error = max(symattn.distance(r.model, t) for r, t in zip(results, targets, strict=True))
+        row(f"random, d = 8, H = {heads}", oracle, max(r.queries for r in results), f"{error:.0e}")
+
+
 def low_rank(cases):
     header("Target", "Answers", "Status", "Queries", "Parameters", "d + d^2")
     for name, target, oracle in cases:
@@ -93,6 +102,7 @@ def main():
         multi_head([random_heads(*size) for size in sizes])
         sizes = ((32, 2, "exact"), (32, 2, "bits:256"), (128, 8, "exact"))
         low_rank([("random", symattn.random_target(d, 1, rank=r), spec) for d, r, spec in sizes])
+        float_heads()
         long_probes()
 
 

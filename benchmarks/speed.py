@@ -123,7 +123,7 @@ def heavy_imports_for_help():
     words = [sys.executable, "-X", "importtime", "-m", "symattn", "--help"]
     lines = subprocess.run(words, capture_output=True, text=True, check=True).stderr.splitlines()
     loaded = {line.rpartition("|")[2].strip() for line in lines}
-    return sorted(loaded & {"sympy", "z3", "cvxpy", "matplotlib"})
+    return sorted(loaded & {"sympy", "z3", "matplotlib"})
 
 
 def compare(work, ours, rival, theirs):

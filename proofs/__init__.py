@@ -17,5 +17,6 @@ IDS = (
     "canonical-heads",
     "length-two-twins",
     "optimal-multi-head",
+    "whole-layer",
     "float-softmax",
 )

@@ -80,7 +80,5 @@ def test_the_declared_dependencies_are_those_that_are_imported():
     imported -= {*sys.stdlib_module_names, "symattn", "dask", "distributed", "torch"}
     owners = packages_distributions()
     needed = {normal(owners[module][0]) for module in imported}
-    if "cvxpy" in needed:
-        needed.add("scs")  # its solver, whose floor there admits versions that crash
     project = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
     assert set(map(normal, project["dependencies"])) == needed

@@ -15,6 +15,7 @@ from symattn.numbers.rationals import ZERO, power_of_two, whole_number
 from symattn.numbers.tokens import Tokens
 from symattn.oracles.counting import CountingOracle, OracleOptions
 from symattn.oracles.protocol import Answers, ErrorPromise
+from symattn.oracles.repeats import RememberingBalls
 
 _GUARD_BITS = 32
 
@@ -42,7 +43,9 @@ def bits_answers(spec: str) -> Answers:
 
 def _rounded_output(target: Model, bits: int) -> Callable[[Tokens], Any]:
     """X -> a dyadic rational within 2^-bits max(1, |f(X)|) of f(X), or a tuple of them."""
-    forward = target.forward(Balls(bits + _GUARD_BITS))
+    # Only the probes for several heads repeat their keys.
+    arithmetic = RememberingBalls if len(target.as_heads() or ()) > 1 else Balls
+    forward = target.forward(arithmetic(bits + _GUARD_BITS))
 
     def is_narrow(ball: arb) -> bool:
         return ball.is_finite() and ball.rel_one_accuracy_bits() >= bits + 4

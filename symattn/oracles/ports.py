@@ -218,6 +218,13 @@ class NumpyPort(Port):
         return self._numpy.zeros((rows, self.dim), self._scalar)
 
     def _number(self, entry: fmpq) -> float:
+        top, bottom = int(entry.p), int(entry.q)
+        # Most entries are short, and over a power of two.
+        if (
+            max(top.bit_length(), bottom.bit_length()) <= self._type.bits
+            and bottom.bit_count() == 1
+        ):
+            return top / bottom
         if self.answers.error and not self._type.holds(entry):
             raise InputError(
                 f"{self._type.name} does not hold its entries, and rounding them would void the "

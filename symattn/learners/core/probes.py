@@ -6,7 +6,7 @@ from symattn.errors import Undecided
 from symattn.learners.core.answers import Ask
 from symattn.learners.core.result import Failed
 from symattn.numbers.arithmetic import Arithmetic, Number
-from symattn.numbers.exact import DomainError, OutsideField
+from symattn.numbers.exact import DomainError, Exact, OutsideField
 from symattn.numbers.rationals import ONE, ceil_log2, power_of_two, shorten
 from symattn.numbers.tokens import Token, Tokens
 
@@ -20,7 +20,10 @@ def measure_score(
 ) -> Number:
     """a^T W b from one query, given a.v != 0 and b.v. Exact answers give a rational."""
     X = [a + b, b]
-    rise = ask(X) - b_value
+    answer = ask(X)
+    if type(answer) is Exact and (score := _read_off(answer, a_value, b_value)) is not None:
+        return score
+    rise = answer - b_value
     try:
         return K.log_ratio(rise, a_value - rise)
     except (DomainError, ZeroDivisionError):
@@ -38,6 +41,22 @@ def measure_score(
         raise Saturated(
             f"the answer to {describe(X)} is too coarse to tell its attention weight from 0 or 1"
         ) from None
+
+
+def _read_off(answer: Exact, a_value: Number, b_value: Number) -> fmpq | None:
+    """The score, if the answer is written as (y + z e^t)/(1 + e^t) for the two tokens' values.
+
+    Nearly every exact answer is, and this takes a third of the time that the logit does.
+    """
+    try:
+        [(((s, y), (t, z)), ((_, _), (exponent, weight)))] = answer.quotients
+    except ValueError:
+        return None
+    if s or weight != ONE or (t is not exponent and t != exponent):
+        return None
+    if z == b_value:
+        return -t if y - z == a_value and a_value else None
+    return t if y == b_value and z - y == a_value else None
 
 
 def shrink_for(norm_bound: fmpq | None) -> fmpq:

@@ -1,7 +1,9 @@
 """From measured numbers to rationals: certified where they can be, and bounded where not."""
 
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import replace
+from functools import lru_cache
 
 from flint import arb, fmpq
 
@@ -9,7 +11,7 @@ from symattn.learners.core.result import Failed, Result
 from symattn.numbers.arithmetic import Number
 from symattn.numbers.balls import centre_and_radius
 from symattn.numbers.exact import Exact
-from symattn.numbers.matrices import Vector
+from symattn.numbers.matrices import Vector, dot
 from symattn.numbers.rationals import (
     ZERO,
     brief,
@@ -24,6 +26,11 @@ from symattn.numbers.reconstruction import NoSuchRational, Reconstructor
 NO_DENOMINATOR_BOUND = "exact entries need a bound on them: give --max-denominator"
 SEVERAL_FRACTIONS = "the answers leave room for more than one fraction"
 
+_DIGITS = 8
+_MOST_EXPONENT = 2**20
+
+_power_of_two = lru_cache(maxsize=256)(power_of_two)
+
 
 class Settler:
     """Settles the entries of one parameter, and keeps a rigorous bound on their total error."""
@@ -31,7 +38,9 @@ class Settler:
     def __init__(self, name: str, max_denominator: int | None) -> None:
         self._name, self._max_denominator = name, max_denominator
         self._reconstruct = Reconstructor(max_denominator) if max_denominator else None
-        self._squared_error = self._widest = ZERO
+        # For each power of two, the sum of the squared errors that were counted in steps of it.
+        self._squared_steps: Counter[int] = Counter()
+        self._extreme: list[fmpq] = []
 
     def certain(self, value: Number) -> fmpq | None:
         """The rational that the value must be, if there is only one."""
@@ -59,28 +68,35 @@ class Settler:
     def _approximate(self, ball: arb) -> fmpq:
         if not ball.is_finite():
             raise Failed(f"the answers are too coarse to bound an entry of {self._name}")
-        middle, radius = centre_and_radius(ball)
-        if not radius:
-            return middle
-        # Digits far below the radius say nothing.
-        step = power_of_two(ceil_log2(radius) - 8)
-        self._squared_error += (radius + step) ** 2
-        self._widest = max(self._widest, radius)
-        return (middle / step + fmpq(1, 2)).floor() * step
+        # In whole numbers, since a large W spends most of its time here.
+        (middle, power), (radius, scale) = ball.mid().man_exp(), ball.rad().man_exp()
+        if not radius or max(abs(power), abs(scale)) > _MOST_EXPONENT:
+            centre, reach = centre_and_radius(ball)
+            self._extreme.append(reach)
+            return centre
+        # Digits far below the radius say nothing, so the radius counts at most 2^_DIGITS steps.
+        step = int(scale) + (radius - 1).bit_length() - _DIGITS
+        steps = -(-int(radius) << _DIGITS >> (radius - 1).bit_length())
+        self._squared_steps[step] += (steps + 1) ** 2
+        shift = step - int(power)
+        rounded = ((middle >> (shift - 1)) + 1) >> 1 if shift > 0 else middle << -shift
+        return rounded * _power_of_two(step)
 
     @property
     def error(self) -> fmpq:
         """A bound on the Euclidean error of all that was settled. Zero means exact."""
-        return round_up(sqrt_above(self._squared_error))
+        squares = [total * power_of_two(2 * step) for step, total in self._squared_steps.items()]
+        return round_up(sqrt_above(sum(squares, dot(self._extreme, self._extreme))))
 
     @property
     def missing_bits(self) -> int | None:
         """About how many more bits would make every entry certain, given a denominator bound."""
         if not self._max_denominator:
             return None
-        if not self._widest:
+        radii = [power_of_two(step + _DIGITS) for step in self._squared_steps]
+        if not (widest := max([ZERO, *radii, *self._extreme])):
             return 0
-        return max(0, ceil_log2(2 * self._widest * self._max_denominator**2)) + 2
+        return max(0, ceil_log2(2 * widest * self._max_denominator**2)) + 2
 
 
 def shortfall(bits: int | None, *settlers: Settler) -> tuple[str, int | None]:

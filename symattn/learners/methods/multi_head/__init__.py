@@ -19,6 +19,7 @@ from symattn.learners.core.result import Failed, Result, TooCoarse
 from symattn.learners.core.settler import NO_DENOMINATOR_BOUND, SEVERAL_FRACTIONS, Settler
 from symattn.learners.methods.multi_head.grid import Grid
 from symattn.learners.methods.multi_head.poles import (
+    Goal,
     Poles,
     count_poles,
     interpolate,
@@ -87,7 +88,7 @@ def _attempt(oracle: Oracle, promises: Promises, most: int, retries: int) -> Res
         except TooCoarse as failure:
             if oracle.answers.bits is None:
                 raise TooCoarse(f"{failure}; use more precise answers") from None
-            enough = max(enough, 2 * bits)
+            enough = _bits_to_try(oracle.answers.bits, enough)
             raise TooCoarse(f"{failure}; try {enough:,} bits", enough) from None
     bits, limit = enough << 2 * retries, max(_MOST_GUESSED_BITS, 16 * enough)
     while bits <= limit:
@@ -99,6 +100,11 @@ def _attempt(oracle: Oracle, promises: Promises, most: int, retries: int) -> Res
         f"{limit:,} bits of each answer gave no rational heads. Is --heads {most} too low? "
         "For very long entries, give --max-denominator and --norm-bound"
     )
+
+
+def _bits_to_try(bits: int, ample: int) -> int:
+    """`ample` allows for heads as close as the promises do, and most targets need a third of it."""
+    return max(bits + bits // 2, ample // 3)
 
 
 def _gap_bits(promises: Promises, most: int) -> int:
@@ -188,6 +194,7 @@ class _Pass:
         grid, count = self._grid, len(vs)
         b_values = grid.b.products([sum(entries, arb(0)) for entries in zip(*vs, strict=True)])
         residues = zip(*(grid.a.products(v) for v in vs), strict=True)
+        goal = self._goal(column[0])
         table: list[list[list[arb]]] = []
         for i, c in enumerate(residues):
             row: list[list[arb]] = []
@@ -198,9 +205,17 @@ class _Pass:
                     # The score is bilinear, so only the product of the two steps is unknown.
                     known = zip(start, table[0][j], table[0][0], strict=True)
                     start = [x * y / z for x, y, z in known]
-                row.append(locate(R, c, start))
+                row.append(locate(R, c, start, goal if i and j else None))
             table.append(row)
         return [[[-z[h].log() for z in row] for row in table] for h in range(count)]
+
+    def _goal(self, first: Poles) -> Goal | None:
+        """What singles out each fraction. The fractions must then fit the answers in full."""
+        bound, grid = self._promises.max_denominator, self._grid
+        if bound is None or self._v_settler.error:
+            return None
+        error = grid.a.step * grid.b.step / (64 * (self._oracle.dim * bound) ** 2)
+        return Goal(arb(error), arb(1 / reach(first)))
 
     def _matrix(self, scores: list[list[arb]]) -> Matrix:
         half_done = [self._grid.b.solve(row) for row in scores]

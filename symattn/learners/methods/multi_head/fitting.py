@@ -44,7 +44,8 @@ def fit_heads(oracle: Oracle, kind: FloatType, most: int, seed: int) -> Result:
     def tokens(*shape: int) -> Array:
         """Which the type holds, at any scale that is a power of two."""
         steps = 2 ** min(kind.bits - 3, 10)
-        return numpy.round(random.standard_normal((*shape, dim)).clip(-4, 4) * steps) / steps + 0.0
+        entries = random.standard_normal((*shape, dim)).clip(-4, 4)
+        return numpy.asarray(numpy.round(entries * steps) / steps + 0.0)
 
     with numpy.errstate(all="ignore"):
         exponent = _find_scale(oracle, kind, tokens(6), tokens(6))

@@ -3,13 +3,14 @@
 from collections.abc import Iterator, Sequence
 from random import Random
 
-from flint import arb, fmpq
+from flint import arb, arb_mat, fmpq, fmpq_mat
 
 from symattn.learners.core.answers import as_ball
 from symattn.learners.core.result import Failed
-from symattn.models.base import Model
-from symattn.numbers.arithmetic import EXACT, Balls
-from symattn.numbers.matrices import Vector
+from symattn.models.multi_head import MultiHead
+from symattn.numbers.arithmetic import EXACT
+from symattn.numbers.matrices import Vector, to_flint
+from symattn.numbers.rationals import ZERO
 from symattn.numbers.tokens import Token
 from symattn.oracles.protocol import Answer, Oracle
 
@@ -69,14 +70,29 @@ class Grid:
             for k, answer in enumerate(answers[:count], start=1)
         ]
 
-    def confirm(self, model: Model, bits: int) -> None:
+    def confirm(self, model: MultiHead, bits: int) -> None:
         """Raise `Failed` unless the model gives every answer, to within the promised error."""
-        exact = self._oracle.answers.kind == "exact"
-        predict = model.forward(EXACT if exact else Balls(bits))
-        for X, answer in self._recorded():
-            output = predict(X)
-            if not (output == answer if exact else output.overlaps(self._ball(answer, bits))):
-                raise Failed(f"the recovered heads miss a recorded answer, of length {len(X)}")
+        if self._oracle.answers.kind == "exact":
+            predict = model.forward(EXACT)
+            fits = all(predict(X) == answer for X, answer in self._recorded())
+        else:
+            pairs = self._enclosures(model)
+            fits = all(output.overlaps(self._ball(answer, bits)) for output, answer in pairs)
+        if not fits:
+            raise Failed("the recovered heads miss a recorded answer")
+
+    def _enclosures(self, model: MultiHead) -> Iterator[tuple[arb, Answer]]:
+        """Each answer beside b.v + sum_h c_h k/(k + z_h), which spares H forward passes a cell."""
+        A, B = (to_flint(x.row(model.dim) for x in fan.tokens) for fan in (self.a, self.b))
+        scores = [A * to_flint(head.score_matrix) * B.transpose() for head in model.heads]
+        v = fmpq_mat(len(scores), model.dim, [x for h in model.heads for x in h.value_vector])
+        residues = arb_mat(A * v.transpose()).tolist()
+        b_values = [arb(sum(row, ZERO)) for row in (B * v.transpose()).tolist()]
+        yield b_values[0], self._alone
+        for (i, j), answers in self._answers.items():
+            poles = list(zip(residues[i], [arb(-each[i, j]).exp() for each in scores], strict=True))
+            for k, answer in enumerate(answers, start=1):
+                yield b_values[j] + k * sum([c / (z + k) for c, z in poles]), answer
 
     def _recorded(self) -> Iterator[tuple[list[Token], Answer]]:
         yield [self.b.tokens[0]], self._alone

@@ -23,6 +23,13 @@ class Poles(NamedTuple):
     c: list[arb]
 
 
+class Goal(NamedTuple):
+    """Lets Newton's method stop before it has used up the answers' precision."""
+
+    error: arb  # the relative error of each z that is good enough
+    curvature: arb  # a relative step s leaves a relative error of at most about this times s^2
+
+
 def count_poles(R: Sequence[arb]) -> int:
     """How many poles there are for certain. The answers' error can hide more."""
     for count in range(len(R) // 2, 0, -1):
@@ -57,7 +64,9 @@ def interpolate(R: Sequence[arb]) -> Poles:
     return poles
 
 
-def locate(R: Sequence[arb], c: Sequence[arb], start: Sequence[arb]) -> list[arb]:
+def locate(
+    R: Sequence[arb], c: Sequence[arb], start: Sequence[arb], goal: Goal | None = None
+) -> list[arb]:
     """The z near `start`, from one value for each pole, when the c are known."""
 
     def system(z: list[arb]) -> tuple[list[arb], list[list[arb]]]:
@@ -69,7 +78,7 @@ def locate(R: Sequence[arb], c: Sequence[arb], start: Sequence[arb]) -> list[arb
             rows.append([-x / y for x, y in zip(terms, shifted, strict=True)])
         return residuals, rows
 
-    return _apart(_newton(system, start))
+    return _apart(_newton(system, start, goal))
 
 
 def reach(poles: Poles) -> fmpq:
@@ -125,7 +134,9 @@ def _heads(count: int) -> str:
 
 
 def _newton(
-    system: Callable[[list[arb]], tuple[list[arb], list[list[arb]]]], start: Sequence[arb]
+    system: Callable[[list[arb]], tuple[list[arb], list[list[arb]]]],
+    start: Sequence[arb],
+    goal: Goal | None = None,
 ) -> list[arb]:
     """Iterate until the steps are lost in the answers' error, which then gives the radii."""
     point = [entry.mid() for entry in start]
@@ -137,6 +148,14 @@ def _newton(
         point = [(x - step).mid() for x, step in zip(point, steps, strict=True)]
         if all(step.contains(0) for step in steps):
             return [arb(x, _MARGIN * step.rad()) for x, step in zip(point, steps, strict=True)]
+        if goal:
+            shares = [(step / x).abs_upper() for x, step in zip(point, steps, strict=True)]
+            left = goal.curvature * max(shares) ** 2
+            radii = [
+                _MARGIN * (step.rad() + left * abs(x)) for x, step in zip(point, steps, strict=True)
+            ]
+            if all(radius < goal.error * x for x, radius in zip(point, radii, strict=True)):
+                return [arb(x, radius) for x, radius in zip(point, radii, strict=True)]
     raise Failed("Newton's method lost track of the heads")
 
 

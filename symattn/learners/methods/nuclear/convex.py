@@ -1,16 +1,12 @@
 """The convex program of thm-5.1, in floats. What it returns is only ever a starting point."""
 
-import warnings
-
-import cvxpy
 import numpy as np
 from numpy.typing import NDArray
 
-from symattn.learners.core.result import Failed
-
 Array = NDArray[np.float64]
 
-_TOLERANCE = 1e-4
+# Both are for a goal of length 1. An inaccurate solution is refined, and checked exactly.
+_TOLERANCE, _SHRINKAGE = 1e-6, 0.1
 _MOST_ITERATIONS = 5000
 
 
@@ -24,25 +20,26 @@ def least_nuclear_norm(a: Array, b: Array, scores: Array, free: Array) -> Array:
         constraints, scores = rest @ constraints, rest @ scores
     if not scores.any():
         return np.zeros((dim, dim))
-    # The same constraints with orthonormal rows, on which SCS needs far fewer iterations.
+    # The same constraints with orthonormal rows, so that projecting on them is a product.
     mixing, sizes, rows = np.linalg.svd(constraints, full_matrices=False)
     kept = _rank(sizes)
     goal = (mixing.T @ scores)[:kept] / sizes[:kept]
     scale = np.linalg.norm(goal)
 
-    Z = cvxpy.Variable((dim, dim))
-    fits = rows[:kept] @ cvxpy.vec(Z, order="C") == goal / scale
-    problem = cvxpy.Problem(cvxpy.Minimize(cvxpy.normNuc(Z)), [fits])
-    try:
-        with warnings.catch_warnings():
-            # An inaccurate solution can still be refined, and is checked exactly in any case.
-            warnings.simplefilter("ignore", UserWarning)
-            problem.solve(solver=cvxpy.SCS, eps=_TOLERANCE, max_iters=_MOST_ITERATIONS)
-    except cvxpy.SolverError as error:
-        raise Failed(f"SCS could not solve the convex program: {error}") from None
-    if Z.value is None:
-        raise Failed(f"SCS ended the convex program with the status {problem.status}")
-    return np.asarray(Z.value * scale)
+    return float(scale) * _split_descent(rows[:kept], goal / scale, dim)
+
+
+def _split_descent(rows: Array, goal: Array, dim: int) -> Array:
+    """Douglas-Rachford splitting: project on the constraints, then shrink the singular values."""
+    point = np.zeros((dim, dim))
+    for _ in range(_MOST_ITERATIONS):
+        feasible = point + (rows.T @ (goal - rows @ point.ravel())).reshape(dim, dim)
+        U, sizes, Vt = np.linalg.svd(2 * feasible - point)
+        shrunk = (U * np.maximum(sizes - _SHRINKAGE, 0)) @ Vt
+        point += shrunk - feasible
+        if np.linalg.norm(shrunk - feasible) < _TOLERANCE:
+            break
+    return np.asarray(feasible)
 
 
 def _rank(singular_values: Array) -> int:
