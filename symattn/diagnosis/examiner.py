@@ -146,10 +146,11 @@ class Examiner:
         return keys * self.unit, query * self.unit
 
     def is_hard(self, keys: Array, query: Array) -> bool:
-        """Whether sharper scores leave the answer as it is."""
-        answers = self.ask(keys, query), self.ask(keys, 2 * query)
-        moved = length(answers[0] - answers[1])
-        return moved <= self.error(answers) + 4 * self.value * float(numpy.abs(query).max())
+        """Whether sharper scores leave the answer as it is, and opposite ones do not."""
+        answers = [self.ask(keys, factor * query) for factor in (1, 2, -1)]
+        sharper, opposite = (length(answer - answers[0]) for answer in answers[1:])
+        least = self.error(answers) + 4 * self.value * float(numpy.abs(query).max())
+        return sharper <= least < opposite / 4
 
 
 def length(vector: Array) -> float:

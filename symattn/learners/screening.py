@@ -28,14 +28,21 @@ def screen(
     answers, allowed = oracle.answers, method.features(options)
     labels, floats = answers.kind == "label", answers.float_type
     blunt = floats is not None and floats.bits <= _BLUNT_BITS
-    if not is_box and not blunt:
+    if not (is_box or blunt or (result.status == "failed" and method.kind == "layer")):
         return result
     # These need NumPy, which most runs on a target do without.
     from symattn.diagnosis.examination import examine, examine_reach
 
     farthest = _FARTHEST if oracle.dim <= _WIDE else _FARTHEST_IF_WIDE
     farthest = farthest if is_box else _FARTHEST_IN_A_TARGET
-    bias = bias_evidence(oracle, seed) if is_box and not labels and "bias" not in allowed else ""
+    bias = ""
+    if is_box and not labels and "bias" not in allowed:
+        try:
+            bias = bias_evidence(oracle, seed)
+        except Unanswered:
+            # A norm with no epsilon has no answer to a zero token, and is named below.
+            if result.status != "failed":
+                raise
     if bias:
         result = Result("failed", reason=bias)
     try:

@@ -85,7 +85,9 @@ class _Box(Source):
         if not isinstance(self._port, NumpyPort):
             return super().answer_arrays(queries)
         self._calls += 1
-        returned = self._call([self._port.from_array(X) for X in queries], queries[0])
+        # The function may write on its argument. Stacking makes a copy anyway.
+        matrices = [self._port.from_array(X, copy=not self._stacked) for X in queries]
+        returned = self._call(matrices, queries[0])
         shape = len(queries), self.outputs or 1
         if isinstance(returned, numpy.ndarray) and returned.dtype.name in FLOAT_TYPES:
             fits = returned.shape == (shape if self._stacked else shape[1:])

@@ -210,9 +210,9 @@ class NumpyPort(Port):
     def stack(self, matrices: list[Any]) -> Any:
         return self._numpy.stack(matrices)
 
-    def from_array(self, X: Any) -> Any:
+    def from_array(self, X: Any, copy: bool) -> Any:
         with self._numpy.errstate(all="ignore"):
-            return X.astype(self._scalar)
+            return X.astype(self._scalar, copy=copy)
 
     def _zeros(self, rows: int) -> Any:
         return self._numpy.zeros((rows, self.dim), self._scalar)

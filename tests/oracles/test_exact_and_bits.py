@@ -51,6 +51,16 @@ def test_bad_specs(spec):
         symattn.oracle(TARGET, spec)
 
 
+@pytest.mark.parametrize(
+    "X", [[[1, 0], [0, 1]], [[0, 1], [1, 0]], [[0, 0], [1, 2]], [[1, 2], [1, 2]], [[2, 1], [-1, 3]]]
+)
+def test_shortcuts_for_probes_change_no_answer(X):
+    assert symattn.oracle(TARGET)(X).quotients == TARGET(X).quotients
+    heads = symattn.random_target(2, heads=3)
+    rows = [X[0], X[0], X[0], X[1]]
+    assert float(symattn.oracle(heads, "bits:90")(rows)) == pytest.approx(float(heads(rows)))
+
+
 def test_a_learners_view_offers_queries_and_nothing_else():
     sealed = symattn.oracle(TARGET).sealed()
     offered = {name for name in dir(sealed) if not name.startswith("__")}

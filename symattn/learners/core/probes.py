@@ -46,13 +46,13 @@ def measure_score(
 def _read_off(answer: Exact, a_value: Number, b_value: Number) -> fmpq | None:
     """The score, if the answer is written as (y + z e^t)/(1 + e^t) for the two tokens' values.
 
-    Nearly every exact answer is, and this takes a third of the time that the logit does.
+    Nearly all of a target's exact answers are, and this takes a third of the logit's time.
     """
     try:
         [(((s, y), (t, z)), ((_, _), (exponent, weight)))] = answer.quotients
     except ValueError:
         return None
-    if s or weight != ONE or (t is not exponent and t != exponent):
+    if s or weight is not ONE or t is not exponent:
         return None
     if z == b_value:
         return -t if y - z == a_value and a_value else None

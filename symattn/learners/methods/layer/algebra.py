@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy
 from flint import arb, arb_mat
+from scipy.linalg import qr, solve_triangular
 
 from symattn.learners.core.answers import as_ball
 from symattn.learners.core.result import TooCoarse
@@ -58,8 +59,6 @@ class Doubles(Algebra):
         return numpy.asarray(left @ right)
 
     def solve(self, matrix: Array, right: Array) -> Array:
-        from scipy.linalg import qr, solve_triangular
-
         orthogonal, triangle = qr(matrix, mode="economic")
         return numpy.asarray(solve_triangular(triangle, orthogonal.T @ right, check_finite=False))
 

@@ -21,10 +21,11 @@ from symattn.learners.methods.layer.weights import Scorer
 from symattn.models.layer import Layer
 from symattn.numbers.arrays import Array
 from symattn.numbers.rationals import ZERO, to_fraction
-from symattn.oracles.protocol import Answers, Oracle
+from symattn.oracles.protocol import Answers, Oracle, Unanswered
 
 _LEAST_BITS = 24
 _MOST_HEADS = 128
+_WIDEST_IF_EXACT, _WIDEST_IN_BALLS = 64, 256
 _ATTEMPTS = 3
 _DOUBTFUL = 0.01
 # Exact answers can do without --max-denominator, since their check queries must agree exactly.
@@ -90,6 +91,12 @@ def _require_suitable(oracle: Oracle, heads: int, rank: int, rotary: bool) -> No
             f"{counted(heads, 'head')}, and has {oracle.outputs or 1}; for one output use "
             "--method multi-head"
         )
+    widest = _WIDEST_IF_EXACT if answers.kind == "exact" else _WIDEST_IN_BALLS
+    if not answers.token_type and oracle.dim > widest:
+        raise InputError(
+            f"from {answers.name} answers the method layer is practical up to d = {widest}, not "
+            f"{oracle.dim:,}; use --oracle float64"
+        )
     if rank < (2 if rotary else 1):
         raise InputError(f"the heads of this layer need a --rank of at least {2 if rotary else 1}")
     if (answers.bits or _LEAST_BITS) < _LEAST_BITS:
@@ -107,7 +114,13 @@ def _algebra(answers: Answers, bound: int | None, rotary: bool) -> Algebra:
 def _find_values(bench: Bench, heads: int, rank: int, rotary: bool) -> list[Values] | None:
     """A nudge that turns a head to another token looks like too high a rank, so try smaller."""
     for attempt in range(_ATTEMPTS):
-        watched = find_watched(bench, heads, rotary)
+        try:
+            watched = find_watched(bench, heads, rotary)
+        except Unanswered as error:
+            raise Unanswered(
+                f"{error}. The method layer asks very long tokens, so a softmax must subtract "
+                "its largest score"
+            ) from error
         if watched is None:
             return None
         # A turned head would spoil an exact result, where there are digits to spare.

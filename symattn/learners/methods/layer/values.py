@@ -7,6 +7,7 @@ range. Heads with independent ranges are then measured together, in d queries fo
 from typing import NamedTuple
 
 import numpy
+from scipy.sparse.linalg import LinearOperator, cg
 
 from symattn.learners.core.result import Failed, TooCoarse
 from symattn.learners.methods.layer.algebra import floats
@@ -114,8 +115,6 @@ def _polish(bases: Array, V: Array, cuts: Array, ranges: list[_Range]) -> Array:
     Ranges that fill the space come close to dependent, and the sum leaves V loose in those few
     directions. Each head had nudges of its own, which pin them down at no further query.
     """
-    from scipy.sparse.linalg import LinearOperator, cg
-
     gram, dim = bases.T @ bases, V.shape[1]
 
     def pulled(stacked: Array, goals: list[Array | int]) -> Array:

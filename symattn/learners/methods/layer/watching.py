@@ -115,6 +115,8 @@ def _watched_places(bench: Bench, X: Array, answer: Array, heads: int) -> list[i
             f"among very long tokens, more than {counted(heads, 'token')} moved the answer. So "
             f"--heads {heads} is too low, or attention does not settle on one token a head"
         )
+    if not seen and not _vanishes(bench, answer, answer):
+        raise Failed("the answer does not grow with the length of the tokens")
     if not seen:
         return []
     misses = numpy.linalg.norm(combinations[:, seen:].T @ patterns[:, :-1], axis=0)

@@ -6,6 +6,7 @@ With the M_h known, an answer is linear in the H n attention weights, and holds 
 from math import log2
 
 import numpy
+from scipy.linalg import solve_triangular
 
 from symattn.learners.core.result import Failed
 from symattn.learners.methods.layer.algebra import floats
@@ -70,10 +71,12 @@ class Scorer:
         front = numpy.vstack([before, keys, after])
         answers = bench.ask(numpy.vstack([front, query]) for query in queries)
         own = numpy.stack([queries @ h.V.T @ h.O.T for h in self._values], axis=1)
-        beyond = numpy.linalg.qr(known, mode="complete")[0][:, known.shape[1] :]
-        inverses = numpy.linalg.pinv(own @ beyond)
+        orthogonal, triangle = numpy.linalg.qr(known, mode="complete")
+        within, beyond = numpy.split(orthogonal, [known.shape[1]], axis=1)
+        inverses = numpy.linalg.pinv(numpy.tensordot(own, beyond, 1))
         own_weights = numpy.einsum("qc,qch->qh", answers @ beyond, inverses)
-        weights = bench.A.solve(known, (answers - numpy.einsum("qh,qhe->qe", own_weights, own)).T)
+        rest = answers - numpy.einsum("qh,qhe->qe", own_weights, own)
+        weights = solve_triangular(triangle[: known.shape[1]], (rest @ within).T)
         weights = weights.reshape(len(self._values), len(keys), len(queries))
         return weights, (1 - weights.sum(axis=1) - own_weights.T) / (self._copies + gap)
 
