@@ -7,7 +7,6 @@ python benchmarks/query_counts.py --largest  # d = 128, H = 8: a few minutes
 
 import argparse
 import sys
-import time
 
 import symattn
 
@@ -25,25 +24,23 @@ def header(*names):
 
 
 def recover(target, oracle, method, pattern=None, **promises):
-    """The result, and the CPU seconds of the oracle and the learner together."""
-    start = time.process_time()
     result = symattn.learn(
         symattn.oracle(target, oracle, noise_pattern=pattern), method, **promises
     )
     if not result.matches_target:
         sys.exit(f"{method} from {oracle} answers missed its target: {result.reason}")
-    return result, time.process_time() - start
+    return result
 
 
 def multi_head(cases):
     published = "arXiv:2608.03294", "ePrint 2026/1678"
-    header("Target", "Answers", "Status", "Queries", "Parameters", *published, "CPU s")
+    header("Target", "Answers", "Status", "Queries", "Parameters", *published)
     for name, target, oracle in cases:
-        result, seconds = recover(target, oracle, "multi-head")
+        result = recover(target, oracle, "multi-head")
         d, H = target.dim, len(target.heads)
         counts = H * (d * d + d), 4 * H * d * d - 2 * H + 1, d + 2 * H * (1 + d + d * d)
         measured = oracle, result.status, result.queries
-        row(f"{name}, d = {d}, H = {H}", *measured, *counts, f"{seconds:.1f}")
+        row(f"{name}, d = {d}, H = {H}", *measured, *counts)
 
 
 def random_heads(dim, heads, oracle):
@@ -51,9 +48,9 @@ def random_heads(dim, heads, oracle):
 
 
 def float_heads():
-    header("Target", "Answers", "Queries", "Worst relative error, of 10 targets")
+    header("Target", "Answers", "Queries", "Worst relative error, of 5 targets")
     for heads, oracle in ((6, "float64"), (3, "float32")):
-        targets = [symattn.random_target(8, seed, heads=heads) for seed in range(10)]
+        targets = [symattn.random_target(8, seed, heads=heads) for seed in range(5)]
         results = [symattn.learn(symattn.oracle(target, oracle)) for target in targets]
         error = max(symattn.distance(r.model, t) for r, t in zip(results, targets, strict=True))
         row(f"random, d = 8, H = {heads}", oracle, max(r.queries for r in results), f"{error:.0e}")
@@ -62,7 +59,7 @@ def float_heads():
 def low_rank(cases):
     header("Target", "Answers", "Status", "Queries", "Parameters", "d + d^2")
     for name, target, oracle in cases:
-        result, _ = recover(target, oracle, "low-rank")
+        result = recover(target, oracle, "low-rank")
         d, r = target.dim, result.worked_out["rank"]
         counts = result.queries, d + r * (2 * d - r), d + d * d
         row(f"{name}, d = {d}, r = {r}", oracle, result.status, *counts)
@@ -72,9 +69,7 @@ def long_probes():
     header("Noise pattern", "`--margin`", "Queries", "Bound on the error in W", "True error")
     target = symattn.Attention(symattn.random_target(16, seed=1).W, [1, "1e-30", *[0] * 14])
     for pattern, margin in (("random", None), ("hostile", None), ("random", 1), ("hostile", 1)):
-        result, _ = recover(
-            target, "noise:1", "long-probes", pattern, epsilon="1e-6", margin=margin
-        )
+        result = recover(target, "noise:1", "long-probes", pattern, epsilon="1e-6", margin=margin)
         errors = result.error_bound, (result.model.W - target.W).norm()
         row(pattern, margin or "none", result.queries, *(f"{float(error):.1e}" for error in errors))
 

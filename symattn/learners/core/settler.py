@@ -27,6 +27,7 @@ NO_DENOMINATOR_BOUND = "exact entries need a bound on them: give --max-denominat
 SEVERAL_FRACTIONS = "the answers leave room for more than one fraction"
 
 _DIGITS = 8
+_FINE = 30  # the bits of a ball's radius, so it is a whole number of 2^-_FINE steps
 _MOST_EXPONENT = 2**20
 
 _power_of_two = lru_cache(maxsize=256)(power_of_two)
@@ -38,8 +39,8 @@ class Settler:
     def __init__(self, name: str, max_denominator: int | None) -> None:
         self._name, self._max_denominator = name, max_denominator
         self._reconstruct = Reconstructor(max_denominator) if max_denominator else None
-        # For each power of two, the sum of the squared errors that were counted in steps of it.
-        self._squared_steps: Counter[int] = Counter()
+        # For each exponent of a step, the sum of the squared errors, in fine parts of it.
+        self._squares: Counter[int] = Counter()
         self._extreme: list[fmpq] = []
 
     def certain(self, value: Number) -> fmpq | None:
@@ -76,8 +77,8 @@ class Settler:
             return centre
         # Digits far below the radius say nothing, so the radius counts at most 2^_DIGITS steps.
         step = int(scale) + (radius - 1).bit_length() - _DIGITS
-        steps = -(-int(radius) << _DIGITS >> (radius - 1).bit_length())
-        self._squared_steps[step] += (steps + 1) ** 2
+        fine = (int(radius) << _DIGITS + _FINE >> (radius - 1).bit_length()) + (1 << _FINE)
+        self._squares[step] += fine * fine
         shift = step - int(power)
         rounded = ((middle >> (shift - 1)) + 1) >> 1 if shift > 0 else middle << -shift
         return rounded * _power_of_two(step)
@@ -85,7 +86,9 @@ class Settler:
     @property
     def error(self) -> fmpq:
         """A bound on the Euclidean error of all that was settled. Zero means exact."""
-        squares = [total * power_of_two(2 * step) for step, total in self._squared_steps.items()]
+        squares = [
+            total * power_of_two(2 * (step - _FINE)) for step, total in self._squares.items()
+        ]
         return round_up(sqrt_above(sum(squares, dot(self._extreme, self._extreme))))
 
     @property
@@ -93,7 +96,7 @@ class Settler:
         """About how many more bits would make every entry certain, given a denominator bound."""
         if not self._max_denominator:
             return None
-        radii = [power_of_two(step + _DIGITS) for step in self._squared_steps]
+        radii = [power_of_two(step + _DIGITS) for step in self._squares]
         if not (widest := max([ZERO, *radii, *self._extreme])):
             return 0
         return max(0, ceil_log2(2 * widest * self._max_denominator**2)) + 2
