@@ -10,6 +10,7 @@ from symattn.models.attention import Attention
 from symattn.models.base import Model
 from symattn.models.equivalence.canonical import as_heads, canonical_heads, same_function
 from symattn.models.equivalence.head_errors import values_of
+from symattn.models.equivalence.pairing import pair_heads
 from symattn.models.multi_head import heads_of
 from symattn.numbers.matrices import squared_distance
 from symattn.numbers.rationals import to_rational
@@ -69,19 +70,7 @@ def _pair_off(
     true: list[Attention],
     near: Callable[[Attention, Attention], bool],
 ) -> bool:
-    """Whether the heads can be paired so that each pair is near, by augmenting paths."""
     if len(found) != len(true):
         return False
-    options = [[j for j, other in enumerate(true) if near(head, other)] for head in found]
-    partner: dict[int, int] = {}
-
-    def place(i: int, tried: set[int]) -> bool:
-        for j in options[i]:
-            if j not in tried:
-                tried.add(j)
-                if j not in partner or place(partner[j], tried):
-                    partner[j] = i
-                    return True
-        return False
-
-    return all(place(i, set()) for i in range(len(found)))
+    apart = [[not near(head, other) for other in true] for head in found]
+    return not any(apart[i][j] for i, j in enumerate(pair_heads(apart)))
