@@ -17,4 +17,6 @@ IDS = (
     "canonical-heads",
     "length-two-twins",
     "optimal-multi-head",
+    "whole-layer",
+    "float-softmax",
 )

@@ -14,9 +14,11 @@ _HOMES = {
     "SymattnError": "errors",
     "Transformer": "models.transformer",
     "Undecided": "errors",
+    "audit": "drivers.audit",
     "black_box": "oracles.black_box",
     "check": "prover.checking",
     "compare": "models.equivalence.comparison",
+    "diagnose": "diagnosis.api",
     "distance": "models.equivalence.distance",
     "import_head": "models.io.checkpoints",
     "import_layer": "models.io.checkpoints",
@@ -28,6 +30,7 @@ _HOMES = {
     "run_script": "cli.scripts",
     "save": "models.io.storage",
     "script": "prover.scripts.proof",
+    "stress": "drivers.stress",
     "twin": "models.equivalence.twins",
     "verify": "prover.scripts.verifying",
 }
@@ -36,6 +39,9 @@ __all__ = sorted(_HOMES)
 
 if TYPE_CHECKING:
     from symattn.cli.scripts import run_script as run_script
+    from symattn.drivers.audit import audit as audit
+    from symattn.drivers.stress import stress as stress
+    from symattn.diagnosis.api import diagnose as diagnose
     from symattn.errors import InputError as InputError
     from symattn.errors import SymattnError as SymattnError
     from symattn.errors import Undecided as Undecided

@@ -4,23 +4,27 @@ from collections.abc import Iterator
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import fields, replace
 from pathlib import Path
-from typing import Any, Protocol, runtime_checkable
+from typing import Any
 
 from flint import fmpq
 
 from symattn.errors import InputError, suggestion
+from symattn.files.writing import refuse_to_replace_inputs
 from symattn.learners.catalogue import METHODS, default_method, find_method, method_named
-from symattn.learners.core.biases import refuse_biases
+from symattn.learners.core.method import Method
 from symattn.learners.core.probes import Saturated
 from symattn.learners.core.promises import Promises, flag
 from symattn.learners.core.result import Contradicted, Failed, Result
 from symattn.learners.referee import matches_target, work_out
+from symattn.learners.screening import screen
 from symattn.models.base import Model
 from symattn.models.biased import with_zero_biases
+from symattn.models.equivalence.distance import distance
 from symattn.models.equivalence.head_errors import head_errors
 from symattn.models.io.storage import require_json_name, save
+from symattn.numbers.precision import working_precision
 from symattn.numbers.rationals import scientific, sqrt_above, to_fraction
-from symattn.oracles.protocol import Answers, Oracle, Progress
+from symattn.oracles.protocol import OwnedOracle, Progress, require_oracle
 
 # For the failures whose learner had no better explanation.
 _ADVICE = {
@@ -28,20 +32,6 @@ _ADVICE = {
     Saturated: "; use more precise answers, or check --norm-bound",
 }
 _STRUCTURE = ("rank", "heads", "hidden", "subspaces")
-
-
-@runtime_checkable
-class OwnedOracle(Protocol):
-    """An oracle as `symattn.oracle` and `symattn.black_box` return it."""
-
-    dim: int
-    answers: Answers
-    target: Model | None
-    check_queries: int
-
-    def sealed(self, progress: Progress | None = None) -> Oracle: ...
-
-    def recording(self, path: str | Path, resume: bool = False) -> AbstractContextManager[Any]: ...
 
 
 def learn(
@@ -68,19 +58,17 @@ def learn(
     If the oracle was made from a target, the promises that the method needs and that were left out
     are worked out from it as loose bounds; `Result.worked_out` lists them. `progress` is called
     with the queries made so far and the number expected. `options` are a method's own: `affine`
-    and `unscaled` for full, `measurements` for nuclear, and `network_learner` for transformer.
+    for full and low-rank, `unscaled` for full, `measurements` for nuclear, `network_learner` for
+    transformer, and `rotary` for layer.
     """
-    if not isinstance(oracle, OwnedOracle):
-        raise InputError(
-            f"expected an oracle, found a {type(oracle).__name__}; "
-            "make one with symattn.oracle or symattn.black_box"
-        )
+    require_oracle(oracle)
     if resume and transcript is None:
         raise InputError("--resume needs the --transcript to carry on from")
-    if out is not None:
-        require_json_name(out)
-        if transcript is not None and Path(out).resolve() == Path(transcript).resolve():
-            raise InputError(f"{out}: --out would overwrite --transcript; name another file")
+    # A box may change the working folder.
+    out, transcript = (
+        None if path is None else Path(path).absolute() for path in (out, transcript)
+    )
+    _refuse_to_lose_files(out, transcript, subspaces)
     given = Promises.read(
         oracle.dim,
         rank=rank,
@@ -99,21 +87,19 @@ def learn(
     chosen = find_method(name, oracle.answers)
     for option in options.keys() - chosen.options:
         raise _no_such_option(name, option)
+    _require_suitable(chosen, name, oracle, out)
     affine = bool(options.get("affine"))
     worked_out = work_out(chosen.promises_for(oracle.answers), given, oracle.target)
 
     sealed, earlier_checks = oracle.sealed(progress), oracle.check_queries
-    with nullcontext() if transcript is None else oracle.recording(transcript, resume) as record:
+    recording = nullcontext() if transcript is None else oracle.recording(transcript, resume)
+    with recording as record, _own_precision(oracle):
         try:
             result = chosen.learn(sealed, replace(given, **worked_out), **options)
         except Failed as failure:
             reason = f"{failure}{_ADVICE.get(type(failure), '')}"
             result = Result("failed", reason=reason, bits_needed=failure.bits_needed)
-        if oracle.target is None and not affine and oracle.answers.kind != "label":
-            try:
-                refuse_biases(sealed, given.seed)
-            except Failed as failure:
-                result = Result("failed", reason=str(failure))
+        result = screen(result, sealed, chosen, set(options), given.seed, oracle.target is None)
     if record is not None and record.replayed:
         note = f"{record.replayed:,} answers came from the transcript"
         result = replace(result, notes=(*result.notes, note))
@@ -134,11 +120,40 @@ def learn(
     )
 
 
+def _own_precision(oracle: OwnedOracle) -> AbstractContextManager[object]:
+    """FLINT's precision is process-wide, so runs that rest on balls take turns between threads."""
+    return nullcontext() if oracle.answers.float_type else working_precision(53)
+
+
+def _refuse_to_lose_files(out: Path | None, transcript: Path | None, subspaces: Any) -> None:
+    if out is not None and out.is_dir():
+        raise InputError(f"{out}: it is a folder, and --out needs a file")
+    if out is not None and transcript is not None and out.resolve() == transcript.resolve():
+        raise InputError(f"{out}: --out would overwrite --transcript; name another file")
+    refuse_to_replace_inputs([out], [transcript])
+    if isinstance(subspaces, str | Path):
+        refuse_to_replace_inputs([out, transcript], [subspaces])
+
+
+def _require_suitable(method: Method, name: str, oracle: OwnedOracle, out: Path | None) -> None:
+    if method.kind == "layer":
+        if oracle.target is not None and oracle.outputs is None:
+            raise InputError(f"the method {name} is for a layer, not a {oracle.target.kind} target")
+        return
+    if oracle.outputs is not None:
+        raise InputError(
+            f"the method {name} is for one output, and these answers are vectors; "
+            "use --method layer"
+        )
+    if out is not None:
+        require_json_name(out)
+
+
 def _no_such_option(method: str, option: str) -> InputError:
-    owners = {known: name for name in METHODS for known in method_named(name).options}
-    if option in owners:
-        return InputError(f"{flag(option)} is for the method {owners[option]}, not {method}")
-    known = [*(promise.name for promise in fields(Promises)), *owners]
+    if owners := [name for name in METHODS if option in method_named(name).options]:
+        return InputError(f"{flag(option)} is for the method {' or '.join(owners)}, not {method}")
+    known = [promise.name for promise in fields(Promises)]
+    known += [known for name in METHODS for known in method_named(name).options]
     return InputError(f"learn has no option {option!r}; {suggestion(option, known)}")
 
 
@@ -160,6 +175,9 @@ def _true_error(result: Result, target: Model) -> list[str]:
     """An estimate has no bound, so its user is told how far off it really is."""
     if result.status != "estimate" or result.model is None:
         return []
+    if target.as_layer():
+        error = distance(result.model, target)
+        return [f"against the target, the worst relative error of a parameter is {error:.1e}"]
     apart = head_errors(result.model, target, result.v_up_to_scale)
     if apart is None or not apart.W or not apart.target_W:
         return []
@@ -168,6 +186,8 @@ def _true_error(result: Result, target: Model) -> list[str]:
 
 
 def _choose(oracle: OwnedOracle, given: Promises, options: dict[str, Any]) -> str:
+    if oracle.outputs is not None:
+        return "layer"
     if options.keys() & {"affine", "unscaled"}:
         return "full"
     if oracle.target is not None:

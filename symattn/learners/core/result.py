@@ -24,6 +24,7 @@ class Result:
 
     # `symattn.learn` adds these afterwards.
     method: str = ""
+    features: tuple[str, ...] = ()  # what a diagnosis found, if the run failed
     queries: int = 0
     check_queries: int = 0
     matches_target: bool | None = None
@@ -48,6 +49,10 @@ class Failed(Exception):
     def __init__(self, reason: str, bits_needed: int | None = None) -> None:
         super().__init__(reason)
         self.bits_needed = bits_needed
+
+
+class TooCoarse(Failed):
+    """More precise answers are needed. Other probes would not help."""
 
 
 class Contradicted(Failed):

@@ -8,19 +8,19 @@ order says which head is which.
 from dataclasses import replace
 from random import Random
 
-from flint import arb, ctx, fmpq
+from flint import arb, fmpq
 
 from symattn.errors import InputError
 from symattn.learners.core.check_queries import conclude, confirm, heads_slack
 from symattn.learners.core.method import Method
 from symattn.learners.core.probes import shrink_for
 from symattn.learners.core.promises import Promises, required
-from symattn.learners.core.result import Failed, Result
+from symattn.learners.core.result import Failed, Result, TooCoarse
 from symattn.learners.core.settler import NO_DENOMINATOR_BOUND, SEVERAL_FRACTIONS, Settler
 from symattn.learners.methods.multi_head.grid import Grid
 from symattn.learners.methods.multi_head.poles import (
+    Goal,
     Poles,
-    TooCoarse,
     count_poles,
     interpolate,
     locate,
@@ -31,6 +31,7 @@ from symattn.models.equivalence.canonical import canonical_heads
 from symattn.models.multi_head import MultiHead
 from symattn.numbers.balls import radius
 from symattn.numbers.matrices import Matrix, Vector
+from symattn.numbers.precision import working_precision
 from symattn.numbers.rationals import ONE, ceil_log2, power_of_two
 from symattn.oracles.protocol import Oracle
 
@@ -54,6 +55,10 @@ def learn(oracle: Oracle, promises: Promises) -> Result:
     most = required(promises.heads, "heads")
     if most > _MOST_HEADS:
         raise InputError(f"the method multi-head takes at most {_MOST_HEADS} heads, not {most:,}")
+    if floats := oracle.answers.float_type:
+        from symattn.learners.methods.multi_head.fitting import fit_heads
+
+        return fit_heads(oracle, floats, most, promises.seed)
     if oracle.answers.kind != "exact":
         required(promises.norm_bound, "norm_bound")
     for retries in range(_ATTEMPTS):
@@ -83,7 +88,7 @@ def _attempt(oracle: Oracle, promises: Promises, most: int, retries: int) -> Res
         except TooCoarse as failure:
             if oracle.answers.bits is None:
                 raise TooCoarse(f"{failure}; use more precise answers") from None
-            enough = max(enough, 2 * bits)
+            enough = _bits_to_try(oracle.answers.bits, enough)
             raise TooCoarse(f"{failure}; try {enough:,} bits", enough) from None
     bits, limit = enough << 2 * retries, max(_MOST_GUESSED_BITS, 16 * enough)
     while bits <= limit:
@@ -95,6 +100,11 @@ def _attempt(oracle: Oracle, promises: Promises, most: int, retries: int) -> Res
         f"{limit:,} bits of each answer gave no rational heads. Is --heads {most} too low? "
         "For very long entries, give --max-denominator and --norm-bound"
     )
+
+
+def _bits_to_try(bits: int, ample: int) -> int:
+    """`ample` allows for heads as close as the promises do, and most targets need a third of it."""
+    return max(bits + bits // 2, ample // 3)
 
 
 def _gap_bits(promises: Promises, most: int) -> int:
@@ -122,7 +132,7 @@ class _Pass:
         self._bits_to_see_all = 0
 
     def run(self) -> Result:
-        with ctx.workprec(self._bits + _GUARD_BITS):
+        with working_precision(self._bits + _GUARD_BITS):
             try:
                 return self._recover()
             except Failed as failure:
@@ -184,6 +194,7 @@ class _Pass:
         grid, count = self._grid, len(vs)
         b_values = grid.b.products([sum(entries, arb(0)) for entries in zip(*vs, strict=True)])
         residues = zip(*(grid.a.products(v) for v in vs), strict=True)
+        goal = self._goal(column[0])
         table: list[list[list[arb]]] = []
         for i, c in enumerate(residues):
             row: list[list[arb]] = []
@@ -194,9 +205,17 @@ class _Pass:
                     # The score is bilinear, so only the product of the two steps is unknown.
                     known = zip(start, table[0][j], table[0][0], strict=True)
                     start = [x * y / z for x, y, z in known]
-                row.append(locate(R, c, start))
+                row.append(locate(R, c, start, goal if i and j else None))
             table.append(row)
         return [[[-z[h].log() for z in row] for row in table] for h in range(count)]
+
+    def _goal(self, first: Poles) -> Goal | None:
+        """What singles out each fraction. The fractions must then fit the answers in full."""
+        bound, grid = self._promises.max_denominator, self._grid
+        if bound is None or self._v_settler.error:
+            return None
+        error = grid.a.step * grid.b.step / (64 * (self._oracle.dim * bound) ** 2)
+        return Goal(arb(error), arb(1 / reach(first)))
 
     def _matrix(self, scores: list[list[arb]]) -> Matrix:
         half_done = [self._grid.b.solve(row) for row in scores]
@@ -243,6 +262,7 @@ class _Pass:
 
 METHOD = Method(
     learn,
+    answers=("exact", "bounded", "float"),
     needs=("heads", "norm_bound", "max_denominator"),
     needs_if_inexact=(),
     kind="multi-head",

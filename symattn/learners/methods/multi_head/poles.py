@@ -10,20 +10,24 @@ from typing import Any, NamedTuple
 
 from flint import arb, arb_mat, ctx, fmpq, fmpq_poly
 
-from symattn.learners.core.result import Failed
+from symattn.learners.core.result import Failed, TooCoarse
 from symattn.numbers.balls import midpoint
+from symattn.numbers.precision import working_precision
 
 _MARGIN = 4
 _MOST_NEWTON_STEPS = 40
 
 
-class TooCoarse(Failed):
-    """More precise answers are needed. Other probes would not help."""
-
-
 class Poles(NamedTuple):
     z: list[arb]  # positive and rising
     c: list[arb]
+
+
+class Goal(NamedTuple):
+    """Lets Newton's method stop before it has used up the answers' precision."""
+
+    error: arb  # the relative error of each z that is good enough
+    curvature: arb  # a relative step s leaves a relative error of at most about this times s^2
 
 
 def count_poles(R: Sequence[arb]) -> int:
@@ -60,7 +64,9 @@ def interpolate(R: Sequence[arb]) -> Poles:
     return poles
 
 
-def locate(R: Sequence[arb], c: Sequence[arb], start: Sequence[arb]) -> list[arb]:
+def locate(
+    R: Sequence[arb], c: Sequence[arb], start: Sequence[arb], goal: Goal | None = None
+) -> list[arb]:
     """The z near `start`, from one value for each pole, when the c are known."""
 
     def system(z: list[arb]) -> tuple[list[arb], list[list[arb]]]:
@@ -72,7 +78,7 @@ def locate(R: Sequence[arb], c: Sequence[arb], start: Sequence[arb]) -> list[arb
             rows.append([-x / y for x, y in zip(terms, shifted, strict=True)])
         return residuals, rows
 
-    return _apart(_newton(system, start))
+    return _apart(_newton(system, start, goal))
 
 
 def reach(poles: Poles) -> fmpq:
@@ -108,7 +114,7 @@ def _loewner(R: Sequence[arb], size: int) -> arb_mat:
 def _first_guess(R: Sequence[arb]) -> list[arb]:
     """The -z are the eigenvalues of the pencil of the Loewner matrices of k R(k) and of R(k)."""
     count = len(R) // 2
-    with ctx.workprec(2 * ctx.prec):
+    with working_precision(2 * ctx.prec):
         values = [value.mid() for value in R]
         shifted = _loewner([k * value for k, value in enumerate(values, start=1)], count)
         pencil = _loewner(values, count).solve(-shifted, algorithm="approx").mid()
@@ -128,7 +134,9 @@ def _heads(count: int) -> str:
 
 
 def _newton(
-    system: Callable[[list[arb]], tuple[list[arb], list[list[arb]]]], start: Sequence[arb]
+    system: Callable[[list[arb]], tuple[list[arb], list[list[arb]]]],
+    start: Sequence[arb],
+    goal: Goal | None = None,
 ) -> list[arb]:
     """Iterate until the steps are lost in the answers' error, which then gives the radii."""
     point = [entry.mid() for entry in start]
@@ -140,6 +148,14 @@ def _newton(
         point = [(x - step).mid() for x, step in zip(point, steps, strict=True)]
         if all(step.contains(0) for step in steps):
             return [arb(x, _MARGIN * step.rad()) for x, step in zip(point, steps, strict=True)]
+        if goal:
+            shares = [(step / x).abs_upper() for x, step in zip(point, steps, strict=True)]
+            left = goal.curvature * max(shares) ** 2
+            radii = [
+                _MARGIN * (step.rad() + left * abs(x)) for x, step in zip(point, steps, strict=True)
+            ]
+            if all(radius < goal.error * x for x, radius in zip(point, radii, strict=True)):
+                return [arb(x, radius) for x, radius in zip(point, radii, strict=True)]
     raise Failed("Newton's method lost track of the heads")
 
 

@@ -59,7 +59,7 @@ class Config:
                 raise InputError(f"{key}: {cause}")
         for key in ("position_embedding_type", "position_embeddings_type"):
             positions = str(self.table.get(key) or "absolute")
-            if positions not in ("absolute", "learned", "sine", "rotary", "rope"):
+            if positions not in ("absolute", "rotary", "rope"):
                 raise InputError(f"{key} {shorten(positions)}: {causes.POSITIONS}")
         if self.setting("attention_type") not in (None, "original_full"):
             raise InputError(f"attention_type: {causes.WINDOW}")
@@ -77,6 +77,12 @@ class Config:
         if count not in (None, stated):
             raise InputError(f"--heads is {count}, but config.json says {stated}")
         return stated
+
+    def layer_count(self) -> int | None:
+        """Where the model has one stack of layers."""
+        if self.type is UNKNOWN or self.table.get("is_encoder_decoder"):
+            return None
+        return self.count("num_hidden_layers") or self.count("n_layer") or self.count("n_layers")
 
     def count(self, key: str) -> int | None:
         value = self.table.get(key)
