@@ -30,9 +30,10 @@ from symattn.kernel.evidence import constant_signs
 from symattn.kernel.normal import normal
 from symattn.kernel.operators import ANY
 from symattn.kernel.points import Value, constant, holds, written_out
-from symattn.kernel.terms import SIZE, Term
+from symattn.kernel.terms import ARRAY, SIZE, Term
 from symattn.kernel.verdicts import Verdict
 from symattn.syntax.printing import claim_lines
+from symattn.syntax.shapes import SHARED, is_hidden, sequence
 from symattn.syntax.tokens import is_name
 
 __all__ = [
@@ -167,6 +168,7 @@ def _read(document: Document) -> Verdict:
     variables = {x.name: x for x in claim.variables}
     for x in claim.variables:
         require(_has_a_name(x), f"{x.name[:20]!r} is not a name")
+        require(_has_its_stated_sizes(x, variables), f"{x.name[:20]} has an unstated size")
     point = {variables[name]: value(entry, 2) for name, entry in document["point"].items()}
     verdict = Verdict(document["verdict"], claim, tuple(read_steps(document, terms)), point)
     if verdict.kind != "refuted":
@@ -183,3 +185,13 @@ def _has_a_name(x: Term) -> bool:
     if x.op == SIZE and (length or x.name == "dim()"):
         return length is None or is_name(length[1])
     return is_name(x.name)
+
+
+def _has_its_stated_sizes(x: Term, variables: dict[str, Term]) -> bool:
+    """The statement leaves hidden sizes out, so they must be those that a reader would supply."""
+    if x.op == SIZE and is_hidden(x) and x is not SHARED:
+        rows = sequence(x.name[len("len(") : -1])
+        return variables.get(rows.name, rows) is rows
+    if x.op != ARRAY or not all(map(is_hidden, x.sizes)):
+        return True
+    return x is sequence(x.name) or set(x.sizes) == {SHARED}

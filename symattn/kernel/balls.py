@@ -51,7 +51,8 @@ def _apply(term: Term, values: Balls) -> Ball:
         case "add" | "mul":
             return reduce(add if term.op == "add" else mul, [ball(a, values) for a in term.args])
         case "given":
-            return [ball(arg, values) for arg in term.args][0]
+            value, *_ = (ball(arg, values) for arg in term.args)  # all must be defined
+            return value
         case "if" if len(signs := _signs(ball(term.args[0], values))) == 1:
             return ball(term.args[1 if signs <= term.signs else 2], values)
         case "power" if _signs(x := ball(term.args[0], values)) == POSITIVE:

@@ -6,6 +6,7 @@ reached. So each has two formulas, for where it holds and where it fails, and ne
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 from symattn.kernel.errors import TermError
 from symattn.kernel.notation import (
@@ -46,6 +47,7 @@ from symattn.kernel.terms import (
     ends,
     generic,
     make,
+    new_variable,
     num,
     opened,
     over,
@@ -53,7 +55,6 @@ from symattn.kernel.terms import (
     remembered,
     running,
     scalar,
-    variable,
     vector,
 )
 
@@ -66,31 +67,28 @@ def _by_meaning(*args: Term) -> Term:
 
 
 def _generated(source: Term) -> Shape:
+    if source.op == "only":
+        raise TermError("a generator starts with a `for`")
     return source.shape if source.kind == "g" else ()
 
 
-define(
-    *(
-        Operator(*signature, unfold=_by_meaning, **more)  # type: ignore[arg-type]
-        for *signature, more in (
-            ("compare", "[rvm]{2}", lambda a, b: common_shape(a, b)[:0], "s", str, {}),
-            ("psd", "m", square, "s", {}),
-            ("not", "s", scalar, "s", {}),
-            ("both", "ss+", scalar, "s", {}),
-            ("either", "ss+", scalar, "s", {}),
-            ("every", "h", scalar, "s", {}),
-            ("some", "h", scalar, "s", {}),
-            # where(condition, a, b) is `a if condition else b`.
-            ("where", "s(rr|vv|mm)", {}),
-            # each(low, high, rest) and only(condition, rest) are a generator's `for` and `if`.
-            ("each", "rr[rvmsgh]", common_shape, "g", {"binds_from": 2}),
-            ("only", "s[rvmsgh]", common_shape, "g", {}),
-            # These take a vector, a matrix or a generator.
-            *((op, "[vmg]", _generated, {}) for op in ("sum-of", "prod-of", "max-of", "min-of")),
-        )
-    )
-)
 _OF_ENTRIES = {"sum-of": add_up, "prod-of": multiply_up, "max-of": greatest, "min-of": least}
+# These would print like notation and mean something else: an `entry` has no range to be outside of.
+_CORE_ONLY = ("entry", "if", "given", "sum", "prod", "greatest", "top", "eigenvalue", "root")
+_notation = partial(Operator, unfold=_by_meaning)
+define(
+    _notation("compare", "[rvm]{2}", lambda a, b: common_shape(a, b)[:0], gives="s", data=str),
+    _notation("psd", "m", square, gives="s"),
+    _notation("not", "s", scalar, gives="s"),
+    *(_notation(op, "ss+", scalar, gives="s") for op in ("both", "either")),
+    *(_notation(op, "h", scalar, gives="s") for op in ("every", "some")),
+    # where(condition, a, b) is `a if condition else b`.
+    _notation("where", "s(rr|vv|mm)"),
+    # each(low, high, rest) and only(condition, rest) are a generator's `for` and `if`.
+    _notation("each", "rr[rvmsgh]", gives="g", binds_from=2),
+    _notation("only", "s[rvmsgh]", gives="g"),
+    *(_notation(op, "[vmg]", _generated) for op in _OF_ENTRIES),
+)
 
 
 def compare(left: Term, comparison: str, right: Term) -> Statement:
@@ -119,7 +117,7 @@ def meaning(term: Term) -> Term:
         case "vector":
             return vector(args[0], lambda j: meaning(opened(term, j)))
         case "diff":
-            t = variable(running(num(0), num(0)).name)
+            t = new_variable()
             body, place = meaning(opened(term, t)), meaning(args[0])
             return entrywise(lambda entry: bind("diff", t, place, entry), body)
     if unfold := OPERATORS[term.op].unfold:
@@ -272,6 +270,11 @@ def formula(statement: Statement) -> Formula:
     return outcomes(statement)[0]
 
 
+@remembered
+def _is_notation(term: Term) -> bool:
+    return term.op not in _CORE_ONLY and all(map(_is_notation, term.args))
+
+
 @dataclass(frozen=True)
 class Claim:
     """At every point where all of `assume` hold, all of `show` are defined and hold."""
@@ -287,7 +290,8 @@ class Claim:
             raise TermError("a name cannot start with #")
         if sum(statement.size for statement in self.assume + self.show) > MAX_CLAIM_SIZE:
             raise TermError(f"a claim may have at most {MAX_CLAIM_SIZE:,} symbols")
-        if any(s.loose or not formula(s).is_core for s in self.assume + self.show):
+        statements = self.assume + self.show
+        if not all(_is_notation(s) and not s.loose and formula(s).is_core for s in statements):
             raise TermError("a statement is not in the notation")
 
     @property

@@ -18,8 +18,8 @@ from symattn.kernel.terms import Term, bind, ends, generic, num, opened, product
 def derivative(term: Term, t: Term, at_kink: Callable[[Term], Term] | None = None) -> Term:
     """Where the term and this are both defined, the term is smooth in t, and this is its slope.
 
-    It may be undefined where a derivative exists. `at_kink` gives a one-sided slope of abs(u), where
-    u is 0, from the slope of u.
+    It may be undefined where a derivative exists. `at_kink` gives a one-sided slope of abs(u),
+    where u is 0, from the slope of u.
     """
     done: dict[Term, Term] = {}
 

@@ -6,7 +6,7 @@ from functools import cache
 from symattn.kernel.balls import sign_by_balls
 from symattn.kernel.errors import Unable
 from symattn.kernel.normal import normal
-from symattn.kernel.operators import ANY, ZERO, partial_parts
+from symattn.kernel.operators import ZERO, partial_parts
 from symattn.kernel.polynomials import Ratio
 from symattn.kernel.signs import ByForm, signs_by_form
 from symattn.kernel.terms import Signs, Term, opened

@@ -39,14 +39,13 @@ from symattn.kernel.terms import (
     bind,
     generic,
     make,
+    new_variable,
     num,
     opened,
     product,
     rebuilt,
     replace,
-    running,
     total,
-    variable,
 )
 
 Value = Term | tuple["Value", ...]  # a vector is a tuple of terms, and a matrix a tuple of rows
@@ -127,7 +126,7 @@ def written_out(term: Term, point: Point) -> Term:
             return rebuilt(part, [visit(arg, bound) for arg in args]) if args else part
         outer = [visit(arg, bound) for arg in args[:first]]
         if part.op in ("diff", "root"):
-            t = variable(running(num(0), num(0)).name)
+            t = new_variable()
             return bind(part.op, t, *outer, visit(args[-1], (t, *bound)))
         low, high = map(_whole, outer)
         if high - low > MAX_RANGE:

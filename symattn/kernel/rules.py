@@ -1,7 +1,7 @@
 """Theorems, and the rules that make them. `derive` is the only way to get one.
 
-A theorem says: at every point where all its hypotheses hold, its formula holds. A fact that holds is
-defined, so no rule may conclude anything about a term without showing that it is defined.
+A theorem says: at every point where all its hypotheses hold, its formula holds. A fact that holds
+is defined, so no rule may conclude anything about a term without showing that it is defined.
 """
 
 from collections.abc import Callable, Iterable, Mapping
@@ -43,12 +43,12 @@ from symattn.kernel.terms import (
     ends,
     is_size,
     make,
+    new_variable,
     num,
     opened,
     rebuilt,
     replace,
     running,
-    variable,
     vector,
 )
 
@@ -276,8 +276,8 @@ def substituted(term: Term, values: Mapping[Term, Term]) -> Term:
         if (first := OPERATORS[part.op].binds_from) is None:
             return rebuilt(part, map(visit, part.args))
         outer = [visit(arg) for arg in part.args[:first]]
-        j = running(*(outer if first == 2 else [num(0), *outer]))
-        j = variable(j.name) if part.op in ("diff", "root") else j
+        limits = outer if first == 2 else [num(0), *outer]
+        j = new_variable() if part.op in ("diff", "root") else running(limits[0], limits[1])
         inner = [visit(opened(part, j, n)) for n in range(first, len(part.args))]
         return bind(part.op, j, *outer, *inner)
 

@@ -7,7 +7,7 @@ positive and that a radical is the nonnegative root of its square.
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from typing import Any
+from typing import TYPE_CHECKING
 
 from flint import fmpq
 
@@ -16,6 +16,9 @@ from symattn.kernel.normal import normal
 from symattn.kernel.operators import COMPARISONS, NONNEGATIVE, ZERO
 from symattn.kernel.polynomials import SQUARES, Exponent, Poly, units
 from symattn.kernel.terms import Formula, Signs, Term
+
+if TYPE_CHECKING:
+    import z3
 
 time_limit: ContextVar[float] = ContextVar("seconds that z3 may take", default=60.0)
 work_limit: ContextVar[int] = ContextVar("z3's own count of its steps; 0 for no limit", default=0)
@@ -76,7 +79,7 @@ class Problem:
             summands.append(f"(* 1 {' '.join(sorted(parts))})")
         return f"(assert ({_OPERATORS[signs]} (+ 0 0 {' '.join(sorted(summands))}) 0))"
 
-    def solver(self, seconds: float, work: int = 0) -> Any:
+    def solver(self, seconds: float, work: int = 0) -> "z3.Solver":
         import z3
 
         solver = z3.Tactic("qfnra-nlsat").solver()

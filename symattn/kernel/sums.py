@@ -85,10 +85,9 @@ def _separated(body: Ratio, j: Term) -> Iterator[tuple[Ratio, Ratio]]:
 
 def _atom(j: Term, low: Term, high: Term, body: Ratio, normal: Normal) -> Ratio:
     if j.op != INDEX:
-        counted = is_integer(low) and is_integer(high)
-        if body.constant is not None and counted:
-            if -1 not in signs_by_form(normal(high - low).term):
-                return body * normal(high - low)
+        counts = body.constant is not None and is_integer(low) and is_integer(high)
+        if counts and -1 not in signs_by_form(normal(high - low).term):
+            return body * normal(high - low)
         return _nest([(j, low, high)], body.term, normal)
     if j not in body.term.free:
         return body * normal(high)

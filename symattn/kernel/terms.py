@@ -169,13 +169,17 @@ _TERMS: WeakValueDictionary[object, Term] = WeakValueDictionary()
 WATCHER: ContextVar[Callable[[], None] | None] = ContextVar("watcher", default=None)
 
 
-def build(op: str, args: tuple[Term, ...] = (), data: Data = None, sizes: Shape = ()) -> Term:
-    if watcher := WATCHER.get():
-        watcher()
+def _key(op: str, args: tuple[Term, ...], data: Data, sizes: Shape) -> object:
     # A term keeps its parts alive, so their addresses will do. The parts themselves, in a key,
     # would keep alive every term that their caches hold.
     plain = (int(data.p), int(data.q)) if type(data) is fmpq else data
-    key = (op, plain, len(args), *map(id, args + sizes))
+    return (op, plain, len(args), *map(id, args + sizes))
+
+
+def build(op: str, args: tuple[Term, ...] = (), data: Data = None, sizes: Shape = ()) -> Term:
+    if watcher := WATCHER.get():
+        watcher()
+    key = _key(op, args, data, sizes)
     if op not in OPERATORS or type(data) is not OPERATORS[op].data:
         raise TermError(f"there is no operator {op} with the data {data!r}")
     return _TERMS.get(key) or _TERMS.setdefault(key, Term(op, args, data, sizes))
@@ -309,10 +313,16 @@ def is_whole_range(low: Term, high: Term) -> bool:
 _UNIQUE = count()
 
 
+def new_variable(op: str = REAL, *sizes: Term) -> Term:
+    """A variable that is in no term yet, whatever names a certificate has chosen."""
+    names = (f"#new{n}" for n in _UNIQUE)
+    return variable(next(n for n in names if _key(op, (), n, sizes) not in _TERMS), op, *sizes)
+
+
 def running(low: Term, high: Term, name: str = "") -> Term:
     """A variable to run over this range. With no name it is new, and is to be bound at once."""
-    name = name or f"#new{next(_UNIQUE)}"
-    return variable(name, INDEX, high) if is_whole_range(low, high) else variable(name, INTEGER)
+    op, sizes = (INDEX, [high]) if is_whole_range(low, high) else (INTEGER, [])
+    return variable(name, op, *sizes) if name else new_variable(op, *sizes)
 
 
 def unused_names(*terms: Term) -> Iterable[str]:
