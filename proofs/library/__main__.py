@@ -5,7 +5,7 @@ from importlib import import_module
 
 from symattn.proofs.library import BOUNDS_BELOW, COMBINES, TOPICS
 
-from symattn.library.lemmas import FOLDER
+from symattn.library.catalogue import FOLDER
 from symattn.library.storing import store
 from symattn.prover.scripts.building import proved_entries
 

@@ -6,16 +6,14 @@ import json
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache, partial
-from pathlib import Path
-from typing import Any
 
 from symattn.certificates.tables import read_terms
 from symattn.kernel.claims import Claim
 from symattn.kernel.errors import require
 from symattn.kernel.rules import Theorem, derive
 from symattn.kernel.terms import Formula
+from symattn.library.catalogue import FOLDER, index
 
-FOLDER = Path(__file__).parent / "stored"
 CITATION = "lemma"  # in a stored proof, a step that is an earlier lemma
 
 
@@ -34,12 +32,6 @@ class Lemma:
     def of_step(theorem: Theorem) -> Lemma:
         assumed = tuple(sorted(theorem.hypotheses, key=lambda formula: formula.order))
         return Lemma("", assumed, theorem.fact, lambda: theorem)
-
-
-@cache
-def index() -> dict[str, Any]:
-    document: dict[str, Any] = json.loads((FOLDER / "index.json").read_text(encoding="utf-8"))
-    return document
 
 
 @cache

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
@@ -11,11 +12,12 @@ from symattn.kernel.claims import meaning
 from symattn.kernel.normal import normal
 from symattn.kernel.notation import at
 from symattn.kernel.terms import ARRAY, INDEX, INTEGER, REAL, SIZE, Term, vector
-from symattn.library.lemmas import claim_of, index
+from symattn.library.catalogue import index
+from symattn.library.lemmas import claim_of
 from symattn.prover.engine.roots import roots
 from symattn.prover.hints import Hints
 from symattn.prover.scalar import ScalarHints
-from symattn.prover.scripts.steps import Line, Step, described
+from symattn.prover.scripts.steps import Line, Step, as_typed, described
 from symattn.syntax.latex import declarations_latex, latex, name_latex
 from symattn.syntax.parser import parse_term
 from symattn.syntax.printing import declaration_lines, text
@@ -110,10 +112,13 @@ class Proof:
             self._meant = declare(let=[definition], scope=self._meant)
             self._shown = abbreviated(before, definition)
             if name not in self._meant.terms:
-                self._definitions.append(("let", definition, name_latex(name.partition("(")[0])))
+                self._definitions.append(("let", definition, ""))
                 return
             shown = parse_term(value, before)
         self._used |= {x.name for x in self._meant.terms[name].free}
+        if self._calls_a_function(value):
+            self._definitions.append(("let", definition, ""))
+            return
         self._definitions.append(
             ("let", f"{name} = {text(shown)}", f"{name_latex(name)} = {latex(shown)}")
         )
@@ -240,6 +245,10 @@ class Proof:
             )
         return x, new[0], value, inverses[0][1]
 
+    def _calls_a_function(self, written: object) -> bool:
+        called = re.findall(r"(\w+)\(", written) if isinstance(written, str) else []
+        return any(standard_name(name) in self._meant.functions for name in called)
+
     def _stated(
         self, wanted: str, claim: str, assume: Texts, because: str, origin: str | None
     ) -> Line:
@@ -247,6 +256,9 @@ class Proof:
         meant, shown = (make_claim(claim, assume, s, place) for s in (self._meant, self._shown))
         self._used |= {x.name for x in meant.variables}
         statement, formulas = described(shown)
+        texts = [claim, *as_list(assume)]
+        if any(map(self._calls_a_function, texts)):  # written out, it could fill a page
+            statement, formulas = as_typed(claim, texts[1:]), ()
         label = "variant" if wanted == "refuted" else _origin(origin or self._origin)
         self._lines.append(Line(wanted, statement, label, because, meant, formulas))
         return self._lines[-1]
