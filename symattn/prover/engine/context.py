@@ -98,6 +98,12 @@ class Context:
         self.search.spent += 1 + witness.size // 25  # a step that is found is never given up
         return steps.algebra(term, signs, witness, [*premises, *self.support(term, witness)])
 
+    def remarked(self, theorem: Theorem, words: str, *terms: Term) -> Theorem:
+        """Give the theorem a line in the proof's outline, in the claim's own names."""
+        names = self.shared.stands_for
+        shown = (replace(t, {x: names[x] for x in t.free if x in names}) for t in terms)
+        return self.search.remarked(theorem, words, *shown)
+
     def defined(self, term: Term) -> Theorem:
         """That a term is defined, if each of its partial parts is known to be."""
         if not partial_parts(term):

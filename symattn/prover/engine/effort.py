@@ -34,6 +34,7 @@ class Shared:
 
     anchors: dict[Term, Term] = field(default_factory=dict)
     proved: dict[tuple[Term, Signs], Theorem] = field(default_factory=dict)  # in any branch
+    stands_for: dict[Term, Term] = field(default_factory=dict)  # a point on the way to an unknown
     z3_tried: dict[tuple[Formula, ...], float] = field(default_factory=dict)  # steps, in vain
     effort: Effort | None = None  # of the present round
     left_open: tuple[Formula, tuple[Formula, ...]] | None = None  # a subgoal, and its cases

@@ -166,7 +166,7 @@ class Prover:
                 return None
             branches.append((case, branch))
         found = steps.by_cases(has_sign(goal.fact.term, signs), on, branches)
-        return self.context.search.remarked(found, "cases on the sign of {}", on.fact.term)
+        return self.context.remarked(found, "cases on the sign of {}", on.fact.term)
 
 
 @dataclass(frozen=True)

@@ -150,7 +150,7 @@ def by_boxes(goal: Goal) -> Theorem | None:
         return None
     words = "ball arithmetic shows {} on boxes that cover the domain"
     covered = _carried_out(goal, plan, ends)
-    return goal.context.search.remarked(covered, words, has_sign(goal.term, POSITIVE))
+    return goal.context.remarked(covered, words, has_sign(goal.term, POSITIVE))
 
 
 def _carried_out(

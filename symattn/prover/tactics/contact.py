@@ -7,6 +7,7 @@ from symattn.kernel.derivatives import derivative, is_continuous
 from symattn.kernel.errors import Unable
 from symattn.kernel.normal import normal
 from symattn.kernel.operators import ANY, POSITIVE, ZERO, has_sign
+from symattn.kernel.polynomials import UNIT
 from symattn.kernel.rules import Theorem, derive
 from symattn.kernel.terms import Signs, Term, replace, total
 from symattn.prover.engine import steps
@@ -14,9 +15,10 @@ from symattn.prover.engine.goals import Prover
 from symattn.prover.engine.lemmas import instance
 from symattn.prover.engine.quick import term_signs
 from symattn.prover.engine.roots import slope_of
-from symattn.prover.shapes import transcendental_in
+from symattn.prover.shapes import grouped, transcendental_in
+from symattn.prover.tactics.boxes import interval
 
-_HIGHEST, _LARGEST = 60, 900
+_HIGH, _HIGHEST, _LARGEST = 3, 60, 900
 
 
 @dataclass(frozen=True)
@@ -44,8 +46,13 @@ def by_taylor(side: Side, slope: Term, signs: Signs, least: int) -> Theorem | No
     simplest, back = prover.context.simplified(defined)
     levels: list[tuple[Term, Signs, Theorem]] = []
     function = simplest.fact.term
+    bounded = function.free == {t} and None not in interval(prover.context, t)
     while len(levels) < _HIGHEST and _is_worth_differentiating(side, function, signs):
+        if not bounded and _never_shrinks(function, t):
+            break
         start = _at_the_anchor(side, function, signs)
+        if start and 0 not in start.fact.signs and bounded and len(levels) >= _HIGH:
+            break  # the contact is resolved, and boxes can do the rest
         following = slope_of(function, t)
         wanted = side.next_signs(signs if not start or 0 in start.fact.signs else signs | ZERO)
         if not (start and prover.context.observed(following) <= wanted):
@@ -63,8 +70,8 @@ def by_taylor(side: Side, slope: Term, signs: Signs, least: int) -> Theorem | No
         function, signs, _ = levels.pop()  # the attempt has shown that to be false
     if found is None:
         return None
-    words = f"derivative number {len(levels) + 1} has {{}}, and those before it start well at {{}}"
-    prover.context.search.remarked(found, words, replace(found.fact, {t: side.x}), side.anchor)
+    words = f"derivative {len(levels) + 1} keeps one sign, and the lower ones start right at {{}}"
+    prover.context.remarked(found, words, side.anchor)
     for function, signs, start in reversed(levels):
         if (earlier := _integrated(side, function, signs, start, found)) is None:
             return None
@@ -79,6 +86,11 @@ def _is_worth_differentiating(side: Side, function: Term, signs: Signs) -> bool:
     if function.size > _LARGEST or len(atoms) < 2 or not transcendental_in(function):
         return False
     return is_continuous(function, side.t) and not term_signs(context, function).fact.signs <= signs
+
+
+def _never_shrinks(function: Term, t: Term) -> bool:
+    """Whether every term has an exponential, so that only a new divisor can remove one."""
+    return UNIT not in grouped(normal(function).top, lambda a: a.op == "exp" and t in a.free)
 
 
 def _at_the_anchor(side: Side, function: Term, signs: Signs) -> Theorem | None:

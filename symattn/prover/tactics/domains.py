@@ -106,7 +106,7 @@ def _cut_off(goal: Goal, x: Term, cuts: list[fmpq], upper: bool, tail: bool) -> 
             branches = [(near, piece), (ANY - near, rest)]
             fact = has_sign(goal.term, goal.signs)
             found = steps.by_cases(fact, context.defined(offset), branches)
-            return context.search.remarked(found, "cut the domain where {} is {}", x, num(cut))
+            return context.remarked(found, "cut the domain where {} is {}", x, num(cut))
     return None
 
 

@@ -82,4 +82,5 @@ def _estimated(goal: Goal, **effort_for_the_rest: int) -> Theorem | None:
         for fact in context.notes[atom, "estimates"]:
             options += expansions(goal, fact, [atom])
     prover = goal.prover.using(fuel=effort.fuel - 1, cuts=0, renames=False, **effort_for_the_rest)
-    return by_best_reduction(goal, prover, options)
+    found = by_best_reduction(goal, prover, options)
+    return found and context.remarked(found, "put a standard bound in the place of a function")

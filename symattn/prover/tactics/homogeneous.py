@@ -65,4 +65,4 @@ def by_homogenising(whole: Prover, without: Prover, scale: Scale, goal: Formula)
             return None
         witness, premises = excess.fact.term + scaled, [excess, found]
     found = steps.algebra(goal.term, goal.signs, witness, [defined, *premises])
-    return whole.context.search.remarked(found, "scale the variables so that {} is 1", ratio)
+    return whole.context.remarked(found, "scale the variables so that {} is 1", ratio)

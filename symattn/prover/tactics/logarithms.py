@@ -124,7 +124,7 @@ def by_tangents(goal: Goal) -> Theorem | None:
     gaps = [tangent_at(known) for known in gaps]
     witness = rest + total(w.term * gap.fact.term for (w, _), gap in zip(parts, gaps, strict=True))
     found = goal.since(witness, remainder, *gaps, *filter(None, premises))
-    return context.search.remarked(found, "exp is above its tangent at 0, and log below that at 1")
+    return context.remarked(found, "exp is above its tangent at 0, and log below that at 1")
 
 
 def _tangents_to_logs(goal: Goal) -> list[tuple[Poly, Term]]:

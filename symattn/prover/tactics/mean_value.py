@@ -96,8 +96,8 @@ def _follow(goal: Goal, move: Move) -> Theorem | None:
             branch = found
         branches.append((side, branch))
     quotient = steps.by_cases(has_sign(move.quotient, goal.signs), distance, branches)
-    words = "{} holds where {} is {}, and the derivative keeps it so on the way from there"
-    context.search.remarked(quotient, words, quotient.fact, x, anchor)
+    words = "it holds where {} is {}, and the derivative's sign keeps it so on the way from there"
+    context.remarked(quotient, words, x, anchor)
     return goal.since(move.quotient * move.divisor.term, quotient, positive)
 
 
@@ -180,6 +180,8 @@ def between(prover: Prover, x: Term, low: Term, high: Term) -> tuple[Term, Conte
 
 def carried_over(prover: Prover, x: Term, t: Term, wider: Context) -> Context:
     """The wider context without x, but with each of the prover's facts on x that holds of t."""
+    names = prover.context.shared.stands_for
+    names[t] = names.get(x, x)
     light, carried = prover.inside(wider).using(depth=0, cuts=0, boxes=0, z3=0), []
     for poly, theorem in list(prover.context.known.items()):
         signs = theorem.fact.signs

@@ -99,6 +99,7 @@ def _moves_in(goal: Goal, x: Term) -> Iterator[Move]:
         with suppress(Unable):
             slope = slope_of(quotient, x)
             search.tick(3 + 2 * len(slope.top.terms) + quotient.size // 3)
+            worse = x in slope.top.atoms and _exponentials(slope.top) > _exponentials(goal.poly)
             for anchor in dict.fromkeys([*usual, *roots(slope.top, x)]):
                 search.tick(2 + len(slope.top.terms) // 4)
                 if x in anchor.free or not _suits(goal, normal(quotient), slope, x, anchor):
@@ -109,8 +110,12 @@ def _moves_in(goal: Goal, x: Term) -> Iterator[Move]:
                     hard = _hardness(slope.top) + _hardness(start)
                     size = slope.top.term.size + start.term.size + anchor.size
                     foreign = not anchor.free <= goal.term.free
-                    cost = (hinted.get(x) is not anchor, foreign, hard, size)
+                    cost = (hinted.get(x) is not anchor, foreign, worse, hard, size)
                     yield Move(x, anchor, divisor, quotient, cost)
+
+
+def _exponentials(poly: Poly) -> int:
+    return len(grouped(poly, lambda atom: atom.op == "exp" and bool(atom.free)))
 
 
 def _hardness(poly: Poly) -> int:

@@ -127,7 +127,7 @@ def _from_powers(goal: Goal, above: Theorem, raised: Theorem, n: int) -> Theorem
     difference = larger**n - (larger - goal.term) ** n
     powers = context.algebra(difference, goal.signs, raised.fact.term, raised)
     found = instance(_power_lemma(n, goal.signs), {_P: larger, _G: goal.term}, above, powers)
-    return context.search.remarked(found, f"raise both sides of {{}} to the power {n}", found.fact)
+    return context.remarked(found, f"raise both sides of {{}} to the power {n}", found.fact)
 
 
 def by_power_means(goal: Goal) -> Theorem | None:
@@ -164,7 +164,7 @@ def by_power_means(goal: Goal) -> Theorem | None:
             return None
         support.append(found)
     found = instance(lemma, {x: poly.term for x, poly in values_of.items()}, *support)
-    context.search.remarked(found, "a mean of roots is at most the root of the mean")
+    context.remarked(found, "a mean of roots is at most the root of the mean")
     return goal.since(found.fact.term, found)
 
 

@@ -30,7 +30,7 @@ def by_a_limit(goal: Goal) -> Theorem | None:
                     positive = goal.prover.using(depth=0).poly(divisor, POSITIVE)
                     if positive and (found := _from_infinity(goal, quotient, x, side)):
                         words = "{} falls as {} goes to infinity, and has no negative limit"
-                        context.search.remarked(found, words, quotient, x if side > 0 else -x)
+                        context.remarked(found, words, quotient, x if side > 0 else -x)
                         return goal.since(quotient * divisor.term, found, positive)
     return None
 

@@ -63,7 +63,7 @@ def with_new_variable(
     if (found := then(prover.inside(child))) is None:
         return None
     found = instance(found, {u: u_in_x}, trivial)
-    return context.search.remarked(found, "write {} for {}", u, u_in_x)
+    return context.remarked(found, "write {} for {}", u, u_in_x)
 
 
 def renamed(goal: Goal, *changes: Change) -> Theorem | None:

@@ -117,8 +117,10 @@ def on_cones(
     slack = total(c * _monomial(coordinates, powers) for powers, c in rounded[1].items())
     reasons = [premise for c in coordinates for premise in c.premises]
     found = _Writer(context, poly.term, signs, slack, reasons, facts).proof(plan, coordinates)
-    words = "{} has no negative coefficient when written in the bounds of each piece of its domain"
-    return context.search.remarked(found, words, poly.term) if isinstance(plan, Cut) else found
+    words = "in each ordering of the unknowns, {} is a sum of products of their gaps"
+    if len(atoms) == 1:
+        words = "on each of some intervals, {} is a sum of products of the gaps to the ends"
+    return context.remarked(found, words, poly.term) if isinstance(plan, Cut) else found
 
 
 def _facts(context: Context, space: _Space, stated: list[Nonnegative]) -> list[Nonnegative]:

@@ -69,7 +69,7 @@ def as_products(
         context.search.tick(len(pool) * degree // 2)
         monomials = dict.fromkeys(m for p in (poly, *(f.poly for f in pool)) for m in p.terms)
         if found := combination(context, poly, signs, pool + signed_monomials(context, monomials)):
-            return context.search.remarked(found, "{} is a sum of products of facts", poly.term)
+            return context.remarked(found, "{} is a sum of products of facts", poly.term)
     context.notes[key] = most
     return None
 

@@ -86,7 +86,7 @@ def as_squares(
             terms = [(w, _times_square(f, root)) for w, f, root in parts if f is not denial]
             found = from_weights(context, poly, signs, own, terms)
             words = "{} is a sum of squares, each times known facts"
-            return context.search.remarked(found, words, poly.term)
+            return context.remarked(found, words, poly.term)
     context.notes[poly, signs, "squares"] = most
     return None
 
