@@ -2,13 +2,11 @@
 
 from collections.abc import Callable
 
-from symattn.coq.calculus import Slopes
+from symattn.coq.calculus import slope_of_diff
 from symattn.coq.files import FOLDS, Code
 from symattn.coq.identities import by_equation, identity
 from symattn.coq.known import Known
 from symattn.kernel.axioms import selected_sum
-from symattn.kernel.derivatives import derivative as slope_of
-from symattn.kernel.derivatives import formula_for
 from symattn.kernel.operators import (
     ANY,
     NEGATIVE,
@@ -17,9 +15,8 @@ from symattn.kernel.operators import (
     POSITIVE,
     ZERO,
     has_sign,
-    partial_parts,
 )
-from symattn.kernel.terms import Formula, Term, bind, ends, generic, make, num, opened, over
+from symattn.kernel.terms import Formula, Term, ends, make, num, opened, over
 
 Axiom = Callable[..., Code]  # (context, conclusion, *terms) -> its proof
 AXIOMS: dict[str, Axiom] = {}
@@ -120,22 +117,7 @@ def erf_tail(known: Known, fact: Formula, x: Term) -> Code:
 
 @_comparing
 def derivative(known: Known, term: Term) -> Code:
-    file, at = known.file, term.args[0]
-    t = generic(term)
-    body = opened(term, t)
-    slope, inner = slope_of(body, t), known.fresh()
-    whole = make("given", slope, body) if partial_parts(body) else slope
-    defined = file.hypothesis(known.by("defined", whole))
-    inner.learn(whole, defined)
-    step = inner.agreement(
-        bind("diff", t, t, body), slope, known.by("Diff_derives", Slopes(inner, t).of(body))
-    )
-    if whole is not slope:
-        step = inner.chain(
-            step, inner.reversed(inner.refined(whole, slope, "Given_first", slope, body))
-        )
-    values = known.defined(at), known.defined(formula_for(term))
-    return known.by(file.fun([t, file.typing(t), defined], step.proof), at, *values)
+    return slope_of_diff(known, term)
 
 
 @_comparing

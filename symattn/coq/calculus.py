@@ -7,9 +7,16 @@ from symattn.coq.identities import NoIdentity, identity
 from symattn.coq.known import Known
 from symattn.coq.normal import branch
 from symattn.coq.sums import entered
-from symattn.kernel.derivatives import derivative
-from symattn.kernel.operators import ANY, FUNCTIONS, conditional, has_sign, is_integer
-from symattn.kernel.terms import Term, ends, make, num, opened
+from symattn.kernel.derivatives import derivative, formula_for
+from symattn.kernel.operators import (
+    ANY,
+    FUNCTIONS,
+    conditional,
+    has_sign,
+    is_integer,
+    partial_parts,
+)
+from symattn.kernel.terms import Term, bind, ends, generic, make, num, opened
 
 Slope = tuple[Term, Code]
 
@@ -164,3 +171,23 @@ def steady(known: Known, term: Term, t: Term) -> Code:
     return file.once(
         ("steady", term, t), lambda: file.shortened(proof(), "steady", file.fun([t], term))
     )
+
+
+def slope_of_diff(known: Known, term: Term) -> Code:
+    """That a `diff` agrees with the kernel's formula for it, which is defined."""
+    file, at = known.file, term.args[0]
+    t = generic(term)
+    body = opened(term, t)
+    slope, inner = derivative(body, t), known.fresh()
+    whole = make("given", slope, body) if partial_parts(body) else slope
+    defined = file.hypothesis(known.by("defined", whole))
+    inner.learn(whole, defined)
+    step = inner.agreement(
+        bind("diff", t, t, body), slope, known.by("Diff_derives", Slopes(inner, t).of(body))
+    )
+    if whole is not slope:
+        step = inner.chain(
+            step, inner.reversed(inner.refined(whole, slope, "Given_first", slope, body))
+        )
+    values = known.defined(at), known.defined(formula_for(term))
+    return known.by(file.fun([t, file.typing(t), defined], step.proof), at, *values)

@@ -4,14 +4,16 @@ from dataclasses import dataclass
 
 from flint import arb, ctx, fmpq
 
+from symattn.coq.erf import ERF_BITS, Approximation, approximation
 from symattn.coq.files import Code, Unsupported, is_root, node
+from symattn.coq.identities import as_pow
 from symattn.coq.known import Agreement, Known
 from symattn.coq.normal import branch
-from symattn.coq.reading import Text, applied, basic_reading
+from symattn.coq.reading import SUM, Text, applied, basic_reading
 from symattn.kernel.balls import PRECISIONS, ball, sign_by_balls, signs_on_box
 from symattn.kernel.errors import Unable
 from symattn.kernel.operators import ANY, HALF, NONNEGATIVE, NONPOSITIVE, PI, POSITIVE, exp, log
-from symattn.kernel.terms import Signs, Term, make, num
+from symattn.kernel.terms import Signs, Term, make, num, replace, unused_names, variable
 
 MAX_BITS, _SPARE_BITS, _BOX_BITS, _DEPTH = 2048, 32, 80, 12
 
@@ -29,15 +31,19 @@ class Box:
 
 
 def estimated(known: Known, term: Term, signs: Signs, box: Box | None = None) -> Code:
-    """That a defined term has this strict sign, where balls show it for a constant or on the box."""
+    """That a defined term has a strict sign, which balls show for a constant or on the box."""
     bounds, file = box.bounds if box else {}, known.file
     if 0 in signs:
         raise Unsupported("interval arithmetic shows only strict signs")
-    reader = _Reader(known, bounds)
+    reader = _Reader(known, bounds, _erf_tolerance(term, signs, box))
     text, value = reader.read(term)
     names = [(x, name) for x, name in reader.names.items()]
     start = "".join(
         f"forall {name}, {bounds[x][0]} <= {name} <= {bounds[x][1]} -> " for x, name in names
+    )
+    start += "".join(
+        f"forall e{n}, - ({rest.bound}) <= e{n} <= {rest.bound} -> "
+        for n, rest in enumerate(reader.rests)
     )
     if box is None:
         bits = next((b for b in PRECISIONS if sign_by_balls(term, (b,)) == signs), MAX_BITS + 1)
@@ -54,24 +60,52 @@ def estimated(known: Known, term: Term, signs: Signs, box: Box | None = None) ->
         if names and box.signs(term) != signs:
             options += [f"i_taylor {names[0][1]}", f"i_degree {box.order + 2}"]
     goal = f"0 < {text.text}" if signs == POSITIVE else f"{text.text} < 0"
-    lemma = file.by_tactic(start + goal, f"intros; interval with ({', '.join(options)})")
+    opening = "intros; cbv [horner]" if reader.rests else "intros"
+    lemma = file.by_tactic(start + goal, f"{opening}; interval with ({', '.join(options)})")
     file.require("Interval.Tactic")
-    inside = []
-    for x, _ in names:
-        low, high = map(num, bounds[x])
-        limits = (
-            applied(file, basic_reading(end), known.defined, known.minus) for end in (low, high)
-        )
-        sides = known.compares(x, NONNEGATIVE, low), known.compares(x, NONPOSITIVE, high)
-        inside += [known.by("val", x), known.by("between", *limits, *sides)]
+    inside = [part for x, _ in names for part in _between(known, x, *bounds[x])]
+    for rest in reader.rests:
+        x, within = _between(known, rest.argument, rest.low, rest.high)
+        inside += [known.by("erf_rest", *rest.polynomial, x), known.by(rest.lemma, x, within)]
     return known.by("has_plainly", signs, value, known.by(lemma, *inside))
+
+
+def _between(known: Known, x: Term, low: fmpq, high: fmpq) -> tuple[Code, Code]:
+    """The term's value, and that it is within the bounds."""
+    ends = num(low), num(high)
+    limits = (applied(known.file, basic_reading(end), known.defined, known.minus) for end in ends)
+    sides = known.compares(x, NONNEGATIVE, ends[0]), known.compares(x, NONPOSITIVE, ends[1])
+    return known.by("val", x), known.by("between", *limits, *sides)
+
+
+def _erf_tolerance(term: Term, signs: Signs, box: Box | None) -> int:
+    """To so many bits each erf may be off, and the balls still show the sign."""
+    calls, seen, pending = [], set(box.bounds if box else ()), [term]
+    while pending:
+        if (part := pending.pop()) not in seen and not part.loose:
+            seen.add(part)
+            calls += [part] if part.op == "erf" else []
+            pending += part.args
+    errors = dict(zip(calls, map(variable, unused_names(term)), strict=False))
+    loose = replace(term, {call: call + error for call, error in errors.items()})
+    for bits in ERF_BITS if calls else ():
+        off = dict.fromkeys(errors.values(), (-fmpq(4, 2**bits), fmpq(4, 2**bits)))
+        if (
+            Box({**(box.bounds if box else {}), **off}, 0).signs(loose, box.order if box else 0)
+            == signs
+        ):
+            return bits
+    if calls:
+        raise Unsupported(f"erf is needed to more than {ERF_BITS[-1]} bits")
+    return 0
 
 
 class _Reader:
     """Reads a defined term with the functions that Interval knows."""
 
-    def __init__(self, known: Known, bounds: dict[Term, tuple[fmpq, fmpq]]) -> None:
-        self.known, self.bounds = known, bounds
+    def __init__(self, known: Known, bounds: dict[Term, tuple[fmpq, fmpq]], erf_bits: int) -> None:
+        self.known, self.bounds, self.erf_bits = known, bounds, erf_bits
+        self.rests: list[Approximation] = []
         self.names: dict[Term, str] = {}
         self._read: dict[Term, tuple[Text, Code]] = {}
 
@@ -81,6 +115,14 @@ class _Reader:
             if term in self.bounds and term.op != "num":
                 name = self.names.setdefault(term, f"x{len(self.names)}")
                 self._read[term] = Text(name), known.by("itself_is", term)
+            elif term.op == "erf":
+                (x,) = term.args
+                text, proof = self.read(x)
+                rest = approximation(known.file, x, self._ball(x), self.erf_bits)
+                coefficients, centre = rest.polynomial
+                shown = f"horner {coefficients} ({text.text} - {centre}) + e{len(self.rests)}"
+                self.rests.append(rest)
+                self._read[term] = Text(shown, SUM), known.by("erf_is", *rest.polynomial, proof)
             elif step := self._rewritten(term):
                 text, proof = self.read(step.right)
                 self._read[term] = text, known.by("agree_is", step.proof, proof)
@@ -106,6 +148,8 @@ class _Reader:
         match term.op, term.args:
             case "if", _:
                 return branch(known, term)
+            case "power", (x, y) if y.op == "num" and y.number.q == 1:
+                return as_pow(known, x, y.number)
             case "power" | "pow", (x, *_) if term.op == "power" or (
                 is_root(term) and term.number != HALF
             ):

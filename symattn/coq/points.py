@@ -1,5 +1,6 @@
 """That a formula holds, or does not, at a counterexample. Its variables are constants here."""
 
+from symattn.coq.calculus import slope_of_diff
 from symattn.coq.contexts import Context
 from symattn.coq.files import FOLDS, Code, File, Unsupported, node
 from symattn.coq.identities import as_pow, with_hole
@@ -7,10 +8,12 @@ from symattn.coq.known import Agreement, NotEvident
 from symattn.coq.normal import normalised
 from symattn.coq.rules import typing
 from symattn.coq.sums import places, whole_ends, written
+from symattn.kernel.derivatives import formula_for
 from symattn.kernel.errors import Unable
 from symattn.kernel.normal import normal
 from symattn.kernel.operators import (
     ANY,
+    HALF,
     NEGATIVE,
     NONNEGATIVE,
     POSITIVE,
@@ -101,8 +104,13 @@ class AtPoint:
             return self._equal(term, *self._unfolded(term))
         if term.op == "greatest":
             return self._greatest(term)
-        if term.op in ("diff", "top", "root", "eigenvalue"):
-            raise Unsupported(f"the value of {term.op} at a point has no lemma")
+        if term.op == "top":
+            return self._top(term)
+        if term.op == "diff":
+            slope = self.value(self._slope(term))
+            for part in (slope, self.value(term.args[0])):
+                known.learn(part.left, by("agree_left", part.proof))
+            return self._then(Agreement(term, slope.left, slope_of_diff(known, term)), slope)
         plain, equation = self._with_values(term, *range(len(term.args)))
         step = known.itself(plain)
         if term.op == "given":
@@ -116,7 +124,7 @@ class AtPoint:
         return known.agreement(term, step.right, by("agree_by", equation, step.proof))
 
     def _unfolded(self, term: Term) -> tuple[Term, Code]:
-        """What an entry, a conditional, a sum or a product is, given that its first parts are defined."""
+        """An entry, a conditional, a sum or a product, whose strict arguments are defined."""
         known, by = self.known, self.by
         if term.op == "if":
             test, then, otherwise = term.args
@@ -143,6 +151,28 @@ class AtPoint:
         plain, equation = self._with_values(term, 0, 1)
         result, unrolled = written(known, plain)
         return result, by("eq_trans", equation, unrolled)
+
+    def _slope(self, diff: Term) -> Term:
+        if not self._is_defined(slope := formula_for(diff)):
+            raise Unsupported("it takes a derivative at a point where a part is not smooth")
+        return slope
+
+    def _top(self, term: Term) -> Agreement:
+        by, (matrix,) = self.by, term.args
+        size = self.value(matrix.args[0])
+        if size.right.number > 2:
+            raise Unsupported("it needs an eigenvalue of a matrix with more than two rows")
+        rows = [num(j) for j in range(int(size.right.number))]
+        entries = [opened(opened(matrix, j), k) for j in rows for k in rows]
+        defined = [by("agree_left", self.value(entry).proof) for entry in entries]
+        if len(entries) == 1:
+            value, closed = entries[0], by("agree_eq", by("Top_one", matrix, *defined))
+        else:
+            a, b, c, d = entries
+            value = (a + d + ((a + num(-1) * d) ** 2 + (b + c) ** 2) ** HALF) * num(HALF)
+            closed = by("Top_two", matrix, *defined)
+        sized = by("equal_in", self.file.filled("(fun n => Top n {})", matrix), size.proof)
+        return self._equal(term, value, by("eq_trans", sized, closed))
 
     def _all(self, plain: Term, body: Code, proofs: list[Code]) -> Code:
         proof = Code("I")
@@ -216,6 +246,10 @@ class AtPoint:
             return file.fun(
                 [defined], by(self.refutation(fact), known.as_fact(fact, whole, make("floor", y)))
             )
+        if term.op == "diff":
+            body = opened(term, term.args[0])
+            if not self._is_defined(body):
+                return file.fun([defined], by(self.undefined(body), by("Diff_body", defined)))
         if term.op == "greatest":
             return file.fun([defined], self._no_greatest(term, defined))
         raise Unsupported(f"that {term.op} is undefined at a point has no lemma")

@@ -53,7 +53,7 @@ class Steps:
             return self.file.hypothesis(step.fact)
         if step.rule in AXIOMS:
             proof = AXIOMS[step.rule](self._context(step.premises), step.fact, *step.terms)
-        elif rule := _RULES.get(step.rule):
+        elif rule := TRANSLATIONS.get(step.rule):
             proof = rule(self, step, *step.terms)
         else:
             raise Unsupported(f"a step rests on {step.rule}, which leaves no proof to check")
@@ -253,7 +253,8 @@ class Steps:
         last, first = (replace(g, {t: end}) for end in (high, low))
         change = self.by(
             "mean_value", step.fact.signs, file.fun([t], g), file.fun([t], derivative(g, t)),
-            steady(Context(file), g, t), known.compares(high, POSITIVE, low), known.defined(last), known.defined(first), inside,
+            steady(Context(file), g, t), known.compares(high, POSITIVE, low),
+            known.defined(last), known.defined(first), inside,
         )  # fmt: skip
         return known.as_fact(step.fact, change, first)
 
@@ -279,7 +280,7 @@ def typing(known: Known, x: Term, values: dict[Term, Term]) -> Code:
     return {REAL: known.defined, INTEGER: known.integer, SIZE: known.size}[x.op](values[x])
 
 
-_RULES: dict[str, Callable[..., Code]] = {
+TRANSLATIONS: dict[str, Callable[..., Code]] = {
     name.replace("_", "-"): rule
     for name, rule in vars(Steps).items()
     if not name.startswith("_") and name != "proof"

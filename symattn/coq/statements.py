@@ -87,7 +87,9 @@ class Statements:
     def of_domain(self, known: Known, term: Term) -> Statement:
         """Where the term is defined."""
         file, by = self.file, self.by
-        part = next((p for p in partial_parts(term) if not known.is_defined(p)), None)
+        part = next(
+            (p for p in partial_parts(term) if not p.shape and not known.is_defined(p)), None
+        )
         if part is None:
             return Statement(None, by("true_reads", known.defined(term)))
         first = self._of_part(known, part)

@@ -298,6 +298,9 @@ Proof.
   now apply Derive.is_derive_unique, Derive.is_derive_Reals.
 Qed.
 
+Lemma Diff_body {a f} : defined (Diff a f) -> defined (f a).
+Proof. intros (D & N & _); rewrite <- (real_val D); exact (near_here N). Qed.
+
 Lemma Diff_ext a f g : (forall t, defined t -> f t = g t) -> Diff a f = Diff a g.
 Proof.
   intro E; assert (H : (fun x => f (real x)) = (fun x => g (real x)))

@@ -174,6 +174,38 @@ Qed.
 Lemma near_true {A P : Prop} {x} : (A <-> near x (fun _ => True) /\ P) -> A <-> P.
 Proof. assert (near x (fun _ => True)) by (exists 1; auto with real); tauto. Qed.
 
+(** * The error function, for Interval: a polynomial and a small rest *)
+
+Fixpoint horner (l : list R) t := match l with [] => 0 | a :: l => a + t * horner l t end.
+Fixpoint horner_slope l t := match l with [] => 0 | _ :: l => horner l t + t * horner_slope l t end.
+Definition erf_rest l c x := erf x - horner l (x - c).
+
+Lemma erf_is l c {a x} : val a = x -> val (App erf a) = horner l (x - c) + erf_rest l c (val a).
+Proof. intros <-; unfold erf_rest; simpl; ring. Qed.
+
+Lemma horner_derivative l c x : derivable_pt_lim (fun x => horner l (x - c)) x (horner_slope l (x - c)).
+Proof.
+  induction l as [| a l IH]; simpl; [apply derivable_pt_lim_const |].
+  replace (horner l _ + _) with (0 + ((1 - 0) * horner l (x - c) + (x - c) * horner_slope l (x - c))) by ring.
+  pose proof (derivable_pt_lim_minus _ _ x _ _ (derivable_pt_lim_id x) (derivable_pt_lim_const c x)) as S.
+  exact (derivable_pt_lim_plus _ _ x _ _ (derivable_pt_lim_const a x) (derivable_pt_lim_mult _ _ x _ _ S IH)).
+Qed.
+
+Lemma erf_near l c low high e d bound :
+  Rabs (erf c - horner l (c - c)) <= e ->
+  (forall x, low <= x <= high -> Rabs (2 / sqrt PI * exp (- x ^ 2) - horner_slope l (x - c)) <= d) ->
+  low <= c <= high /\ e + d * (high - low) <= bound ->
+  forall x, low <= x <= high -> - bound <= erf_rest l c x <= bound.
+Proof.
+  intros E D [C B] x X; fold (erf_rest l c c) in E.
+  destruct (MVT_abs (erf_rest l c) _ c x (fun t _ =>
+    derivable_pt_lim_minus _ _ _ _ _ (erf_slope t) (horner_derivative l c t))) as (t & M & T).
+  assert (Slope := D t ltac:(unfold Rmin, Rmax in T; destruct Rle_dec; lra)).
+  assert (Step : Rabs (x - c) <= high - low) by (apply Rabs_le; lra).
+  pose proof (Rmult_le_compat _ _ _ _ (Rabs_pos _) (Rabs_pos _) Slope Step) as P; rewrite <- M in P.
+  clear - E B P; unfold Rabs in *; repeat destruct Rcase_abs; lra.
+Qed.
+
 (** * Values for variables *)
 
 Lemma index_of {n x j} : val n = x -> defined n -> defined j -> range 0 x (val j) -> within Zero n j.

@@ -235,3 +235,57 @@ Proof.
   intros E D; apply eq_agree; auto; apply Top_ext; [apply D |].
   intros j J k K; now apply agree_eq, E, (Top_each D).
 Qed.
+
+(** * Small matrices, whose greatest eigenvalue has a formula *)
+
+Lemma Top_one A : defined (A Zero Zero) -> agree (Top One A) (A Zero Zero).
+Proof.
+  intro D; assert (N : size (val One)) by apply (Num_size 1); split; [| split; auto].
+  - split; [apply Num_size | now repeat (apply All_written; split; [| easy])].
+  - cbn [val Top]; destruct (form_attained _ (fun j => values (A (real j))) N) as (u & L & ->).
+    revert L; unfold dot, sum, values, Num; cbn [val real]; rewrite !Q2R_integer, places_IZR.
+    change (integers 0 1) with [0%Z]; simpl; intros L%(f_equal (Rmult (val (A (real 0) (real 0))))); lra.
+Qed.
+
+Lemma top_of_two A (a := A 0 0) (d := A 1 1) (s := A 0 1 + A 1 0) :
+  top_eigenvalue 2 A = (a + d + sqrt ((a - d) ^ 2 + s ^ 2)) / 2.
+Proof.
+  assert (N : size 2) by (split; [auto | lra]).
+  set (m := top_eigenvalue 2 A); set (p := m - a); set (q := m - d).
+  assert (Above : forall x y, 0 <= p * x ^ 2 + q * y ^ 2 - s * x * y).
+  { intros x y; generalize (form_below 2 A N (fun j => x + j * (y - x))); fold m.
+    unfold dot, sum, p, q, s, a, d; rewrite places_IZR; change (integers 0 2) with [0%Z; 1%Z].
+    simpl; lra. }
+  destruct (form_attained 2 A N) as (u & L & E); fold m in E.
+  unfold dot, sum in *; rewrite places_IZR in *; change (integers 0 2) with [0%Z; 1%Z] in *.
+  simpl in L, E; set (x := u 0) in *; set (y := u 1) in *.
+  assert (Z : p * x ^ 2 + q * y ^ 2 - s * x * y = 0) 
+    by (generalize (f_equal (Rmult m) L); unfold p, q, s, a, d; lra).
+  assert (P : 0 <= p) by (generalize (Above 1 0); lra); assert (Q : 0 <= q) by (generalize (Above 0 1); lra).
+  assert (Singular : 4 * p * q = s ^ 2).
+  { apply Rle_antisym.
+    - pose proof (pow2_ge_0 (2 * p * x - s * y)); pose proof (pow2_ge_0 (2 * q * y - s * x)).
+      generalize (f_equal (Rmult (p + q)) Z) (f_equal (Rmult (4 * p * q - s ^ 2)) L); lra.
+    - assert (0 <= (p + q) * (4 * p * q - s ^ 2)) by (generalize (Above s (2 * p)) (Above (2 * q) s); lra).
+      destruct (Rlt_dec 0 (p + q)); [nra |]; generalize (Above 1 1) (Above 1 (-1)); intros.
+      replace s with 0 by lra; nra. }
+  replace ((a - d) ^ 2 + s ^ 2) with ((p + q) ^ 2) by (unfold p, q in *; lra).
+  rewrite sqrt_pow2 by lra; unfold p, q; lra.
+Qed.
+
+Lemma Top_two A (a := A Zero Zero) (b := A Zero One) (c := A One Zero) (d := A One One) :
+  defined a -> defined b -> defined c -> defined d ->
+  Top (Num (2 # 1)) A
+  = Mul (Add (Add a d) (Power (Add (Pow (Sub a d) 2) (Pow (Add b c) 2)) (Num (1 # 2)))) (Num (1 # 2)).
+Proof.
+  intros; apply agree_eq; split; [| split].
+  - split; [apply Num_size | apply All_written; repeat split; now apply All_written].
+  - repeat split; auto; unfold power_defined; cbn [val Add Pow Num real].
+    change (N.to_nat 2) with 2%nat; change (Q2R (1 # 2)) with (1 / 2).
+    generalize (pow2_ge_0 (val a + val (Neg d))) (pow2_ge_0 (val b + val c)); lra.
+  - cbn [val Top Num real]; rewrite Q2R_integer, top_of_two; unfold values.
+    rewrite <- (Q2R_integer 0), <- (Q2R_integer 1); fold (Num (0 # 1)) (Num (1 # 1)) a b c d.
+    cbn [val Mul Add Power Pow Num real]; change (Q2R (1 # 2)) with (1 / 2).
+    rewrite power_half, Q2R_integer; replace (val a + -1 * val d) with (val a - val d) by ring.
+    change (N.to_nat 2) with 2%nat; lra.
+Qed.
