@@ -1,11 +1,12 @@
 """Long tokens beat any additive error. Each of n, n_a and n_b is the error of one answer."""
 
 import symattn
+from symattn.prover.scripts.steps import Step
 
 
 @symattn.script("long-probes", "Any fixed tolerance allows any accuracy", origin="extension")
 def long_probes(p: symattn.Proof) -> None:
-    p.declare(vectors="a b v", matrices="W", sequences="X")
+    p.declare(vectors="a b v D", matrices="W N", sequences="X", indices="i j m < len(v)")
     p.let("y", "attn(W, v, [c*a + b/c, b/c])")
     p.let("v_a", "(attn(W, v, [c*a]) + n_a)/c")
     p.let("v_b", "(attn(W, v, [c*b]) + n_b)/c")
@@ -31,7 +32,7 @@ def long_probes(p: symattn.Proof) -> None:
         assume=[*noise, signal],
         using=[quotient.at(alpha="sigmoid(a @ W @ b)", s="c*(a @ v)")],
     )
-    p.have(
+    score_error = p.have(
         "abs(logit(clip(weight, sigmoid(-1/2), 1 - sigmoid(-1/2))) - a @ W @ b) "
         "<= 4.26*(6*tau/abs(c*(a @ v)))",
         "and that of a score which the norm bound has scaled to at most 1/2",
@@ -43,10 +44,101 @@ def long_probes(p: symattn.Proof) -> None:
         "so a large c reaches any accuracy, with a margin on one entry of v alone",
         assume=["tau > 0", "eps > 0", "abs(a @ v) >= mu > 0", "c >= 6*tau/(mu*eps)"],
     )
+    whole(p, score_error)
     p.refute(
         "abs(attn(W, v, [c*a])*(1 + n)/c - a @ v) <= tau/c",
         "long tokens cannot beat a relative error",
         assume=[*noise[:2], "abs(a @ v) <= 1"],
+    )
+
+
+def whole(p: symattn.Proof, score_error: Step) -> None:
+    """From one score to all of W and v, in d + d^2 queries whose errors are D and N."""
+    p.let("d", "len(v)")
+    p.let("e(i)", "basis(d, i)")
+    p.let("v_hat", "[(attn(W, v, [c*e(i)]) + D[i])/c for i in range(d)]")
+    p.let("key(i)", "e(m) + e(i)/2")
+    p.let("query(j)", "e(j)/(3*B)")
+    p.let("answer(i, j)", "attn(W, v, [c*key(i) + query(j)/c, query(j)/c]) + N[i, j]")
+    p.let("share(i, j)", "(answer(i, j) - v_hat[j]/(3*B*c))/(c*(v_hat[m] + v_hat[i]/2))")
+    p.let("score(i, j)", "logit(clip(share(i, j), sigmoid(-1/2), 1 - sigmoid(-1/2)))")
+    p.let("W_hat", "[[6*B*score(i, j) - 4*B*score(m, j) for j in range(d)] for i in range(d)]")
+    frobenius = p.cite("thm-6.1", "frobenius")
+    setting = ["B >= 1", "norm(W) <= B", "c >= 1", "c*mu > 6*tau", "tau >= 0", "abs(v[m]) >= mu"]
+    largest = "abs(v[i]) <= abs(v[m])"
+    errors = ["abs(D[i]) <= tau", "abs(D[j]) <= tau", "abs(D[m]) <= tau", "abs(N[i, j]) <= tau"]
+    signal, each_error = "abs(c*(key(i) @ v))", "770*B*tau/(c*mu)"
+
+    p.have(
+        "norm(v_hat - v) <= eps_v",
+        "so a large c gives all of v",
+        assume=["c >= 1", "abs(D) <= tau", "tau/c <= eps_v/sqrt(d)"],
+        name="values",
+    )
+    short = p.have("norm(key(i)) <= 3/2 and norm(query(j)) <= 1/(3*B)", assume="B >= 1")
+    product = p.have(
+        "abs(a @ W @ b) <= 1/2", assume=[*setting[:2], "norm(a) <= 3/2", "norm(b) <= 1/(3*B)"]
+    )
+    strong = p.have(
+        f"{signal} >= c*mu/2",
+        "with a largest entry of v mixed into every key, each signal is strong",
+        assume=["c >= 1", "abs(v[m]) >= mu", largest],
+    )
+    smaller = p.have(
+        "x <= 77*tau/(c*mu)",
+        assume=[*setting[2:5], "s >= c*mu/2", "x <= 4.26*(6*(3/2*tau)/s)"],
+    )
+    error = "abs(score(i, j) - key(i) @ W @ query(j))"
+    score = p.have(
+        f"{error} <= 77*tau/(c*mu)",
+        assume=[*setting, largest, *errors],
+        using=[
+            short,
+            product.at(a="key(i)", b="query(j)"),
+            strong,
+            score_error.at(
+                a="key(i)",
+                b="query(j)",
+                n="N[i, j]",
+                n_a="D[m] + D[i]/2",
+                n_b="D[j]/(3*B)",
+                tau="3/2*tau",
+            ),
+            smaller.at(x=error, s=signal),
+        ],
+    )
+    combined = p.have(
+        f"abs(6*B*x - 4*B*y - (6*B*s - 4*B*t)) <= 10*B*r",
+        assume=["B >= 1", "abs(x - s) <= r", "abs(y - t) <= r"],
+    )
+    each = p.have(
+        f"abs(6*B*score(i, j) - 4*B*score(m, j) - W[i, j]) <= {each_error}",
+        "two scores give an entry of W",
+        assume=[*setting, largest, *errors, "abs(N[m, j]) <= tau"],
+        using=[
+            score,
+            score.at(i="m"),
+            combined.at(
+                x="score(i, j)",
+                y="score(m, j)",
+                s="key(i) @ W @ query(j)",
+                t="key(m) @ W @ query(j)",
+                r="77*tau/(c*mu)",
+            ),
+        ],
+    )
+    p.have(
+        "norm(W_hat - W) <= eps_W",
+        "and a large c gives all of W, whatever tau is",
+        assume=[
+            *setting,
+            "abs(v) <= abs(v[m])",
+            "abs(D) <= tau",
+            "all(abs(N) <= tau)",
+            f"{each_error} <= eps_W/d",
+        ],
+        using=[each, frobenius.at(A="W_hat - W", E=each_error, eps="eps_W")],
+        name="matrix",
     )
 
 

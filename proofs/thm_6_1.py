@@ -5,18 +5,9 @@ d_i, d_j and d_p is the error of one answer: of a probe, or of the estimate of a
 """
 
 import symattn
+from symattn.prover.scripts.steps import Step
 
 SETTING = ["B >= 2", "mu > 0", "0 <= tau <= mu/4"]
-
-
-def score(u: str, noise: str, share: str, entry: str) -> str:
-    """What the learner reads off [u/B + e_j/2; e_j/2], taking u . v to be share * entry."""
-    return f"logit(clip({weight(u, noise, share, entry)}, c, 1 - c))"
-
-
-def weight(u: str, noise: str, share: str, entry: str) -> str:
-    answer = f"attn(W, v, [({u})/B + e_j/2, e_j/2]) + {noise}"
-    return f"({answer} - (e_j @ v + d_j)/2)/({share}*({entry})/B)"
 
 
 def small(*errors: str) -> list[str]:
@@ -25,12 +16,13 @@ def small(*errors: str) -> list[str]:
 
 @symattn.script("thm-6.1", "d + d^2 noisy queries give W and v to any accuracy", origin="paper")
 def noisy_recovery(p: symattn.Proof) -> None:
-    p.declare(vectors="e_i e_j e_p u v", matrices="W", sequences="S")
+    p.declare(vectors="e_i e_j e_p u v D", matrices="W N A", indices="i j m < len(v)")
     p.let("c", "sigmoid(-1/2)")
     p.let("t", "(u/B) @ W @ (e_j/2)")
-    p.let("l_i", score("e_i", "n", "1", "e_i @ v + d_i"))
-    p.let("l_p", score("e_p", "n_p", "1", "e_p @ v + d_p"))
-    p.let("l_mix", score("(e_i + e_p)/2", "n", "1/2", "e_p @ v + d_p"))
+    p.let(
+        "weight(u, w, n, d_w, signal)",
+        "(attn(W, v, [u/B + w/2, w/2]) + n - (w @ v + d_w)/2)/(signal/B)",
+    )
     clipped_logit = p.cite("lemma-a.1", "general")
     bounded = ["B >= 2", "norm(W) <= B", "norm(e_j) <= 1"]
     ours = "reconstructed"
@@ -43,12 +35,6 @@ def noisy_recovery(p: symattn.Proof) -> None:
     )
     window = p.have(
         "abs(t) <= 1/2", "the scaled probe's score is small", assume=[*bounded, "norm(u) <= 1"]
-    )
-    short = p.have(
-        "norm((e_i + e_p)/2) <= 1",
-        "the halved mixed probe is no longer than a plain one",
-        assume=["norm(e_i) <= 1", "norm(e_p) <= 1"],
-        origin=ours,
     )
     in_range = p.have(
         "c <= sigmoid(s) <= 1 - c and 0 <= sigmoid(s) <= 5/8",
@@ -80,7 +66,7 @@ def noisy_recovery(p: symattn.Proof) -> None:
         name="logit-error",
         origin=ours,
     )
-    reading = weight("u", "n", "k", "x + d_i")
+    reading = "weight(u, e_j, n, d_j, k*(x + d_i))"
     score_error = p.have(
         f"abs(logit(clip({reading}, c, 1 - c)) - t) <= 4.26*((1/2 + 2/k)*B*tau/mu)",
         "together: the error of the score that one probe gives",
@@ -101,69 +87,7 @@ def noisy_recovery(p: symattn.Proof) -> None:
         ],
         origin=ours,
     )
-    plain_error, mixed_error = (f"4.26*((1/2 + 2/{k})*B*tau/mu)" for k in ("1", "(1/2)"))
-    plain = p.have(
-        "abs(2*B*l - w) <= 22*B**2*tau/mu",
-        assume=[*SETTING, f"abs(l - w/(2*B)) <= {plain_error}"],
-        origin=ours,
-    )
-    mixed = p.have(
-        "abs(4*B*m - 2*B*l - w) <= 100*B**2*tau/mu",
-        assume=[
-            *SETTING,
-            f"abs(l - z/(2*B)) <= {plain_error}",
-            f"abs(m - (w + z)/(4*B)) <= {mixed_error}",
-        ],
-        origin=ours,
-    )
-    setting = [*SETTING, *bounded[1:], "norm(e_i) <= 1", *small("n", "d_j")]
-    p.have(
-        "abs(2*B*l_i - e_i @ W @ e_j) <= 22*B**2*tau/mu",
-        "the error of an entry of W where v_i != 0",
-        assume=[*setting, "abs(e_i @ v) >= mu", *small("d_i")],
-        using=[score_error.at(u="e_i", k="1", x="e_i @ v"), plain.at(l="l_i", w="e_i @ W @ e_j")],
-        origin=ours,
-    )
-    p.have(
-        "abs(4*B*l_mix - 2*B*l_p - e_i @ W @ e_j) <= 100*B**2*tau/mu",
-        "and where v_i = 0, with a pivot p",
-        assume=[
-            *setting,
-            "e_i @ v == 0",
-            "norm(e_p) <= 1",
-            "abs(e_p @ v) >= mu",
-            *small("n_p", "d_p"),
-        ],
-        using=[
-            short,
-            score_error.at(u="e_p", k="1", x="e_p @ v", n="n_p", d_i="d_p"),
-            score_error.at(u="(e_i + e_p)/2", k="1/2", x="e_p @ v", d_i="d_p"),
-            mixed.at(m="l_mix", l="l_p", w="e_i @ W @ e_j", z="e_p @ W @ e_j"),
-        ],
-        origin=ours,
-    )
-    total = p.have(
-        "sum(S, E**2 - (S[i] @ u)**2) <= sum(S, 1)*E**2",
-        "take one error for each row of S: if it is at most E, its square is E^2 less a square",
-    )
-    for name, count, each, tolerance in (
-        ("v", "d", "tau", "eps_v/sqrt(d)"),
-        ("W", "d**2", "100*B**2*tau/mu", "mu*eps_W/(100*B**2*d)"),
-    ):
-        squares = f"sum(S, ({each})**2 - (S[i] @ u)**2)"
-        p.have(
-            f"sqrt({squares}) <= eps_{name}",
-            f"so the theorem's tolerance bounds the whole error of {name}",
-            assume=[
-                *SETTING,
-                "d >= 1",
-                f"sum(S, 1) == {count}",
-                f"{squares} >= 0",
-                f"tau <= {tolerance}",
-            ],
-            using=[total.at(E=each)],
-            origin=ours,
-        )
+    whole(p, score_error)
     p.refute(
         "abs(((e_i + e_p)/B) @ W @ (e_j/2)) <= 1/2",
         "this is why our mixed probe is halved",
@@ -178,6 +102,147 @@ def noisy_recovery(p: symattn.Proof) -> None:
         "abs(x + n) >= mu/2",
         "this is why the theorem asks for a margin",
         assume=[*SETTING[1:], "x != 0", *small("n")],
+    )
+
+
+def whole(p: symattn.Proof, score_error: Step) -> None:
+    """From the score of one probe to all of W and v."""
+    p.let("d", "len(v)")
+    p.let("e(i)", "basis(d, i)")
+    p.let("v_hat", "[attn(W, v, [e(i)]) + D[i] for i in range(d)]")
+    p.let("mix(i)", "1 if abs(v[i] + D[i]) < mu/2 else 0")
+    p.let("probe(i, s)", "(1 - s/2)*e(i) + s/2*e(m)")
+    p.let("led(z, i, s)", "(1 - s)*z[i] + s*z[m]")
+    p.let("score(u, j, n, signal)", "logit(clip(weight(u, e(j), n, D[j], signal), c, 1 - c))")
+    p.let("own(i, j, s)", "score(probe(i, s), j, N[i, j], (1 - s/2)*(led(v, i, s) + led(D, i, s)))")
+    p.let("pivots(j)", "score(e(m), j, N[m, j], 1*(v[m] + D[m]))")
+    p.let("entry(i, j, s)", "2*B*((1 + s)*own(i, j, s) - s*pivots(j))")
+    p.let("W_hat", "[[entry(i, j, mix(i)) for j in range(d)] for i in range(d)]")
+    ours, each_error = "reconstructed", "100*B**2*tau/mu"
+    margin, pivot = "v[i] == 0 or abs(v[i]) >= mu", "abs(v[m]) >= mu"
+    known = [*SETTING, "norm(W) <= B", pivot]
+
+    p.have("v_hat == v + D", "d queries give v, with the errors D")
+    p.have(
+        "norm(D) <= eps_v",
+        "so the theorem's tolerance bounds the whole error of v",
+        assume=["abs(D) <= tau", "tau <= eps_v/sqrt(d)"],
+        name="values",
+    )
+    p.have(
+        pivot,
+        "any entry whose estimate passes the threshold is a pivot",
+        assume=[*SETTING[1:], margin.replace("[i]", "[m]"), *small("D[m]"), "mix(m) == 0"],
+        origin=ours,
+    )
+    choice = ["0 <= s <= 1", "s*(1 - s) == 0", "s*v[i] == 0", "abs(led(v, i, s)) >= mu"]
+    chosen = p.have(
+        " and ".join(choice)
+        .replace("s*", "mix(i)*")
+        .replace("s)", "mix(i))")
+        .replace("= s ", "= mix(i) "),
+        "the pivot is mixed in just where v_i = 0",
+        assume=[*SETTING[1:], margin, pivot, *small("D[i]")],
+        split="abs(v[i] + D[i]) - mu/2",
+        origin=ours,
+    )
+    short = p.have(
+        "norm(probe(i, s)) <= 1",
+        "the halved mixed probe is no longer than a plain one",
+        assume=choice[0],
+        origin=ours,
+    )
+    signal = p.have("probe(i, s) @ v == (1 - s/2)*led(v, i, s)", assume=choice[1:3], origin=ours)
+    noise = p.have(
+        "abs(led(D, i, s)) <= tau", assume=[choice[0], *small("D[i]", "D[m]")], origin=ours
+    )
+    axes = p.have("norm(e(j)) <= 1 and norm(e(m)) <= 1")
+    errors = small("D[i]", "D[j]", "D[m]", "N[i, j]", "N[m, j]")
+    bound = "4.26*((1/2 + 2/{})*B*tau/mu)"
+    own_error, pivot_error = bound.format("(1 - s/2)"), bound.format(1)
+    own = p.have(
+        f"abs(own(i, j, s) - ((1 - s/2)*W[i, j] + s/2*W[m, j])/(2*B)) <= {own_error}",
+        assume=[*known, *choice, *errors],
+        using=[
+            axes,
+            short,
+            signal,
+            noise,
+            score_error.at(
+                u="probe(i, s)",
+                e_j="e(j)",
+                k="1 - s/2",
+                x="led(v, i, s)",
+                n="N[i, j]",
+                d_i="led(D, i, s)",
+                d_j="D[j]",
+            ),
+        ],
+        origin=ours,
+    )
+    pivots = p.have(
+        f"abs(pivots(j) - W[m, j]/(2*B)) <= {pivot_error}",
+        assume=[*known, *errors],
+        using=[
+            axes,
+            score_error.at(
+                u="e(m)", e_j="e(j)", k="1", x="v[m]", n="N[m, j]", d_i="D[m]", d_j="D[j]"
+            ),
+        ],
+        origin=ours,
+    )
+    combined = p.have(
+        f"abs(2*B*((1 + s)*l - s*r) - w) <= (22 + 78*s)*B**2*tau/mu",
+        "the error of an entry is 22 B^2 tau/mu where v_i != 0, and 100 B^2 tau/mu elsewhere",
+        assume=[
+            *SETTING,
+            *choice[:2],
+            f"abs(l - ((1 - s/2)*w + s/2*z)/(2*B)) <= {own_error}",
+            f"abs(r - z/(2*B)) <= {pivot_error}",
+        ],
+        split="s",
+        origin=ours,
+    )
+    larger = p.have(
+        f"y <= {each_error}",
+        assume=[*SETTING, choice[0], "y <= (22 + 78*s)*B**2*tau/mu"],
+        origin=ours,
+    )
+    entry = p.have(
+        f"abs(entry(i, j, s) - W[i, j]) <= {each_error}",
+        assume=[*known, *choice, *errors],
+        using=[
+            own,
+            pivots,
+            combined.at(l="own(i, j, s)", r="pivots(j)", w="W[i, j]", z="W[m, j]"),
+            larger.at(y="abs(entry(i, j, s) - W[i, j])"),
+        ],
+        origin=ours,
+    )
+    each = p.have(
+        f"abs(entry(i, j, mix(i)) - W[i, j]) <= {each_error}",
+        assume=[*known, margin, *errors],
+        using=[chosen, entry.at(s="mix(i)")],
+        origin=ours,
+    )
+    frobenius = p.have(
+        "norm(A) <= eps",
+        "d^2 errors of at most E have a Frobenius norm of at most d E",
+        assume=["all(abs(A) <= E)", "E <= eps/d"],
+        name="frobenius",
+    )
+    p.have(
+        "norm(W_hat - W) <= eps_W",
+        "so d^2 more queries, with the errors N, give all of W",
+        assume=[
+            *known,
+            f"all({margin} for i in range(d))",
+            "abs(D) <= tau",
+            "all(abs(N) <= tau)",
+            "tau <= mu*eps_W/(100*B**2*d)",
+        ],
+        using=[each, frobenius.at(A="W_hat - W", E=each_error, eps="eps_W")],
+        name="matrix",
     )
 
 

@@ -94,7 +94,9 @@ class _Settling:
             or self._hints.segment
             or self._hints.induction
         ):
-            yield from _FOR_SUMS
+            first, second, *later = _FOR_SUMS
+            # A step that is put together from others is seldom false, and often long.
+            yield from (second, first, *later) if self._hints.lemmas else _FOR_SUMS
             return
         counts = any(x.op == INTEGER for x in self._claim.variables)
         for n in range(len(ROUNDS)):

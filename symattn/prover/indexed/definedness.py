@@ -4,7 +4,7 @@ from contextlib import suppress
 
 from symattn.kernel.axioms import selected_sum
 from symattn.kernel.errors import Unable
-from symattn.kernel.operators import ANY, POSITIVE, domain, has_sign, partial_parts
+from symattn.kernel.operators import ANY, POSITIVE, ZERO, domain, has_sign, partial_parts
 from symattn.kernel.rules import Theorem, derive
 from symattn.kernel.terms import Formula, Term, ends, num, opened
 from symattn.prover.indexed.abstraction import axiom
@@ -13,12 +13,13 @@ from symattn.prover.indexed.grounding import may_be_within
 from symattn.prover.indexed.setting import Effort, Setting
 
 _FOR_A_DOMAIN = Effort(3, 1, 12)
+_SHORT = 40
 
 
 def define(setting: Setting, part: Term) -> Theorem:
     """A theorem from which it is evident that the part is defined."""
     if needed := domain(part):
-        return setting.show(needed, _FOR_A_DOMAIN)
+        return _like_a_known_part(setting, part, needed) or setting.show(needed, _FOR_A_DOMAIN)
     if part.op == "vector":
         return _whole(setting, part)
     goal = has_sign(part, ANY)
@@ -38,6 +39,17 @@ def define(setting: Setting, part: Term) -> Theorem:
             some = [setting.show(has_sign(high - low, POSITIVE))] if part.op == "greatest" else []
             return derive("algebra", goal, [each, *some], part)
     raise Unable(f"{part.op} is not shown to be defined")
+
+
+def _like_a_known_part(setting: Setting, part: Term, needed: Formula) -> Theorem | None:
+    """A long part is often one that is known to be defined, written in another way."""
+    for other, theorem in list(setting.parts.items()) if part.size > _SHORT else ():
+        if (other.op, other.data, other.free) == (part.op, part.data, part.free):
+            met = domain(other)
+            if met and setting.samples.allows(has_sign(needed.term - met.term, ZERO)):
+                with suppress(Unable):
+                    return setting.since(needed.term, needed.signs, met.term, theorem)
+    return None
 
 
 def _whole(setting: Setting, term: Term) -> Theorem:

@@ -1,15 +1,34 @@
 """The hints of a script's step that are about numbers, where the step also has sums or lemmas."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 
+from symattn.kernel.errors import Unable
 from symattn.kernel.operators import NEGATIVE, POSITIVE, ZERO, has_sign
 from symattn.kernel.rules import Theorem
 from symattn.kernel.terms import Formula, Term
 from symattn.prover.indexed.abstraction import abstractly
 from symattn.prover.indexed.closing import normal_form, normalised
 from symattn.prover.indexed.grounding import ground, places_for
-from symattn.prover.indexed.setting import Setting
+from symattn.prover.indexed.setting import Goal, Setting
 from symattn.prover.scalar import ScalarHints
+
+
+def by_restating(goal: Goal) -> Theorem | None:
+    """The goal is something known, written in another way."""
+    setting, term = goal.setting, goal.term
+    for known in reversed(setting.known):
+        if known.fact.op == "fact" and known.fact.term.free == term.free:
+            for side in (1, -1):
+                fits = {side * sign for sign in known.fact.signs} <= goal.signs
+                if fits and _agree(setting, term, known.fact.term * side):
+                    with suppress(Unable):
+                        return setting.since(term, goal.signs, known.fact.term * side, known)
+    return None
+
+
+def _agree(setting: Setting, a: Term, b: Term) -> bool:
+    return setting.samples.allows(has_sign(a - b, ZERO))
 
 
 def by_splits(

@@ -23,6 +23,7 @@ from symattn.kernel.terms import (
     product,
     total,
 )
+from symattn.prover.indexed.collecting import units
 from symattn.prover.indexed.forms import factors, is_negated, negated, operators_in, summands
 
 Values = dict[Term, Term]
@@ -120,6 +121,8 @@ class _Matcher:
     ) -> Iterator[Values]:
         """Each rigid part of the pattern takes one part of the term, and blanks share the rest."""
         split, join = (summands, total) if pattern.op == "add" else (factors, product)
+        if pattern.op == "mul" and all(map(_is_open, factors(pattern))):
+            split = units  # blanks never share out the parts of a softmax weight
         wanted, parts = split(pattern), split(term)
         optional = [p for p in wanted if pattern.op == "mul" and p.op == REAL and p not in values]
         if not len(wanted) - len(optional) <= len(parts) <= _MOST_PARTS:

@@ -26,7 +26,7 @@ from symattn.prover.indexed.forms import (
     sides,
     summands,
 )
-from symattn.prover.indexed.hinted import as_numbers, by_splits
+from symattn.prover.indexed.hinted import as_numbers, by_restating, by_splits
 from symattn.prover.indexed.instances import assumptions_at, at_every
 from symattn.prover.indexed.logic import compound, from_falsity, with_witnesses
 from symattn.prover.indexed.setting import Effort, Goal, Setting, Shared, Tactic
@@ -48,6 +48,7 @@ ROUNDS = (
     (Effort(5, 4, 500), 30_000),
 )
 TACTICS: tuple[Tactic, ...] = (
+    by_restating,
     structure.by_emptiness,
     structure.by_equal_indices,
     structure.by_factors,
@@ -59,6 +60,7 @@ TACTICS: tuple[Tactic, ...] = (
     equations.by_equal_parts,
     equations.by_contraction,
     termwise.by_terms,
+    structure.by_plain_choice,
     chains.by_bounds,
     termwise.by_pairs,
     termwise.by_terms_in_depth,

@@ -70,6 +70,12 @@ def described(claim: Claim) -> tuple[str, tuple[tuple[str, str], ...]]:
     return statement, tuple(pair for pair in claim_latex(claim) if pair[0] in ("assume", "show"))
 
 
+def as_typed(show: str, assume: list[str]) -> str:
+    """The claim as one sentence, in the script's own words."""
+    parts = [f"({part})" if " or " in str(part) else str(part) for part in assume]
+    return f"if {' and '.join(parts)}, then {show}" if parts else str(show)
+
+
 @dataclass(frozen=True)
 class Step:
     """A step of a script, to use in a later one."""

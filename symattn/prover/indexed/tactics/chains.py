@@ -33,7 +33,8 @@ from symattn.prover.indexed.grounding import ground, places_for
 from symattn.prover.indexed.setting import Effort, Goal, Setting
 from symattn.prover.indexed.tactics.structure import hurts
 
-_FOR_AN_ENDING = 500  # steps
+_FOR_AN_ENDING = 600  # steps
+_ENDINGS_AGAIN = 3
 
 
 @dataclass(frozen=True)
@@ -76,7 +77,8 @@ class _Chains:
         self._outer = set(outer_parts(goal.term)).union(*map(outer_parts, known))
         own = [part for part in opaque_parts(_forms(goal.term)[0])]
         self._offered = {self._print(p) for p in own if not hurts(setting, _forms(goal.term)[0], p)}
-        self.looked_at = self._endings = 0
+        self._endings: list[tuple[float, int, _Link]] = []
+        self.looked_at = 0
         start = _Link(goal.term)
         expanded = []
         with suppress(Unable):
@@ -121,13 +123,17 @@ class _Chains:
 
     def run(self, effort: Effort) -> Theorem | None:
         setting = self._setting
+        for _, _, link in sorted(self._endings)[:_ENDINGS_AGAIN] if effort.round else ():
+            with suppress(Unable):
+                if found := self._ended(link, effort, 3):
+                    return self._joined(link, found)
         while self._waiting and self.looked_at < effort.bounds:
             entry = heapq.heappop(self._waiting)
             if self._is_broken(link := entry[2]):
                 continue
             setting.search.tried("bound it by {}", link.term)
             try:
-                if found := self._finished(link, effort):
+                if found := self._finished(entry, effort):
                     return found
                 for bound in self._bounds.of(Wanted(setting, link.term, False)):
                     for new in self._after(link, bound):
@@ -157,28 +163,31 @@ class _Chains:
             link = link.before
         return link is not None
 
-    def _finished(self, link: _Link, effort: Effort) -> Theorem | None:
-        setting, fact = self._setting, has_sign(link.term, self._signs)
+    def _finished(self, entry: tuple[float, int, _Link], effort: Effort) -> Theorem | None:
+        setting, link = self._setting, entry[2]
         lone = [p for p in self._unmatched(link.term) if self._print(p) not in self._stated]
+        harmful = any(hurts(setting, link.term, part) for part in lone if part.op != "entry")
+        found = None
         with suppress(Unable):
-            found = None
-            if (link.cost and self.looked_at < 3) or not any(
-                hurts(setting, link.term, part) for part in lone if part.op != "entry"
-            ):
-                with suppress(Unable):
-                    found = closed(setting, fact, last_round=min(1, effort.round))
-            if (
-                found is None
-                and link.cost
-                and effort.depth
-                and self._endings <= 1 + self.looked_at // 5
-                and _is_short(link.term, lone)
-            ):
-                self._endings += 1
-                with setting.search.allowing(_FOR_AN_ENDING * (1 + effort.round)):
-                    setting.noted(("chains", fact), lambda: None)  # this search is its chain
-                    found = setting.attempt(fact, Effort(min(2, effort.depth), effort.round, 9))
+            if not harmful or (link.cost and self.looked_at < 3):
+                fact = has_sign(link.term, self._signs)
+                found = closed(setting, fact, last_round=min(1, effort.round))
+        if found is None and link.cost and effort.depth and _is_short(link.term, lone):
+            self._endings.append(entry)
+            if len(self._endings) <= 2 + self.looked_at // 4:
+                found = self._ended(link, effort, 1)
+        with suppress(Unable):
             return found and self._joined(link, found)
+        return None
+
+    def _ended(self, link: _Link, effort: Effort, patience: int) -> Theorem | None:
+        """The rest by the other tactics."""
+        setting, fact = self._setting, has_sign(link.term, self._signs)
+        setting.noted(("chains", fact), lambda: None)  # this search is its chain
+        with setting.search.allowing(_FOR_AN_ENDING * patience):
+            return setting.attempt(
+                fact, Effort(min(1 + patience, effort.depth), effort.round, 9 * patience)
+            )
         return None
 
     def _joined(self, link: _Link, found: Theorem) -> Theorem:

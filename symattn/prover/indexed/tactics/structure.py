@@ -32,6 +32,7 @@ from symattn.prover.indexed.forms import (
     aggregates,
     is_root,
     negated,
+    operators_in,
     outer_parts,
     sides,
     summands,
@@ -185,6 +186,13 @@ def _is_about(options: Theorem, goal: Goal, own: set[Term]) -> bool:
     return any(x.shape for x in options.fact.free & own) and any(
         j in options.fact.free for j in goal.setting.indices if j in own
     )
+
+
+def by_plain_choice(goal: Goal) -> Theorem | None:
+    """With nothing but maxima of plain entries to bound, no chain of bounds is wanted."""
+    harmful = [p for p in aggregates(goal.term) if hurts(goal.setting, goal.term, p)]
+    plain = all(p.op == "greatest" and not operators_in(p) & {"sum", "exp"} for p in harmful)
+    return by_choice(goal) if plain else None
 
 
 def by_choice(goal: Goal) -> Theorem | None:
