@@ -8,6 +8,7 @@ TOPICS = ("sums", "norms", "matrices", "information", "softmax")
 # The search bounds a lemma's smaller side by its larger one. These it also uses the other way.
 BOUNDS_BELOW = {
     *(
+        "entropy-concave",
         "weight-above-rest",
         "titu",
         "log-sum",

@@ -57,6 +57,25 @@ def lemmas(p: symattn.Proof) -> None:
         name="hellinger",
     )
 
+    tangent = p.have("u*log(v) + u - v <= u*log(u)", assume=["u > 0", "v > 0"])
+    shares = ["s >= 0", "r >= 0", "s + r == 1"]
+    mixed = p.have(
+        "(s*u + r*v)*log(s*u + r*v) <= s*u*log(u) + r*v*log(v)",
+        assume=[*shares, "u > 0", "v > 0"],
+        using=[tangent.at(v="s*u + r*v"), tangent.at(u="v", v="s*u + r*v")],
+    )
+    entrywise = p.have(
+        "(s*a + r*b)*log(s*a + r*b) <= s*a*log(a) + r*b*log(b)",
+        assume=[*shares, "a > 0", "b > 0"],
+        using=[mixed],
+    )
+    p.have(
+        "s*entropy(a) + r*entropy(b) <= entropy(s*a + r*b)",
+        "the concavity of entropy",
+        assume=[*shares, "a > 0", "b > 0"],
+        using=[entrywise],
+        name="entropy-concave",
+    )
     curved = p.have("3*(u - v)**2/(2*u + 4*v) <= u*log(u/v) - u + v", assume=["u > 0", "v > 0"])
     quotients = p.have("sum(3*(p - q)**2/(2*p + 4*q)) <= kl(p, q)", assume=both, using=[curved])
     titu = p.have("sum(a)**2/2 <= sum(a**2/b)", assume=["b > 0", "sum(b) == 2"])

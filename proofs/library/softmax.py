@@ -29,10 +29,24 @@ def lemmas(p: symattn.Proof) -> None:
         "logsumexp(x) <= max(x) + log(n)", "the log-sum-exp sandwich", name="logsumexp-below-max"
     )
     p.have("mean(x) + log(n) <= logsumexp(x)", "Jensen's inequality", name="logsumexp-above-mean")
-    p.have(
+    lipschitz = p.have(
         "abs(logsumexp(x) - logsumexp(y)) <= norm(x - y, inf)",
         "log-sum-exp is 1-Lipschitz",
         name="logsumexp-lipschitz",
+    )
+    p.have(
+        "abs(log(p[i]) - log(q[i])) <= 2*norm(x - y, inf)",
+        "the Lipschitz bound of log-softmax",
+        using=[lipschitz],
+        name="log-softmax-lipschitz",
+    )
+    shifted = p.have("logsumexp(y) - logsumexp(x) <= -min(x - y)")
+    mean = p.have("p @ (x - y) <= max(x - y)")
+    p.have(
+        "kl(p, q) <= max(x - y) - min(x - y)",
+        "the range of the log ratio",
+        using=[shifted, mean],
+        name="softmax-kl-range",
     )
     p.have(
         "logsumexp(x) - p @ x <= log(n)",

@@ -193,7 +193,7 @@ def _merged(term: Term, style: int) -> Term:
                 merged[m], merged[n] = both, None
     return (
         term
-        if merged == parts and num(0) not in term.args
+        if merged == parts and all(map(summands, term.args))
         else total(p for p in merged if p and p is not num(0))
     )
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
+from itertools import combinations
 
 from symattn.kernel.errors import Unable
 from symattn.kernel.evidence import Evident
@@ -167,7 +168,33 @@ def bounds_on_terms(setting: Setting, whole: Term, places: tuple[Term, ...]) -> 
 
     homes = ((setting.home(whole, j), j) for j in places)
     found = (home.once(("term", whole, j), partial(bound, home, j), None) for home, j in homes)
-    return [theorem for theorem in found if theorem]
+    bounds = [theorem for theorem in found if theorem]
+    inside = [j for j in places[:3] if whole.op == "sum" and is_within(j, whole.args[1])]
+    for i, k in combinations(inside if len(bounds) > 1 else [], 2):
+        if setting.samples.count and 0 not in setting.samples.signs(i - k):
+            key, work = ("terms", whole, i, k), partial(_two_below_sum, setting, whole, i, k)
+            bounds += filter(None, [setting.once(key, work, None)])
+    return bounds
+
+
+def _two_below_sum(setting: Setting, whole: Term, i: Term, k: Term) -> Theorem | None:
+    """Take one term out of the sum, and another out of what is left."""
+    with suppress(Unable):
+        rest = _without(whole, i)
+        first, second = (
+            setting.since(whole - opened(whole, i) - rest, ZERO, num(0)),
+            term_below_sum(setting, rest, k),
+        )
+        premises = [first, second, setting.show(has_sign(k - i, NONZERO), LIGHT)]
+        own = [opened(whole, i), opened(whole, k)]
+        return abstractly(setting, has_sign(whole - own[0] - own[1], NONNEGATIVE), premises, own)
+    return None
+
+
+def _without(whole: Term, i: Term) -> Term:
+    return over(
+        "sum", *ends(whole), lambda j: opened(whole, j) * conditional(j - i, ZERO, num(0), num(1))
+    )
 
 
 def term_below_sum(setting: Setting, whole: Term, i: Term, effort: Effort = LIGHT) -> Theorem:
@@ -179,14 +206,12 @@ def term_below_sum(setting: Setting, whole: Term, i: Term, effort: Effort = LIGH
     if not inner.samples.allows(has_sign(opened(whole, j), NONNEGATIVE)):
         raise Unable("a term may be negative")
 
-    def others(j: Term) -> Term:
-        return opened(whole, j) * conditional(j - i, ZERO, num(0), num(1))
+    rest = _without(whole, i)
 
     def each(j: Term, inner: Setting) -> Theorem:
         term = inner.show(has_sign(opened(whole, j), NONNEGATIVE), effort)
-        return abstractly(inner, has_sign(others(j), NONNEGATIVE), [term], [term.fact.term])
+        return abstractly(inner, has_sign(opened(rest, j), NONNEGATIVE), [term], [term.fact.term])
 
-    rest = over("sum", *limits, others)
     return setting.since(whole - own, NONNEGATIVE, rest, setting.for_all(*limits, each))
 
 

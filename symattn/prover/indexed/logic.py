@@ -87,7 +87,7 @@ def _some(setting: Setting, goal: Formula, effort: Effort) -> Theorem:
         body = inner.show(opened(goal, j), effort)
         return derive("exhibit", goal, [body, *inner.within(j, low, high)], j)
 
-    for j in (*reversed(setting.indices), low, high - 1):
+    for j in (*reversed(setting.indices), low, high - 1, low + 1):
         with suppress(Unable):
             if may_be_within(setting, j, low, high) and setting.samples.allows(opened(goal, j)):
                 return at(setting, j)

@@ -61,6 +61,7 @@ TACTICS: tuple[Tactic, ...] = (
     equations.by_contraction,
     termwise.by_terms,
     structure.by_plain_choice,
+    structure.by_another_place,
     chains.by_bounds,
     termwise.by_pairs,
     termwise.by_terms_in_depth,

@@ -166,13 +166,19 @@ class _Chains:
     def _finished(self, entry: tuple[float, int, _Link], effort: Effort) -> Theorem | None:
         setting, link = self._setting, entry[2]
         lone = [p for p in self._unmatched(link.term) if self._print(p) not in self._stated]
-        harmful = any(hurts(setting, link.term, part) for part in lone if part.op != "entry")
+        harmful = [
+            p
+            for p in lone
+            if p.op != "entry"
+            and self._print(p) not in self._offered
+            and hurts(setting, link.term, p)
+        ]
         found = None
         with suppress(Unable):
             if not harmful or (link.cost and self.looked_at < 3):
                 fact = has_sign(link.term, self._signs)
                 found = closed(setting, fact, last_round=min(1, effort.round))
-        if found is None and link.cost and effort.depth and _is_short(link.term, lone):
+        if found is None and link.cost and effort.depth and _is_short(link.term, harmful):
             self._endings.append(entry)
             if len(self._endings) <= 2 + self.looked_at // 4:
                 found = self._ended(link, effort, 1)
@@ -210,8 +216,7 @@ class _Chains:
 def _is_short(term: Term, lone: list[Term]) -> bool:
     """Whether the other tactics are worth a try: only a few plain sums are left."""
     bare = [part for summand in summands(term) for part in units(summand) if part in lone]
-    light = sum(map(weight, lone)) <= 4.5
-    return 0 < len(lone) <= 4 and (light or all(part in bare for part in lone))
+    return len(lone) <= 3 and (sum(map(weight, lone)) <= 5.5 or all(part in bare for part in lone))
 
 
 def by_bounds(goal: Goal) -> Theorem | None:

@@ -43,6 +43,7 @@ from symattn.prover.indexed.instances import as_vector
 from symattn.prover.indexed.logic import (
     attained,
     by_alternatives,
+    chosen,
     from_falsity,
     is_open,
     with_witnesses,
@@ -156,6 +157,26 @@ def by_naming_a_place(goal: Goal) -> Theorem | None:
                         return inner.show(goal.fact, goal.effort)
 
                     return attained(setting, whole, goal.fact, there)
+    return None
+
+
+def by_another_place(goal: Goal) -> Theorem | None:
+    """With two entries or more, some place differs from a named one. Strict bounds need that."""
+    setting = goal.setting
+    for i in setting.indices if 0 not in goal.signs and "another" not in setting.inside_of else ():
+        if i.sizes and i in goal.term.free and aggregates(goal.term):
+            size = i.sizes[0]
+            if setting.samples.allows(has_sign(size - 2, NONNEGATIVE)):
+                some = over("any", num(0), size, lambda j, i=i: has_sign(j - i, NONZERO))
+                found = setting.by_cases(
+                    some, i, (ZERO, NONZERO), lambda case, some=some: case.show(some)
+                )
+
+                def there(inner: Setting) -> Theorem:
+                    inner.inside_of |= {"another"}
+                    return inner.show(goal.fact, goal.effort)
+
+                return chosen(setting, found, goal.fact, there)
     return None
 
 
