@@ -117,8 +117,8 @@ class _Turns:
                 start = self.atoms(normal(PI * num(rest)).term)
             return self.added(start, self._times(self._part_of_pi(2), quarters))
         if c.q == 1 and PI in piece.args and is_integer(normal(piece / PI).term):
-            steps = known.itself(make("cos", piece)), half_turns(known, piece)
-            unit = _Turn(piece, steps, kernel._multiple(fmpq(1), piece, normal))
+            signs = known.itself(make("cos", piece)), half_turns(known, piece)
+            unit = _Turn(piece, signs, kernel._multiple(fmpq(1), piece, normal))
             return self._times(unit, int(c))
         if c.p > kernel.MAX_MULTIPLE or piece is num(1):
             return self.atoms(normal(piece * num(c)).term)

@@ -4,17 +4,28 @@ from collections.abc import Iterator
 from contextlib import suppress
 from math import lcm
 
-from symattn.coq.estimates import Box, estimated
+from symattn.coq.calculus import steady
+from symattn.coq.estimates import Box, estimated, root_range
 from symattn.coq.files import Code, File, Unsupported
 from symattn.coq.identities import NoIdentity, identity
-from symattn.coq.known import COMPUTED, Has, Known, NotEvident
+from symattn.coq.known import COMPUTED, Agreement, Has, Known, NotEvident
 from symattn.coq.normal import normalised
 from symattn.kernel.errors import Unable
 from symattn.kernel.evidence import constant_signs
 from symattn.kernel.normal import normal
-from symattn.kernel.operators import ANY, NONZERO, ZERO
+from symattn.kernel.operators import (
+    ANY,
+    NEGATIVE,
+    NONNEGATIVE,
+    NONPOSITIVE,
+    NONZERO,
+    POSITIVE,
+    ZERO,
+    has_sign,
+    partial_parts,
+)
 from symattn.kernel.polynomials import ONE, SQUARES, Ratio, factors, rational
-from symattn.kernel.terms import Term, num, product
+from symattn.kernel.terms import Signs, Term, generic, num, opened, product
 
 
 class Context(Known):
@@ -46,7 +57,7 @@ class Context(Known):
             simplest = term
         if simplest.op != "num" and not thorough:
             return None
-        if (signs := constant_signs(term)) == ANY or (signs == ZERO and simplest.op != "num"):
+        if (signs := constant_signs(term)) == ANY:
             return None
         defined = self.file.hypothesis(self.by("defined", term))
         self.learn(term, defined)
@@ -57,8 +68,12 @@ class Context(Known):
         try:
             if proof is None:
                 step = normalised(self, term)
-                is_number = simplest.op == "num"
-                sign = self.has(simplest)[1] if is_number else estimated(self, simplest, signs)
+                if simplest.op == "num":
+                    sign = self.has(simplest)[1]
+                elif signs == ZERO:
+                    sign = self._vanishing(simplest)
+                else:
+                    sign = estimated(self, simplest, signs)
                 proof = self.by("has_agree", step.proof, sign)
         except Unsupported as error:
             self.file.obstacle = error
@@ -66,7 +81,35 @@ class Context(Known):
         whole = self.file.fun([defined], self.by(proof, defined))
         return signs, self.file.lemma(self.by("has", term, signs), whole)
 
-    def fact(self, term, wanted, *alike):  # type: ignore[no-untyped-def]
+    def root_defined(self, root: Term) -> Code:
+        file, t, (low, high) = self.file, generic(root), root_range(root)
+        body, inner = opened(root, t), self.fresh()
+        inner.box, sides = Box({t: (low.number, high.number)}, 0), []
+        for end, signs in ((low, NONNEGATIVE), (high, NONPOSITIVE)):
+            sides.append(file.hypothesis(self.by("compares", t, signs, end)))
+            fact = has_sign(t - end, signs)
+            inner.tell(fact, self.as_fact(fact, sides[-1], end))
+        between = file.fun([t, file.typing(t), *sides], inner.defined(body))
+        crosses = self.fact(opened(root, low) * opened(root, high), NEGATIVE)
+        conditions = steady(self, body, t), self.compares(high, POSITIVE, low), between, crosses
+        return file.lemma(
+            self.by("defined", root), self.by("Root_exists", file.body(root), *conditions)
+        )
+
+    def _vanishing(self, simplest: Term) -> Code:
+        """That a multiple of what vanishes at a root is 0."""
+        ratio = normal(simplest)
+        for root in (part for part in partial_parts(simplest) if part.op == "root"):
+            body = opened(root, root)
+            self.tell(has_sign(body, ZERO), self.by("Root_zero", self.defined(root)))
+            zero = normal(body)
+            if (quotient := Ratio.of(ratio.top, zero.top)).bottom is ONE:
+                multiple = body * Ratio.of(quotient.top * zero.bottom, ratio.bottom).term
+                step = identity(self, multiple, simplest, {body: normalised(self, body)})
+                return self.by("has_of_fact", self.fact(simplest, ZERO, self.reversed(step)))
+        raise NotEvident
+
+    def fact(self, term: Term, wanted: Signs, *alike: Agreement) -> Code:
         try:
             return super().fact(term, wanted, *alike)
         except NotEvident:

@@ -1,6 +1,7 @@
 """Signs that rest on ball arithmetic, as goals for the `interval` tactic of Coq Interval."""
 
 from dataclasses import dataclass
+from typing import cast
 
 from flint import arb, ctx, fmpq
 
@@ -12,7 +13,17 @@ from symattn.coq.normal import branch
 from symattn.coq.reading import SUM, Text, applied, basic_reading
 from symattn.kernel.balls import PRECISIONS, ball, sign_by_balls, signs_on_box
 from symattn.kernel.errors import Unable
-from symattn.kernel.operators import ANY, HALF, NONNEGATIVE, NONPOSITIVE, PI, POSITIVE, exp, log
+from symattn.kernel.operators import (
+    ANY,
+    HALF,
+    NONNEGATIVE,
+    NONPOSITIVE,
+    PI,
+    POSITIVE,
+    exp,
+    log,
+    partial_parts,
+)
 from symattn.kernel.terms import Signs, Term, make, num, replace, unused_names, variable
 
 MAX_BITS, _SPARE_BITS, _BOX_BITS, _DEPTH = 2048, 32, 80, 12
@@ -32,7 +43,10 @@ class Box:
 
 def estimated(known: Known, term: Term, signs: Signs, box: Box | None = None) -> Code:
     """That a defined term has a strict sign, which balls show for a constant or on the box."""
-    bounds, file = box.bounds if box else {}, known.file
+    bounds, file = dict(box.bounds if box else {}), known.file
+    for root in (part for part in partial_parts(term) if part.op == "root"):
+        low, high = root_range(root)
+        bounds[root] = low.number, high.number
     if 0 in signs:
         raise Unsupported("interval arithmetic shows only strict signs")
     reader = _Reader(known, bounds, _erf_tolerance(term, signs, box))
@@ -70,11 +84,21 @@ def estimated(known: Known, term: Term, signs: Signs, box: Box | None = None) ->
     return known.by("has_plainly", signs, value, known.by(lemma, *inside))
 
 
+def root_range(root: Term) -> tuple[Term, Term]:
+    low, high = root.args[:2]
+    if not low.op == high.op == "num":
+        raise Unsupported("a root lies between ends that are not rational")
+    return low, high
+
+
 def _between(known: Known, x: Term, low: fmpq, high: fmpq) -> tuple[Code, Code]:
     """The term's value, and that it is within the bounds."""
     ends = num(low), num(high)
     limits = (applied(known.file, basic_reading(end), known.defined, known.minus) for end in ends)
-    sides = known.compares(x, NONNEGATIVE, ends[0]), known.compares(x, NONPOSITIVE, ends[1])
+    if x.op == "root" and ends == x.args[:2]:
+        sides = [known.by(f"Root_{side}", known.defined(x)) for side in ("low", "high")]
+    else:
+        sides = [known.compares(x, NONNEGATIVE, ends[0]), known.compares(x, NONPOSITIVE, ends[1])]
     return known.by("val", x), known.by("between", *limits, *sides)
 
 
@@ -139,7 +163,7 @@ class _Reader:
         values = {x: arb(low).union(arb(high)) for x, (low, high) in self.bounds.items()}
         try:
             with ctx.workprec(256):
-                return arb(ball(term, dict(values)))
+                return cast(arb, ball(term, dict(values)))
         except Unable:
             raise Unsupported("a function is not smooth where it is estimated") from None
 
@@ -165,8 +189,8 @@ class _Reader:
             ):
                 value = make(term.op, x + PI * num(-2 * turns))
                 return known.refined(term, value, f"{term.op}_turned", x, f"({-turns})")
-            case "floor", (x,) if (value := self._ball(term).unique_fmpz()) is not None:
-                k = num(fmpq(value))
+            case "floor", (x,) if (whole := self._ball(term).unique_fmpz()) is not None:
+                k = num(fmpq(whole))
                 sides = known.compares(x, NONNEGATIVE, k), known.compares(k + 1, POSITIVE, x)
                 return known.agreement(term, k, known.by("floor_between", known.whole(k), *sides))
             case op, _ if op not in (

@@ -126,14 +126,15 @@ def node(term: Term) -> Node:
             return Node("Fold", (FOLDS[op],), args[:2])
         case "greatest" | "all" | "any" | "diff":
             return Node(_HEADS[op], args=args[: 1 if op == "diff" else 2])
+        case "root":
+            return Node("Root", args[:2])
         case "top":
             return Node("Top", args=args[0].args[:1])
         case _ if op in _HEADS:
             return Node(_HEADS[op], args=args)
         case _ if op in FUNCTIONS:
             return Node("App", ("Rabs" if op == "abs" else op,), args)
-    what = {"root": "the root of an equation", "eigenvalue": "an eigenvalue at a point"}
-    raise Unsupported(f"{what.get(op, op)} has no counterpart in Coq yet")
+    raise Unsupported(f"{op} has no counterpart in Coq")
 
 
 class File:
@@ -202,7 +203,7 @@ class File:
             return [self.body(term.args[0])]
         if term.op == "greatest":
             return [self.body(term, 2), self.body(term)]
-        return [self.body(term)] if term.op in (*FOLDS, "all", "any", "diff") else []
+        return [self.body(term)] if term.op in (*FOLDS, "all", "any", "diff", "root") else []
 
     def body(self, binder: Term, position: int = -1) -> Code:
         j = generic(binder)

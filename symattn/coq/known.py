@@ -253,6 +253,8 @@ class Known:
                 return by(
                     "Greatest_of_all", file.body(term), some, *limits, self.each_defined(term)
                 )
+            case "Root":
+                return self.root_defined(term)
             case "Greatest" | "Diff":
                 raise NotEvident
         return by(lemma, *shape.before, *shape.after, *map(self.defined, shape.args))
@@ -283,6 +285,9 @@ class Known:
         for way in ways:
             with suppress(NotEvident):
                 return self.by(*way())
+        raise NotEvident
+
+    def root_defined(self, root: Term) -> Code:
         raise NotEvident
 
     def nonzero(self, term: Term) -> Code:

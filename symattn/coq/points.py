@@ -94,7 +94,7 @@ class AtPoint:
             if isinstance(value, Term):
                 step = self.value(value)
                 return Agreement(term, step.right, step.proof)
-        if not term.args:
+        if not term.args or term.op == "root":
             return known.itself(term)
         if term.op in ("add", "mul"):
             first, second = map(self.value, node(term).args)
@@ -204,12 +204,11 @@ class AtPoint:
                         self.proof(has_sign(test.term, ANY - POSITIVE)),
                     )
                 )
-        test, body = file.bodies(plain)
-        bounded = self._all(plain, by("at_most", test, body, top), each)
+        bodies = file.bodies(plain)
+        bounded = self._all(plain, by("at_most", *bodies, top), each)
         proof = by(
             "Greatest_at",
-            test,
-            body,
+            *bodies,
             known.within(best, *ends(plain)),
             self.proof(tests[best]),
             values[best].proof,
@@ -303,7 +302,7 @@ class AtPoint:
         if formula.op == "any":
             j = next(j for j in places(plain) if self.outcome(opened(plain, j)))
             return by("Any_intro", *body, self._place(formula, j), self.proof(opened(plain, j)))
-        each = self._all(plain, *body, [self.proof(opened(plain, j)) for j in places(plain)])
+        each = self._all(plain, body[0], [self.proof(opened(plain, j)) for j in places(plain)])
         return by("equal_formula", by("eq_sym", equation), each)
 
     def refutation(self, formula: Formula) -> Code:

@@ -344,8 +344,8 @@ class Values:
                 binder = args[0] if op == "top" else term
                 return by(lemma, *map(self.proof, shape.args), *self.body(binder))
             case "greatest":
-                (*test, tested), (*body, valued) = self.body(term, 2), self.body(term)
-                return by(lemma, *map(self.proof, shape.args), *test, *body, tested, valued)
+                (*tests, tested), (*bodies, valued) = self.body(term, 2), self.body(term)
+                return by(lemma, *map(self.proof, shape.args), *tests, *bodies, tested, valued)
         return applied(self.file, named_reading(term), self.proof, self.minus)
 
 

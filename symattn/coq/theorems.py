@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import reduce
 
 from symattn.coq.contexts import Context
-from symattn.coq.files import Code, File, Unsupported
+from symattn.coq.files import Code, File, Part, Unsupported
 from symattn.coq.known import NotEvident
 from symattn.coq.names import MARK, comment, coq_names
 from symattn.coq.points import AtPoint
@@ -18,7 +18,7 @@ from symattn.kernel.claims import Claim, formula
 from symattn.kernel.errors import Unable
 from symattn.kernel.points import Point
 from symattn.kernel.rules import Theorem
-from symattn.kernel.terms import ARRAY, INDEX, INTEGER, SIZE, Formula, Term, num
+from symattn.kernel.terms import INDEX, INTEGER, SIZE, Formula, Term, num
 from symattn.syntax.printing import claim_lines
 
 _RECURSION = 20_000
@@ -60,7 +60,7 @@ class _Theorem:
         self.file, self.by, self.verdict = file, file.by, verdict
         claim = verdict.claim
         self.point = AtPoint(file, verdict.point) if verdict.kind == "refuted" else None
-        self.variables = sorted(claim.variables, key=lambda x: (x.op != SIZE, x.op == ARRAY))
+        self.variables = sorted(claim.variables, key=lambda x: (len(x.shape), x.op != SIZE))
         self.integers = [x for x in self.variables if x.op in (SIZE, INTEGER, INDEX)]
         self.names = coq_names(self.variables)
         self.words = Words(lambda x: Text(self.names[x]), frozenset(self.names.values()))
@@ -78,18 +78,13 @@ class _Theorem:
 
         return self.file.once(("statement", wanted), read)
 
-    def _typing(self, x: Term) -> Text:
-        if x.op == INDEX:
-            return call("range", *map(self.words.text, (num(0), x.sizes[0], x)))
-        return call("size" if x.op == SIZE else "integer", self.words.text(x))
-
     def _statement(self, conclusion: list[Text]) -> list[str]:
         kinds: dict[str, list[str]] = {}
         for x in self.variables:
             kinds.setdefault(" -> ".join("R" * (len(x.shape) + 1)), []).append(self.names[x])
         binders = " ".join(f"({' '.join(names)} : {kind})" for kind, names in kinds.items())
         conditions = [
-            *map(self._typing, self.integers),
+            *(_typing(self.words, x) for x in self.integers),
             *(self._read(f).text(self.words) for f in self.assumed),
         ]
         parts = [
@@ -105,58 +100,30 @@ class _Theorem:
 
     def _closed(self, proof: Code) -> Code:
         """A function of plain numbers and conditions, from a proof about terms."""
-        file, by = self.file, self.by
+        file, by, values = self.file, self.by, self.values
+        for n, assumed in reversed(list(enumerate(self.assumed))):
+            read = self._read(assumed)
+            proof = file.let([(file.hypothesis(assumed), by("proj2", read.proof, f"a{n}"))], proof)
+            said = values.code(read.text(values.words), assumed)
+            proof = file.filled(f"(fun a{n} : {{}} => {{}})", said, proof)
+        for n, x in reversed(list(enumerate(self.integers))):
+            lemma: list[Part] = ["conj"]
+            if x.op == INDEX:
+                lemma = ["index_of", values.proof(x.sizes[0]), Context(file).defined(x.sizes[0])]
+            typing = by(*lemma, file.hypothesis(by("defined", x)), f"p{n}")
+            proof = file.let([(file.typing(x), typing)], proof)
+            said = values.code(_typing(values.words, x), x)
+            proof = file.filled(f"(fun p{n} : {{}} => {{}})", said, proof)
         plain = {x: f"x{n}" for n, x in enumerate(self.variables)}
-        typed = {x: f"p{n}" for n, x in enumerate(self.integers)}
-        reads = [
-            (file.hypothesis(f), by("proj2", self._read(f).proof, f"a{n}"))
-            for n, f in enumerate(self.assumed)
-        ]
-        for name, value in dict(reads).items():
-            proof = file.let([(name, value)], proof)
-        statements = [
-            self.values.code(self._read(f).text(self.values.words), f) for f in self.assumed
-        ]
-        for n, statement in reversed(list(enumerate(statements))):
-            proof = file.filled(f"(fun a{n} : {{}} => {{}})", statement, proof)
-        for x in reversed(self.integers):
-            size = (
-                (self.values.proof(x.sizes[0]), Context(file).defined(x.sizes[0]))
-                if x.op == INDEX
-                else ()
-            )
-            value = (
-                by("index_of", *size, file.hypothesis(by("defined", x)), typed[x])
-                if size
-                else by("conj", file.hypothesis(by("defined", x)), typed[x])
-            )
-            proof = file.let([(file.typing(x), value)], proof) if x.op == INDEX else proof
-        for x in reversed(self.integers):
-            if x.op != INDEX:
-                proof = file.let(
-                    [(file.typing(x), by("conj", file.hypothesis(by("defined", x)), typed[x]))],
-                    proof,
-                )
-        for x in reversed(self.integers):
-            said = self.values.code(_typing_of(self.values.words, x), x)
-            proof = file.filled(f"(fun {typed[x]} : {{}} => {{}})", said, proof)
-        values = [(x, plain[x] if x.shape else by("real", plain[x])) for x in self.variables]
-        defined = [(file.hypothesis(by("defined", x)), "I") for x in self.variables if not x.shape]
-        proof = file.let([*values, *defined], proof)
-        order = sorted(
-            self.variables, key=lambda x: [len(y.shape) for y in self.variables].index(len(x.shape))
-        )
-        return (
-            file.filled(f"(fun {' '.join(plain[x] for x in order)} => {{}})", proof)
-            if plain
-            else proof
-        )
+        terms = [(x, name if x.shape else by("real", name)) for x, name in plain.items()]
+        defined = [(file.hypothesis(by("defined", x)), "I") for x in plain if not x.shape]
+        proof = file.let([*terms, *defined], proof)
+        return file.filled(f"(fun {' '.join(plain.values())} => {{}})", proof) if plain else proof
 
     def _proof(self) -> Code:
         steps, by = Steps(self.file), self.by
         if self.verdict.kind == "vacuous":
-            goal = self.values.code(Text("False"))
-            return self._closed(by("absurd", goal, steps.proof(self.verdict.theorems[0])))
+            return self._closed(by("absurd", "False", steps.proof(self.verdict.theorems[0])))
         parts = [
             by("proj1", self._read(t.fact).proof, steps.proof(t)) for t in self.verdict.theorems
         ]
@@ -164,10 +131,7 @@ class _Theorem:
 
     def _refutation(self, point: AtPoint) -> Code:
         file, by = self.file, self.by
-        order = sorted(
-            self.variables, key=lambda x: [len(y.shape) for y in self.variables].index(len(x.shape))
-        )
-        values = [x if x.shape else by("val", x) for x in order]
+        values = [x if x.shape else by("val", x) for x in self.variables]
         for x in self.integers:
             if x.op == INDEX:
                 values.append(by("range_of", self.values.proof(x.sizes[0]), file.typing(x)))
@@ -227,7 +191,7 @@ class _Theorem:
         )
 
 
-def _typing_of(words: Words, x: Term) -> Text:
+def _typing(words: Words, x: Term) -> Text:
     if x.op == INDEX:
         return call("range", *map(words.text, (num(0), x.sizes[0], x)))
     return call("size" if x.op == SIZE else "integer", words.text(x))

@@ -444,6 +444,14 @@ Qed.
 
 (** * The mean value rule *)
 
+Definition clamp a b x := (a + b + Rabs (x - a) - Rabs (x - b)) / 2.
+
+Lemma clamp_continuous a b : continuity (clamp a b).
+Proof. unfold clamp; reg. Qed.
+
+Lemma clamp_range a b x : a < b -> a <= clamp a b x <= b /\ (a <= x <= b -> clamp a b x = x).
+Proof. unfold clamp, Rabs; repeat destruct Rcase_abs; lra. Qed.
+
 Theorem mean_value S g d {low high} : steady g -> compares high GT low ->
   defined (g high) -> defined (g low) ->
   (forall t, defined t -> compares t GT low -> compares high GT t -> derives g t (d t) /\ fact (d t) S) ->
@@ -454,11 +462,9 @@ Proof.
   set (a := val low) in *; set (b := val high) in *.
   assert (Open : forall x, a < x < b -> derives g (real x) (d (real x)) /\ fact (d (real x)) S)
     by (intros; now apply Inside).
-  set (p x := (a + b + Rabs (x - a) - Rabs (x - b)) / 2).
-  assert (Clamp : forall x, a <= p x <= b /\ (a <= x <= b -> p x = x))
-    by (intro; unfold p, Rabs; repeat destruct Rcase_abs; lra).
+  pose proof (fun x => clamp_range a b x Less) as Clamp; set (p := clamp a b) in *.
   assert (Path : continuity (fun x => values g (p x))).
-  { apply Steady; [unfold p; reg |]; intro s; destruct (Clamp s) as [[[A | <-] [B | ->]] _]; auto.
+  { apply Steady; [apply clamp_continuous |]; intro s; destruct (Clamp s) as [[[A | <-] [B | ->]] _]; auto.
     destruct (Open _ (conj A B)) as [(_ & _ & N & _) _]; exact (near_here N). }
   assert (Slope : forall x, a < x < b -> derivable_pt_lim (fun x => values g (p x)) x (val (d (real x)))).
   { intros x X; apply (slope_near (values g)); [| now apply Open].
@@ -467,4 +473,43 @@ Proof.
     as (c & C & E); auto; [intros; apply derivable_continuous, derivable_id |].
   rewrite derive_pt_id, !(proj2 (Clamp _)) in E by lra; unfold id, values in E; simpl in E.
   destruct (Open c C) as [_ [_ Sign]]; clear - E Sign Less; each_sign; simpl in *; nra.
+Qed.
+
+(** * A zero between two ends. No theorem mentions it, so any one will do. *)
+
+Definition crosses (g : R -> R) a b := continuity g /\ a <= b /\ g a * g b <= 0.
+
+Definition some_zero g a b : R :=
+  match ClassicalDedekindReals.sig_not_dec (crosses g a b) with
+  | left H => let (C, B) := NNPP _ H in proj1_sig (IVT_cor g a b C (proj1 B) (proj2 B))
+  | right _ => 0
+  end.
+
+Definition Root low high f :=
+  let a := val low in let b := val high in
+  let x := real (some_zero (fun x => values f (clamp a b x)) a b) in
+  Term (compares x GE low /\ compares x LE high /\ fact (f x) EQ) (val x).
+
+Lemma Root_low {low high f} : defined (Root low high f) -> compares (Root low high f) GE low.
+Proof. intro D; split; [easy | apply D]. Qed.
+
+Lemma Root_high {low high f} : defined (Root low high f) -> compares (Root low high f) LE high.
+Proof. intro D; split; [easy | destruct D as (_ & H & _); apply H]. Qed.
+
+Lemma Root_zero {low high f} : defined (Root low high f) -> fact (f (Root low high f)) EQ.
+Proof. intro D; rewrite <- (real_val D); apply D. Qed.
+
+Lemma Root_exists f {low high} : steady f -> compares high GT low ->
+  (forall t, defined t -> compares t GE low -> compares t LE high -> defined (f t)) ->
+  fact (Mul (f low) (f high)) LT -> defined (Root low high f).
+Proof.
+  intros Steady (H & L & Less) Between [_ Sign]; simpl in Less, Sign.
+  assert (D : forall x, val low <= x <= val high -> defined (f (real x)))
+    by (intros; apply Between; plainly).
+  pose proof (fun x => clamp_range (val low) (val high) x Less) as Clamp.
+  unfold Root, some_zero; cbn [defined]; destruct ClassicalDedekindReals.sig_not_dec as [C | N].
+  - destruct (NNPP _ C); destruct IVT_cor as (x & X & Z); cbn [proj1_sig]; cbv beta in Z.
+    rewrite (proj2 (Clamp x) X) in Z; specialize (D x X); unfold values in Z; plainly.
+  - elim N; split; [apply Steady; [apply clamp_continuous | intro; apply D, Clamp] |].
+    rewrite !(proj2 (Clamp _)) by lra; unfold values; rewrite !real_val by easy; lra.
 Qed.
