@@ -7,8 +7,9 @@ fails (x/x becomes 1), so every rule settles definedness on the term as written.
 from contextlib import suppress
 from functools import cache, reduce
 from operator import mul
+from typing import cast
 
-from flint import ctx, fmpq
+from flint import arb, ctx, fmpq
 
 from symattn.kernel.angles import cosine_and_sine
 from symattn.kernel.balls import ball, sign_by_balls
@@ -205,7 +206,8 @@ def _floor(x: Ratio) -> Ratio:
     rest = normal(x.term - total(whole))
     if not rest.term.free:
         with ctx.workprec(256), suppress(Unable):
-            if (value := ball(make("floor", rest.term), {}).unique_fmpz()) is not None:
+            enclosure = cast(arb, ball(make("floor", rest.term), {}))
+            if (value := enclosure.unique_fmpz()) is not None:
                 return normal(total(whole) + num(fmpq(value)))
     return Ratio.sum([normal(total(whole)), Ratio.atom(make("floor", rest.term))])
 

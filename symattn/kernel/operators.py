@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from typing import cast
 
 from flint import arb, arb_series, fmpq
 
@@ -147,7 +148,7 @@ _RECORDS = (
     Function(
         "abs",
         lambda x: make("abs", x) / x,
-        abs,
+        lambda x: abs(cast(arb, x)),
         lambda signs: Signs(map(abs, signs)),
         has_series=False,
     ),
@@ -180,7 +181,7 @@ _RECORDS = (
     Function(
         "floor",
         lambda x: given(num(0), (x - make("floor", x)) ** -1),
-        lambda x: x.floor(),
+        lambda x: cast(arb, x).floor(),
         lambda signs: signs | ZERO if 1 in signs else signs,
         is_continuous=False,
         has_series=False,
