@@ -8,12 +8,14 @@ import sympy
 from flint import fmpq
 
 import symattn
-from symattn.syntax.parser import declare, parse_term
-from symattn.kernel.definitions import meaning
+from symattn.kernel.claims import meaning
 from symattn.kernel.normal import normal
-from symattn.kernel.points import entries
+from symattn.kernel.points import written_out
 from symattn.kernel.terms import num
 from symattn.numbers.symbolic import from_sympy
+from symattn.syntax.parser import parse_term
+from symattn.syntax.scopes import declare
+from symattn.syntax.shapes import SHARED
 
 
 def as_terms(value):
@@ -45,9 +47,10 @@ def test_symbolic_attention_equals_the_forward_pass(seed):
     names = [f"x{i}" for i in range(length)]
     scope = declare(["v", *names], "W", "X")
     values = {"W": W, "v": v, "X": X, **dict(zip(names, X, strict=True))}
-    point = {scope[name]: as_terms(value) for name, value in values.items()}
+    point = {scope.term_of(name): as_terms(value) for name, value in values.items()}
+    point |= {SHARED: num(dim), scope.term_of("X").shape[0]: num(length)}
     answer = symattn.oracle(symattn.Attention(W, v))(X)
     for sequence in ("X", f"[{', '.join(names)}]"):
         term = meaning(parse_term(f"attn(W, v, {sequence})", scope))
         for form in (term, normal(term).term):
-            assert from_sympy(as_sympy(entries(form, point))) == answer
+            assert from_sympy(as_sympy(written_out(form, point))) == answer

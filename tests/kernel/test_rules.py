@@ -1,15 +1,19 @@
-"""Each rule accepts a right step, and declines the wrong steps nearest to it."""
+"""Each rule for real terms accepts a right step, and declines the wrong steps nearest to it."""
 
 import ast
 from dataclasses import replace as edited
 from pathlib import Path
 
 import pytest
+from kernel.steps import SCOPE, assume, evident, term
 
 import symattn.kernel
-from symattn.syntax.parser import declare, parse_term
-from symattn.syntax.statements import make_claim
-from symattn.kernel.claims import (
+from symattn.kernel.axioms import AXIOMS
+from symattn.kernel.claims import formula
+from symattn.kernel.derivatives import derivative
+from symattn.kernel.errors import RuleError, Unable
+from symattn.kernel.normal import equal
+from symattn.kernel.operators import (
     ANY,
     FALSE,
     NEGATIVE,
@@ -18,29 +22,14 @@ from symattn.kernel.claims import (
     NONZERO,
     POSITIVE,
     ZERO,
-    Fact,
-    gap,
+    has_sign,
 )
-from symattn.kernel.definitions import meaning
-from symattn.kernel.normal import equal
-from symattn.kernel.rules import AXIOMS, Theorem, derivative, derive
-from symattn.kernel.terms import RuleError, make, num, replace, variable
+from symattn.kernel.rules import Theorem, derive
+from symattn.kernel.terms import make, num, replace, variable
 from symattn.kernel.verdicts import Verdict
+from symattn.syntax.statements import make_claim
 
-SCOPE = declare("a b", "W", "X")
 x, y, t = map(variable, "xyt")
-
-
-def term(text):
-    return meaning(parse_term(text, SCOPE))
-
-
-def assume(what, signs):
-    return derive("assume", Fact(term(what) if isinstance(what, str) else what, signs))
-
-
-def evident(what, signs, *premises):
-    return derive("algebra", Fact(what, signs), premises, what)
 
 
 def test_the_kernel_has_no_assert():
@@ -67,10 +56,6 @@ def test_only_derive_makes_a_theorem():
         ("sqrt(x**2*y)", "abs(x)*sqrt(y)"),  # at x = 0, y may be negative
         ("(x**2)**(3/2)", "x**3"),
         ("a @ W @ b", "b @ W @ a"),
-        ("sum(X, (X[i] @ a)*(X[i] @ b))", "sum(X, X[i] @ a)*sum(X, X[i] @ b)"),
-        ("sum(X, X[i]) @ sum(X, X[i])", "sum(X, X[i] @ X[i])"),
-        ("sum(X, X[i] @ sum(X, X[i]))", "sum(X, sum(X, X[i] @ X[i]))"),
-        ("sum(X, 1)", "1"),
     ],
 )
 def test_the_normal_form_keeps_different_terms_apart(left, right):
@@ -81,7 +66,7 @@ def test_the_normal_form_keeps_different_terms_apart(left, right):
     "text", ["x/x - 1", "0*(1/x)", "exp(log(x)) - x", "sqrt(x)**2 - x", "0*x**y"]
 )
 def test_algebra_needs_the_term_to_be_defined(text):
-    fact = Fact(term(text), ZERO)
+    fact = has_sign(term(text), ZERO)
     with pytest.raises(RuleError, match="defined"):
         derive("algebra", fact, [], num(0))
     positive = assume("x", POSITIVE)
@@ -90,10 +75,10 @@ def test_algebra_needs_the_term_to_be_defined(text):
 
 def test_algebra_checks_the_witness_and_its_sign():
     square = term("x**2 - 2*x + 1")
-    assert derive("algebra", Fact(square, NONNEGATIVE), [], (x - 1) ** 2).hypotheses == set()
+    assert derive("algebra", has_sign(square, NONNEGATIVE), [], (x - 1) ** 2).hypotheses == set()
     for signs, witness in [(POSITIVE, (x - 1) ** 2), (NONNEGATIVE, (x + 1) ** 2)]:
         with pytest.raises(RuleError):
-            derive("algebra", Fact(square, signs), [], witness)
+            derive("algebra", has_sign(square, signs), [], witness)
 
 
 def test_a_tiny_constant_is_not_zero_and_an_undecided_one_has_no_sign():
@@ -104,7 +89,7 @@ def test_a_tiny_constant_is_not_zero_and_an_undecided_one_has_no_sign():
 
 
 def test_cases_must_cover_every_sign_and_discharge_only_themselves():
-    goal, split = Fact(x * x, NONNEGATIVE), evident(x, ANY)
+    goal, split = has_sign(x * x, NONNEGATIVE), evident(x, ANY)
     cases = [assume(x, signs) for signs in (NONNEGATIVE, NEGATIVE)]
     pairs = [step for case in cases for step in (case, evident(x * x, NONNEGATIVE, case))]
     assert derive("cases", goal, [split, *pairs]).hypotheses == set()
@@ -117,40 +102,30 @@ def test_cases_must_cover_every_sign_and_discharge_only_themselves():
 def test_instantiating_needs_defined_values_and_keeps_hypotheses():
     lemma = evident(x**2, NONNEGATIVE)
     with pytest.raises(RuleError, match="defined"):
-        derive("instantiate", Fact((y**-1) ** 2, NONNEGATIVE), [lemma], x, y**-1)
-    instance = derive("instantiate", Fact(y + 1, POSITIVE), [assume(x, POSITIVE)], x, y + 1)
-    assert instance.hypotheses == {Fact(y + 1, POSITIVE)}
-
-
-def test_nothing_can_be_captured_by_a_sum():
-    a, X = SCOPE["a"], SCOPE["X"]
-    with pytest.raises(RuleError):
-        replace(term("sum(X, X[i] @ a)"), {a: make("token", X)})
-    with pytest.raises(RuleError):
-        meaning(make("sum", X, make("attn", SCOPE["W"], make("token", X), X)))
-    with pytest.raises(RuleError):
-        Fact(make("token", X) @ a, ANY)
+        derive("instantiate", has_sign((y**-1) ** 2, NONNEGATIVE), [lemma], x, y**-1)
+    instance = derive("instantiate", has_sign(y + 1, POSITIVE), [assume(x, POSITIVE)], x, y + 1)
+    assert instance.hypotheses == {has_sign(y + 1, POSITIVE)}
 
 
 def test_rewriting_needs_the_equation():
     source = assume(x + 1, POSITIVE)
-    assert derive("rewrite", Fact(y + 1, POSITIVE), [assume(gap(x, y), ZERO), source], x, y)
+    assert derive("rewrite", has_sign(y + 1, POSITIVE), [assume(x - y, ZERO), source], x, y)
     with pytest.raises(RuleError):
-        derive("rewrite", Fact(y + 1, POSITIVE), [assume(gap(x, y), NONNEGATIVE), source], x, y)
+        derive("rewrite", has_sign(y + 1, POSITIVE), [assume(x - y, NONNEGATIVE), source], x, y)
 
 
 def mean_value(g, low, high, signs, inside):
     change = replace(g, {t: high}) - replace(g, {t: low})
-    slope = derive("algebra", Fact(derivative(g, t), signs), inside, derivative(g, t))
+    slope = derive("algebra", has_sign(derivative(g, t), signs), inside, derivative(g, t))
     premises = [assume(high - low, POSITIVE), assume(change, ANY), evident(g, ANY, *inside), slope]
-    return derive("mean-value", Fact(change, signs), premises, g, t, low, high)
+    return derive("mean-value", has_sign(change, signs), premises, g, t, low, high)
 
 
 def test_the_mean_value_rule_allows_no_pole_or_kink_between_the_ends():
-    positive = derive("algebra", Fact(t, POSITIVE), [assume(t - 1, POSITIVE)], t - 1 + 1)
+    positive = derive("algebra", has_sign(t, POSITIVE), [assume(t - 1, POSITIVE)], t - 1 + 1)
     falling = mean_value(t**-1, num(1), y, NEGATIVE, [positive])
     assert all(t not in hypothesis.term.free for hypothesis in falling.hypotheses)
-    with pytest.raises(RuleError, match="more is assumed of t"):
+    with pytest.raises(RuleError, match="escapes"):
         mean_value(t**-1, x, y, NEGATIVE, [assume(t, POSITIVE)])
     with pytest.raises(RuleError, match="defined"):
         mean_value(make("abs", t), x, y, ANY, [])
@@ -158,38 +133,47 @@ def test_the_mean_value_rule_allows_no_pole_or_kink_between_the_ends():
         mean_value(t * 2, t - 1, y, POSITIVE, [])
 
 
+@pytest.mark.parametrize("text", ["floor(t)", "t if t > 0 else 1", "0**t", "max(a*t)"])
+def test_the_mean_value_rule_allows_no_term_that_may_jump(text):
+    g = term(text)
+    change = replace(g, {t: y}) - replace(g, {t: x})
+    premises = [assume(y - x, POSITIVE), assume(change, ANY), assume(g, ANY), assume(g, ZERO)]
+    with pytest.raises(RuleError, match="jump"):
+        derive("mean-value", has_sign(change, ZERO), premises, g, t, x, y)
+
+
 @pytest.mark.parametrize("order", [0, 1, 2, 7])
 def test_a_box_needs_its_bounds_and_a_true_sign(order):
     bounds = [assume(x - 1, NONNEGATIVE), assume(x - 2, NONPOSITIVE)]
     box = (num(order), x, num(1), num(2))
-    assert derive("enclose", Fact(term("exp(x) + 1/x"), POSITIVE), bounds, *box)
+    assert derive("enclose", has_sign(term("exp(x) + 1/x"), POSITIVE), bounds, *box)
     for text in ("exp(x) - 2.72", "(x - 1.5)**2", "1/(x - 1.5)**2", "1 + sqrt(x - 1.1)"):
-        with pytest.raises(RuleError):
-            derive("enclose", Fact(term(text), POSITIVE), bounds, *box)
+        with pytest.raises((RuleError, Unable)):
+            derive("enclose", has_sign(term(text), POSITIVE), bounds, *box)
     with pytest.raises(RuleError, match="upper bound"):
-        derive("enclose", Fact(x, POSITIVE), bounds[:1], *box)
+        derive("enclose", has_sign(x, POSITIVE), bounds[:1], *box)
 
 
 def test_z3_is_named_whenever_it_is_used():
     absurd = derive(
         "z3", FALSE, [assume("x**2 + y**2 - 1", NEGATIVE), assume("x + y - 2", POSITIVE)]
     )
-    assert derive("cases", Fact(x, ZERO), [absurd]).uses_z3
+    assert derive("cases", has_sign(x, ZERO), [absurd]).uses_z3
     for text in ("sqrt(x) - 2", "abs(x) + x", "exp(-x) - 3", "exp(x/1000) - exp(x) - 1/2"):
-        with pytest.raises(RuleError, match="sat"):
+        with pytest.raises(Unable, match="sat"):
             derive("z3", FALSE, [assume(text, ZERO)])
 
 
 def test_an_axiom_needs_its_conditions():
-    fact = Fact(*AXIOMS["strict-tangent"](x)[-1])
-    assert derive("strict-tangent", fact, [assume(x, POSITIVE)], x)
+    fact = AXIOMS["erf-tail"](x)[-1]
+    assert derive("erf-tail", fact, [assume(x, POSITIVE)], x)
     with pytest.raises(RuleError, match="condition"):
-        derive("strict-tangent", fact, [assume(x, NONNEGATIVE)], x)
+        derive("erf-tail", fact, [assume(x, NONNEGATIVE)], x)
 
 
 def test_a_verdict_needs_its_evidence():
-    claim = make_claim("x > 1", ["x > 2"], {})
-    goal = claim.show[0].fact
+    claim = make_claim("x > 1", ["x > 2"], SCOPE)
+    goal = formula(claim.show[0])
     proof = derive("algebra", goal, [assume(x - 2, POSITIVE)], x - 2 + 1)
     assert Verdict("proved", claim, (proof,), {x: num(3)}).trusts == ["kernel"]
     for kind, theorems, point in [
@@ -205,11 +189,3 @@ def test_a_verdict_needs_its_evidence():
     ]:
         with pytest.raises(RuleError):
             Verdict(kind, claim, theorems, point)
-
-
-def test_a_point_has_one_dimension():
-    claim = make_claim("a @ b == 0", [], SCOPE)
-    one, two = (num(1),), (num(1), num(1))
-    assert Verdict("refuted", claim, (), {SCOPE["a"]: two, SCOPE["b"]: two})
-    with pytest.raises(RuleError, match="dimension"):
-        Verdict("refuted", claim, (), {SCOPE["a"]: one, SCOPE["b"]: two})
