@@ -18,7 +18,7 @@ from symattn.prover.engine.goals import Goal, Prover
 from symattn.prover.engine.inequalities import Nonnegative, one_sided
 from symattn.prover.engine.ranges import ranges
 from symattn.prover.numeric import rational_bounds
-from symattn.prover.shapes import grouped, ordered, varying_atoms
+from symattn.prover.shapes import grouped, is_unknown, ordered, varying_atoms
 from symattn.prover.tactics.witnesses.facts import (
     linked_facts,
     looks_algebraic,
@@ -58,6 +58,9 @@ class _Space:
     def __init__(self, atoms: Sequence[Term], polys: list[Poly]) -> None:
         found = units(polys)
         self.units = {atom: found[atom][0] if atom in found else 1 for atom in atoms}
+        for x in filter(is_unknown, atoms):
+            if not any(e % 2 for poly in polys for m in poly.terms for atom, e in m if atom is x):
+                self.units[x] = 2 if x in found else 1  # its square needs no case on a sign
         self.ring = fmpq_mpoly_ctx.get(("y", len(atoms) + 1), "lex")
 
     def powers(self, monomial: Monomial) -> list[int]:
@@ -161,7 +164,10 @@ def _by_a_sign(
     context, rows = prover.context, [space.row(fact.poly) for fact in linear]
     rank, atoms = fmpq_mat(rows).rank(), list(space.units)
     for atom in atoms if len(atoms) - rank <= 2 else ():
-        if fmpq_mat([*rows, space.row(Poly.of({atom: space.units[atom]}))]).rank() > rank:
+        if (
+            space.units[atom] != 2
+            and fmpq_mat([*rows, space.row(Poly.of({atom: space.units[atom]}))]).rank() > rank
+        ):
             branches = []
             for case in (NONNEGATIVE, NEGATIVE):
                 inner = context.case(atom, case)
