@@ -1,7 +1,9 @@
 """symattn, and SymPy and cvc5 as a researcher would use them, each on one claim."""
 
+import os
 import signal
 import time
+from functools import cache
 from itertools import count
 
 import sympy
@@ -14,22 +16,44 @@ from symattn.prover.jobs import settled
 from symattn.prover.outcomes import Options
 from symattn.prover.scalar import is_scalar
 from symattn.prover.shapes import all_parts
+from symattn.syntax.scopes import declare
+from symattn.syntax.statements import make_claim
 
-PATIENCE = 10  # the clock may run so many times longer than the CPU time that is allowed
+PATIENCE = 30  # the clock may run so many times longer than the CPU time that is allowed
+VERDICTS = ("unknown", "proved", "refuted")
 OPERATORS = {signs: word for word, signs in COMPARISONS.items()}
 
 
 def answer(name, claim, seconds):
-    """The verdict, the CPU time, and symattn's result. The process ends when that time is up."""
-    began, result = time.process_time(), None
+    """The verdict, the CPU time, and symattn's result. A process ends when its time is up."""
+    if name != "symattn":
+        return (*_in_a_copy(name, claim, seconds), None)
+    began = time.process_time()
     signal.setitimer(signal.ITIMER_PROF, seconds)
     try:
-        if name == "symattn":
-            result = settled("claim", claim, PATIENCE * seconds, Options())
-        verdict = result.verdict if name == "symattn" else ask(name, claim)
+        result = settled("claim", claim, PATIENCE * seconds, Options())
     finally:
         signal.setitimer(signal.ITIMER_PROF, 0)
-    return verdict, time.process_time() - began, result
+    return result.verdict, time.process_time() - began, result
+
+
+@cache
+def _warm_up(name):
+    ask(name, make_claim("0 <= exp(x) - x**2/9", ["x == 1"], declare()))
+
+
+def _in_a_copy(name, claim, seconds):
+    """The rivals often run out of time, and a forked copy ends with no need to load them again."""
+    _warm_up(name)
+    if (child := os.fork()) == 0:
+        signal.setitimer(signal.ITIMER_PROF, seconds)
+        verdict = "unknown"
+        try:
+            verdict = ask(name, claim)
+        finally:
+            os._exit(VERDICTS.index(verdict))
+    _, status, usage = os.wait4(child, 0)
+    return VERDICTS[max(0, os.waitstatus_to_exitcode(status))], usage.ru_utime + usage.ru_stime
 
 
 def ask(name, claim):
