@@ -132,8 +132,8 @@ def write_project(
     return _written(folder, sources, progress)
 
 
-def write_library(folder: Path, names: Sequence[str]) -> list[Export]:
-    return _written(folder, [(f"lemma-{name}", name) for name in names], lambda done, total: None)
+def write_library(folder: Path, names: Sequence[str], progress: Progress) -> list[Export]:
+    return _written(folder, [(f"lemma-{name}", name) for name in names], progress)
 
 
 def write_scripts(folder: Path, scripts: Sequence[tuple[str, dict[int, Export]]]) -> list[Export]:

@@ -50,7 +50,7 @@ class Steps:
 
     def _lemma(self, step: Theorem) -> Code:
         if step.rule == "assume":
-            return self.file.hypothesis(step.fact)
+            return self.assume(step)
         if step.rule in AXIOMS:
             proof = AXIOMS[step.rule](self._context(step.premises), step.fact, *step.terms)
         elif rule := TRANSLATIONS.get(step.rule):
@@ -94,6 +94,9 @@ class Steps:
         return self.file.fun([self.file.hypothesis(formula)], self._entailed(branch, wanted))
 
     # Logic.
+
+    def assume(self, step: Theorem) -> Code:
+        return self.file.hypothesis(step.fact)
 
     def cases(self, step: Theorem) -> Code:
         split, pairs = step.premises[0], zip(step.premises[1::2], step.premises[2::2], strict=True)

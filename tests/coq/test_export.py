@@ -41,7 +41,7 @@ def test_each_rule_but_z3_has_a_translation():
         (
             "log(x*x) == 2*log(x)",
             ["x > 0"],
-            "x > 0 -> x * x > 0 /\\ x > 0 /\\ ln (x * x) = 2 * ln x.",
+            "x > 0 -> (x * x > 0 /\\ x > 0) /\\ ln (x * x) = 2 * ln x.",
         ),
         ("sigmoid(x) > 0", [], "sigmoid x > 0."),
         ("x > 1", ["sqrt(x) < -1"], "x >= 0 /\\ sqrt x < -1 -> False."),

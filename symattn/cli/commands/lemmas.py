@@ -6,7 +6,8 @@ from typing import Annotated
 
 import typer
 
-from symattn.cli.output import JsonFlag, say, say_json
+from symattn.cli.output import JsonFlag, progress_bar, say, say_json
+from symattn.cli.rechecking import CoqOption, show_exports
 
 
 def command(
@@ -16,6 +17,7 @@ def command(
             metavar="[WORD]...", help="Keep the lemmas whose name, title or statement has each."
         ),
     ] = None,
+    coq: CoqOption = None,
     as_json: JsonFlag = False,
 ) -> None:
     """List or search the library of lemmas, each proved for every size."""
@@ -27,17 +29,27 @@ def command(
         for name, entry in index()["lemmas"].items()
         if all(w in _plain(" ".join([name, entry["title"], *entry["statement"]])) for w in wanted)
     }
+    exports = []
+    if coq is not None:
+        from symattn.coq.projects import write_library
+
+        with progress_bar("Coq files") as progress:
+            exports = write_library(coq, list(found), progress)
     if as_json:
         rows = [
             {"name": name, "title": entry["title"], "statement": "\n".join(entry["statement"])}
             for name, entry in found.items()
         ]
+        for row, export in zip(rows, exports, strict=False):
+            row.update(export.as_json())
         say_json({"lemmas": rows})
         return
     for name, entry in found.items():
         say("\n  ".join([f"{name}: {entry['title']}", *entry["statement"]]))
     if not found:
         say("no lemma matches; `symattn lemmas` lists them all")
+    if coq is not None:
+        show_exports(coq, list(found), exports)
 
 
 def _plain(text: str) -> str:
