@@ -18,6 +18,7 @@ from symattn.kernel.terms import INTEGER, Formula
 from symattn.kernel.verdicts import Verdict, check_theorems
 from symattn.prover.budget import OutOfTime, Search
 from symattn.prover.counterexamples.hunt import Hunt
+from symattn.prover.examples import round_example
 from symattn.prover.hints import NO_HINTS, Hints
 from symattn.prover.numeric import BITS
 from symattn.prover.outcomes import Options, Outcome, Unknown
@@ -149,6 +150,9 @@ class _Settling:
         examples = Hunt(self._claim, self._new_search(), refuting=False)
         rounds = (0, 3, 4, 5) if proving is self.__dict__.get("_scalar") else range(4)
         with suppress(OutOfTime):
+            if self._hints is not NO_HINTS and self._claim.assume:
+                if (point := round_example(self._claim, self._new_search())) is not None:
+                    return Verdict("proved", self._claim, theorems, point)
             for level, round in enumerate(rounds):
                 if (point := examples.find(level)) is not None:
                     return Verdict("proved", self._claim, theorems, point)

@@ -102,7 +102,10 @@ def sections_of_scripts(results: Sequence[ScriptResult]) -> list[Section]:
             result.title,
             result.verdict,
             {"origin": result.origin, "trusts": ", ".join(result.trusts), "steps": result.tally},
-            [(f"{word} ", formula) for word, _, formula in result.definitions],
+            [
+                (f"{word} ", formula) if formula else (f"{word} {plain}",)
+                for word, plain, formula in result.definitions
+            ],
             [_item(step, result.origin) for step in result.steps],
         )
         for result in results

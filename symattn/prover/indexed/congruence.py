@@ -12,6 +12,8 @@ from symattn.prover.indexed.abstraction import abstractly, axiom
 from symattn.prover.indexed.forms import operators_in, plain
 from symattn.prover.indexed.setting import Effort, Setting
 
+_LONGEST_REWRITTEN = 1500
+
 
 def same(setting: Setting, a: Term, b: Term) -> Theorem:
     """That a - b == 0, for terms that differ only in parts that are plainly equal here."""
@@ -67,6 +69,6 @@ def transported(
 
 def in_plain_form(setting: Setting, theorem: Theorem) -> Theorem:
     with suppress(Unable):
-        if theorem.fact.op == "fact":
+        if theorem.fact.op == "fact" and theorem.fact.size <= _LONGEST_REWRITTEN:
             return transported(setting, theorem, plain(theorem.fact.term))
     return theorem

@@ -34,7 +34,7 @@ def define(setting: Setting, part: Term) -> Theorem:
         case "greatest" if part.args[2] is not num(1):
             return _selected(setting, part)
         case "sum" | "prod" | "greatest":
-            each = setting.for_all(*ends(part), lambda j, inner: _whole(inner, opened(part, j)))
+            each = _each(setting, part)
             low, high = ends(part)
             some = [setting.show(has_sign(high - low, POSITIVE))] if part.op == "greatest" else []
             return derive("algebra", goal, [each, *some], part)
@@ -54,8 +54,20 @@ def _like_a_known_part(setting: Setting, part: Term, needed: Formula) -> Theorem
 
 def _whole(setting: Setting, term: Term) -> Theorem:
     if term.shape:
-        return setting.for_all(*ends(term), lambda j, inner: _whole(inner, opened(term, j)))
+        return _each(setting, term)
     return setting.defined(term)
+
+
+def _each(setting: Setting, binder: Term) -> Theorem:
+    """What is known of every place may already show that a long body is defined there."""
+    general = [t for t in setting.known if t.fact.op == "all" and ends(t.fact) == ends(binder)]
+    general = [t for t in general if t.fact.size > _SHORT and binder.size > _SHORT]
+
+    def at(j: Term, inner: Setting) -> Theorem:
+        here = inner.knowing(inner.specialised(t, j) for t in general) if general else inner
+        return _whole(here, opened(binder, j))
+
+    return setting.for_all(*ends(binder), at)
 
 
 def _branch(case: Setting, part: Term) -> Theorem:

@@ -11,6 +11,7 @@ from symattn.prover.indexed.forms import summands
 from symattn.prover.indexed.samples import WIDTH, Array, Samples
 
 _POINTS, _POINTS_TO_REPAIR, _NEWTON_STEPS, _FEWEST = 200, 72, 14, 12
+_LONGEST_REPAIRED = 400  # of the assumptions that hold for many entries
 
 
 def drawn(variables: Sequence[Term], assumed: Sequence[Formula]) -> Samples:
@@ -26,6 +27,8 @@ def drawn(variables: Sequence[Term], assumed: Sequence[Formula]) -> Samples:
         return samples.where(np.arange(min(samples.count, _POINTS)))
     met = reduce(np.logical_and, map(samples.truth, movable))
     good = samples.where(np.flatnonzero(met)[: _POINTS - _POINTS_TO_REPAIR])
+    if any(f.op == "all" and f.size > _LONGEST_REPAIRED for f in movable):
+        return good
     if met.all():
         return samples.where(np.arange(min(samples.count, _POINTS)))
     wrong = np.flatnonzero(~met)[: _POINTS_TO_REPAIR * (1 if good.count > 60 else 2)]

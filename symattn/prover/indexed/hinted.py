@@ -4,13 +4,13 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 
 from symattn.kernel.errors import Unable
-from symattn.kernel.operators import NEGATIVE, POSITIVE, ZERO, has_sign
+from symattn.kernel.operators import NEGATIVE, POSITIVE, ZERO, has_sign, is_within
 from symattn.kernel.rules import Theorem
-from symattn.kernel.terms import Formula, Term
+from symattn.kernel.terms import Formula, Term, ends, num
 from symattn.prover.indexed.abstraction import abstractly
 from symattn.prover.indexed.closing import normal_form, normalised
 from symattn.prover.indexed.grounding import ground, places_for
-from symattn.prover.indexed.setting import Goal, Setting
+from symattn.prover.indexed.setting import Goal, Setting, conjuncts
 from symattn.prover.scalar import ScalarHints
 
 
@@ -29,6 +29,18 @@ def by_restating(goal: Goal) -> Theorem | None:
 
 def _agree(setting: Setting, a: Term, b: Term) -> bool:
     return setting.samples.allows(has_sign(a - b, ZERO))
+
+
+def note_instances(setting: Setting) -> None:
+    """Each "for all" at the named indices is what the assumption of a step often asks for."""
+    pending = [theorem for theorem in setting.known if theorem.fact.op == "all"]
+    for general in pending:
+        low, high = ends(general.fact)
+        for j in (j for j in setting.indices if low is num(0) and is_within(j, high)):
+            for theorem in conjuncts(setting.specialised(general, j)):
+                setting.proved.setdefault(theorem.fact, theorem)
+                setting.note_defined(theorem)
+                pending += [theorem] if theorem.fact.op == "all" else []
 
 
 def by_splits(

@@ -26,7 +26,7 @@ from symattn.prover.indexed.forms import (
     sides,
     summands,
 )
-from symattn.prover.indexed.hinted import as_numbers, by_restating, by_splits
+from symattn.prover.indexed.hinted import as_numbers, by_restating, by_splits, note_instances
 from symattn.prover.indexed.instances import assumptions_at, at_every
 from symattn.prover.indexed.logic import compound, from_falsity, with_witnesses
 from symattn.prover.indexed.setting import Effort, Goal, Setting, Shared, Tactic
@@ -166,6 +166,8 @@ class IndexedProving:
         setting = Setting(shared, without_rounding(samples, goals))
         setting.indices += [x for x in variables if x.op == INDEX]
         self._given = setting.knowing(given)
+        if hints.lemmas:
+            note_instances(self._given)
         self._setting: Setting | None = None
         self._unmet: list[Use] = []  # the steps in `using` whose assumptions were not shown
 

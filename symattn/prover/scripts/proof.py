@@ -147,8 +147,8 @@ class Proof:
 
         Hints: `split` on the signs of expressions; an `anchor` such as {"x": "1/2"} for the mean
         value theorem; `substitute` one variable, as in {"x": "1/u"}; move along a `segment` from
-        {"x": "y"}; add a `multiplier`, a vector whose sum is 0, to the generic entry; `induction` on
-        an integer or a size. A `name` lets others cite it.
+        {"x": "y"}; add a `multiplier`, a vector whose sum is 0, to the generic entry; `induction`
+        on an integer or a size. A `name` lets others cite it.
         """
         lemmas = as_list(using)
         if not all(isinstance(step, Step) and step.line.wanted == "proved" for step in lemmas):

@@ -92,7 +92,9 @@ class ScriptResult:
         }
 
     def _repr_latex_(self) -> str:
-        rows = [rf"\text{{{word}}}\quad &{formula}" for word, _, formula in self.definitions]
+        rows = [
+            rf"\text{{{word}}}\quad &{formula}" for word, _, formula in self.definitions if formula
+        ]
         for step in self.steps:
             words = {"assume": r"\text{ if }", "show": ""}
             ordered = sorted(step.formulas, key=lambda pair: pair[0] != "show")
