@@ -1,4 +1,4 @@
-"""The examples in README.md and docs/ run as written, each page in an empty folder.
+"""The examples in README.md and docs/ run as written, each page in a folder of its own.
 
 A `console` block holds commands and their output, a `pycon` block is a doctest, and a block with
 a title is a file. `...` in an output stands for anything.
@@ -7,6 +7,7 @@ a title is a file. `...` in an output stands for anything.
 import doctest
 import re
 import shlex
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -39,6 +40,7 @@ def run_console(body):
 
 @pytest.mark.parametrize("page", [page for page in PAGES if blocks(page)], ids=lambda p: p.name)
 def test_the_examples_run(page, tmp_path, monkeypatch):
+    shutil.copytree(ROOT / "docs" / "example", tmp_path / "docs" / "example")
     monkeypatch.chdir(tmp_path)
     names = {}
     for block in blocks(page):
