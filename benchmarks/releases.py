@@ -23,7 +23,7 @@ RELEASE = "f4259e3"
 
 @dataclass(frozen=True)
 class Workload:
-    """Code for the public interface, which runs in the checkout's folder under both versions."""
+    """Code that runs in the checkout's folder under both versions."""
 
     name: str
     aim: float  # how many times as fast this checkout should be
@@ -49,8 +49,36 @@ def head(X):
 
 box = symattn.black_box(head, 384, "noise:1e-12")
 """
+# `check` would search in a child process, by the wall clock. This runs the search here, by CPU time.
+_CLAIMS = """
+import gc
+from symattn.prover.settling import settle
+try:
+    from symattn.syntax.claim_files import read_claims
+except ImportError:
+    from symattn.claims.claim_files import read_claims
+time.monotonic = time.process_time
+sys.setrecursionlimit(5000)
+gc.set_threshold(100_000)
+names = ("activations", "classical", "false", "vectors")
+entries = [entry for name in names for entry in read_claims(f"tests/prover/claims/{name}.toml")]
+
+def is_lost(entry):
+    outcome = settle(entry.claim, 10)
+    verdict = getattr(getattr(outcome, "verdict", outcome), "kind", "unknown")
+    if verdict != entry.notes["expect"]:
+        print(f"{entry.name} is {verdict} under {symattn.__file__}", file=sys.stderr)
+    return verdict != entry.notes["expect"]
+"""
 
 WORKLOADS = (
+    Workload(
+        "the search on the release's 178 claims, with each verdict as expected",
+        1.5,
+        _CLAIMS,
+        "lost = list(filter(is_lost, entries))",
+        "len(entries) == 178 and not lost",
+    ),
     Workload(
         "multi-head, d = 48, H = 8, bits:600",
         3,
