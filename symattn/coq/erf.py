@@ -7,7 +7,7 @@ from flint import arb, ctx, fmpq
 from symattn.coq.files import Code, File, Unsupported
 from symattn.kernel.terms import Term
 
-ERF_BITS = (10, 16, 24, 32, 48, 64, 96)
+ERF_BITS = (12, 16, 20, 24, 32, 48, 64, 96)
 _DEGREES, _SPARE_BITS = (0, 2, 4, 6, 8, 12, 16, 24), 40
 
 

@@ -27,6 +27,7 @@ from symattn.kernel.operators import (
 from symattn.kernel.terms import Signs, Term, make, num, replace, unused_names, variable
 
 MAX_BITS, _SPARE_BITS, _BOX_BITS, _DEPTH = 2048, 32, 80, 12
+_SPARE_ERF_BITS = 6
 
 
 @dataclass(frozen=True)
@@ -112,12 +113,15 @@ def _erf_tolerance(term: Term, signs: Signs, box: Box | None) -> int:
             pending += part.args
     errors = dict(zip(calls, map(variable, unused_names(term)), strict=False))
     loose = replace(term, {call: call + error for call, error in errors.items()})
+    bounds = box.bounds if box else {}
+    corners = [{x: (ends[side], ends[side]) for x, ends in bounds.items()} for side in (0, 1)]
     for bits in ERF_BITS if calls else ():
-        off = dict.fromkeys(errors.values(), (-fmpq(4, 2**bits), fmpq(4, 2**bits)))
-        if (
-            Box({**(box.bounds if box else {}), **off}, 0).signs(loose, box.order if box else 0)
-            == signs
-        ):
+        size = fmpq(2**_SPARE_ERF_BITS, 2**bits)
+        off = dict.fromkeys(errors.values(), (-size, size))
+        found = [Box(bounds | off, 0).signs(loose, box.order if box else 0)]
+        # Interval does not let two uses of one error cancel, as a Taylor form does.
+        found += [Box({**corner, **off}, 0).signs(loose) for corner in corners]
+        if set(found) == {signs}:
             return bits
     if calls:
         raise Unsupported(f"erf is needed to more than {ERF_BITS[-1]} bits")

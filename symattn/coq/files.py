@@ -37,7 +37,7 @@ from symattn.kernel.terms import (
 )
 
 Result = TypeVar("Result")
-MAX_CHARACTERS = 3_000_000
+MAX_CHARACTERS = 20_000_000
 _LONGEST_CHAIN, _LONGEST_TERM, _LONGEST_PROOF = 8, 40, 240
 _SIGNS = {
     Signs(): "NONE",

@@ -6,12 +6,16 @@ from collections.abc import Iterable
 
 from symattn.kernel.terms import Term
 
-# Coq's keywords, and every word that a statement can hold.
-_RESERVED = frozenset(
+_KEYWORDS = frozenset(
     """
     _ Axiom CoFixpoint Definition Fixpoint Hypothesis Parameter Prop SProp Set Theorem Type Variable
     as at by cofix else end exists exists2 fix for forall fun if in is let match mod of return then
     using where with IF λ Σ Π
+    """.split()  # noqa: SIM905
+)
+# With every word that a statement can hold.
+_RESERVED = _KEYWORDS | frozenset(
+    """
     R True False PI Rabs Rmax Rmin exp ln sqrt sin cos tan asin acos atan sinh cosh tanh
     when integer size range floor ceil power power_defined sigmoid logit softplus relu erf gelu
     derivative differentiable near sum product maximum maximum_where minimum dot norm softmax
@@ -67,7 +71,7 @@ def comment(lines: Iterable[str]) -> str:
 def module_name(name: str, taken: set[str]) -> str:
     """A file's name. No two differ only in case, as some file systems would confuse them."""
     stem = re.sub(r"[^A-Za-z0-9]+", "_", name).strip("_")[:60] or "claim"
-    stem = stem if stem[0].isalpha() and stem not in _RESERVED else f"claim_{stem}"
+    stem = stem if stem[0].isalpha() and stem not in _KEYWORDS else f"claim_{stem}"
     found, n = stem, 1
     while found.lower() in taken:
         n += 1
