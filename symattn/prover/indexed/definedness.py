@@ -10,6 +10,7 @@ from symattn.kernel.terms import Formula, Term, ends, num, opened
 from symattn.prover.indexed.abstraction import axiom
 from symattn.prover.indexed.closing import closed, contradiction
 from symattn.prover.indexed.grounding import may_be_within
+from symattn.prover.indexed.hinted import note_instances
 from symattn.prover.indexed.setting import Effort, Setting
 
 _FOR_A_DOMAIN = Effort(3, 1, 12)
@@ -61,10 +62,11 @@ def _whole(setting: Setting, term: Term) -> Theorem:
 def _each(setting: Setting, binder: Term) -> Theorem:
     """What is known of every place may already show that a long body is defined there."""
     general = [t for t in setting.known if t.fact.op == "all" and ends(t.fact) == ends(binder)]
-    general = [t for t in general if t.fact.size > _SHORT and binder.size > _SHORT]
+    general = [t for t in general if _SHORT < t.fact.size < 2 * binder.size]
 
     def at(j: Term, inner: Setting) -> Theorem:
         here = inner.knowing(inner.specialised(t, j) for t in general) if general else inner
+        note_instances(here, here.known[len(inner.known) :])
         return _whole(here, opened(binder, j))
 
     return setting.for_all(*ends(binder), at)

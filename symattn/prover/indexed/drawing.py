@@ -8,7 +8,7 @@ import numpy as np
 from symattn.kernel.operators import domain, partial_parts
 from symattn.kernel.terms import ARRAY, INDEX, INTEGER, REAL, SIZE, Formula, Term, generic, opened
 from symattn.prover.indexed.forms import summands
-from symattn.prover.indexed.samples import WIDTH, Array, Samples
+from symattn.prover.indexed.samples import WIDTH, Array, Mask, Samples
 
 _POINTS, _POINTS_TO_REPAIR, _NEWTON_STEPS, _FEWEST = 200, 72, 14, 12
 _LONGEST_REPAIRED = 400  # of the assumptions that hold for many entries
@@ -25,7 +25,7 @@ def drawn(variables: Sequence[Term], assumed: Sequence[Formula]) -> Samples:
             samples = samples.where(met)
     if not movable:
         return samples.where(np.arange(min(samples.count, _POINTS)))
-    met = reduce(np.logical_and, map(samples.truth, movable))
+    met = _meeting(samples, movable)
     good = samples.where(np.flatnonzero(met)[: _POINTS - _POINTS_TO_REPAIR])
     if any(f.op == "all" and f.size > _LONGEST_REPAIRED for f in movable):
         return good
@@ -33,11 +33,17 @@ def drawn(variables: Sequence[Term], assumed: Sequence[Formula]) -> Samples:
         return samples.where(np.arange(min(samples.count, _POINTS)))
     wrong = np.flatnonzero(~met)[: _POINTS_TO_REPAIR * (1 if good.count > 60 else 2)]
     mended = _repaired(samples.where(wrong), movable, signs, rng)
-    with np.errstate(all="ignore"):
-        exact = [np.abs(mended.violations(f, np.zeros(1))).max(0) < 1e-12 for f in movable]
-    mended = mended.where(reduce(np.logical_and, [*exact, *map(mended.truth, movable)]))
+    mended = mended.where(_meeting(mended, movable))
     joined = {x: np.concatenate([v, mended.values[x]], -1) for x, v in good.values.items()}
     return Samples(joined, good.count + mended.count)
+
+
+def _meeting(samples: Samples, assumed: Sequence[Formula]) -> Mask:
+    """A point that misses an assumption by a hair would speak against its consequences."""
+    with np.errstate(all="ignore"):
+        exact = [np.abs(samples.violations(f, np.zeros(1))).max(0) < 1e-12 for f in assumed]
+    met: Mask = reduce(np.logical_and, [*exact, *map(samples.truth, assumed)])
+    return met
 
 
 def without_rounding(samples: Samples, goals: Sequence[Formula]) -> Samples:

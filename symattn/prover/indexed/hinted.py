@@ -5,13 +5,17 @@ from contextlib import suppress
 
 from symattn.kernel.errors import Unable
 from symattn.kernel.operators import NEGATIVE, POSITIVE, ZERO, has_sign, is_within
-from symattn.kernel.rules import Theorem
-from symattn.kernel.terms import Formula, Term, ends, num
+from symattn.kernel.rules import Theorem, derive
+from symattn.kernel.terms import Formula, Term, ends, num, replace
 from symattn.prover.indexed.abstraction import abstractly
 from symattn.prover.indexed.closing import normal_form, normalised
+from symattn.prover.indexed.congruence import in_plain_form
+from symattn.prover.indexed.forms import sides
 from symattn.prover.indexed.grounding import ground, places_for
 from symattn.prover.indexed.setting import Goal, Setting, conjuncts
 from symattn.prover.scalar import ScalarHints
+
+_SHORT = 30
 
 
 def by_restating(goal: Goal) -> Theorem | None:
@@ -31,9 +35,25 @@ def _agree(setting: Setting, a: Term, b: Term) -> bool:
     return setting.samples.allows(has_sign(a - b, ZERO))
 
 
-def note_instances(setting: Setting) -> None:
+def by_shortening(goal: Goal) -> Theorem | None:
+    """A long part of the goal that is known to equal something shorter is replaced by that."""
+    setting = goal.setting
+    for known in setting.known:
+        if known.fact.op == "fact" and known.fact.signs == ZERO and known.fact.size > _SHORT:
+            equation = in_plain_form(setting, known)
+            old, new = sides(equation.fact.term)
+            if equation.fact.term is old - new and old.size > new.size + _SHORT:
+                if (shorter := replace(goal.fact, {old: new})) is not goal.fact:
+                    rest = setting.knowing([])
+                    rest.known.remove(known)  # or a chain of bounds would undo this
+                    found = rest.show(shorter, goal.effort)
+                    return derive("rewrite", goal.fact, [equation, found], old, new)
+    return None
+
+
+def note_instances(setting: Setting, known: Sequence[Theorem]) -> None:
     """Each "for all" at the named indices is what the assumption of a step often asks for."""
-    pending = [theorem for theorem in setting.known if theorem.fact.op == "all"]
+    pending = [theorem for theorem in known if theorem.fact.op == "all"]
     for general in pending:
         low, high = ends(general.fact)
         for j in (j for j in setting.indices if low is num(0) and is_within(j, high)):

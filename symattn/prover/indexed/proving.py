@@ -26,8 +26,15 @@ from symattn.prover.indexed.forms import (
     sides,
     summands,
 )
-from symattn.prover.indexed.hinted import as_numbers, by_restating, by_splits, note_instances
+from symattn.prover.indexed.hinted import (
+    as_numbers,
+    by_restating,
+    by_shortening,
+    by_splits,
+    note_instances,
+)
 from symattn.prover.indexed.instances import assumptions_at, at_every
+from symattn.prover.indexed.joining import by_joining
 from symattn.prover.indexed.logic import compound, from_falsity, with_witnesses
 from symattn.prover.indexed.setting import Effort, Goal, Setting, Shared, Tactic
 from symattn.prover.indexed.tactics import (
@@ -49,6 +56,8 @@ ROUNDS = (
 )
 TACTICS: tuple[Tactic, ...] = (
     by_restating,
+    by_shortening,
+    by_joining,
     structure.by_emptiness,
     structure.by_equal_indices,
     structure.by_factors,
@@ -167,7 +176,7 @@ class IndexedProving:
         setting.indices += [x for x in variables if x.op == INDEX]
         self._given = setting.knowing(given)
         if hints.lemmas:
-            note_instances(self._given)
+            note_instances(self._given, self._given.known)
         self._setting: Setting | None = None
         self._unmet: list[Use] = []  # the steps in `using` whose assumptions were not shown
 
@@ -260,6 +269,7 @@ def _using(setting: Setting, uses: Sequence[Use], effort: Effort) -> tuple[Setti
         if all(x.op == INDEX for x in others):  # or else it is for the search to match
             try:
                 setting = setting.knowing([at_every(others, setting, lemma, values, effort)])
+                note_instances(setting, setting.known[-1:])
             except Unable:
                 unmet.append((lemma, values))
     return setting, unmet
