@@ -34,16 +34,18 @@ def canonical_heads(p: symattn.Proof) -> None:
         "which for k = 2 is a shifted sigmoid",
         name="length-three",
     )
+    poles = ["z > 0", "z' > 0", "c != 0", "c/(1 + z) == c'/(1 + z')", "c/(2 + z) == c'/(2 + z')"]
+    cleared = p.have(
+        "c*(n + z') == c'*(n + z)", assume=["n > 0", *poles[:2], "c/(n + z) == c'/(n + z')"]
+    )
+    both = ["c*(1 + z') == c'*(1 + z)", "c*(2 + z') == c'*(2 + z)"]
+    residue = p.have("c == c'", assume=both)
+    place = p.have("z == z'", assume=["c != 0", "c == c'", both[0]])
     p.have(
         "z == z' and c == c'",
         "two values of k fix one pole and its residue",
-        assume=[
-            "z > 0",
-            "z' > 0",
-            "c != 0",
-            "c/(1 + z) == c'/(1 + z')",
-            "c/(2 + z) == c'/(2 + z')",
-        ],
+        assume=poles,
+        using=[cleared.at(n="1"), cleared.at(n="2"), residue, place],
     )
     p.cited(
         "for any number of heads, models with different canonical heads are different functions",

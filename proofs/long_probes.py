@@ -62,9 +62,17 @@ def whole(p: symattn.Proof, score_error: Step) -> None:
     p.let("answer(i, j)", "attn(W, v, [c*key(i) + query(j)/c, query(j)/c]) + N[i, j]")
     p.let("share(i, j)", "(answer(i, j) - v_hat[j]/(3*B*c))/(c*(v_hat[m] + v_hat[i]/2))")
     p.let("score(i, j)", "logit(clip(share(i, j), sigmoid(-1/2), 1 - sigmoid(-1/2)))")
-    p.let("W_hat", "[[6*B*score(i, j) - 4*B*score(m, j) for j in range(d)] for i in range(d)]")
+    p.let("entry(i, j)", "6*B*score(i, j) - 4*B*score(m, j)")
+    p.let("W_hat", "[[entry(i, j) for j in range(d)] for i in range(d)]")
     frobenius = p.cite("thm-6.1", "frobenius")
-    setting = ["B >= 1", "norm(W) <= B", "c >= 1", "c*mu > 6*tau", "tau >= 0", "abs(v[m]) >= mu"]
+    setting = [
+        "B >= 1",
+        "norm(W) <= B",
+        "c >= 1",
+        "c*mu > 6*tau",
+        "tau >= 0",
+        "abs(v[m]) >= mu > 0",
+    ]
     largest = "abs(v[i]) <= abs(v[m])"
     errors = ["abs(D[i]) <= tau", "abs(D[j]) <= tau", "abs(D[m]) <= tau", "abs(N[i, j]) <= tau"]
     signal, each_error = "abs(c*(key(i) @ v))", "770*B*tau/(c*mu)"
@@ -108,11 +116,11 @@ def whole(p: symattn.Proof, score_error: Step) -> None:
         ],
     )
     combined = p.have(
-        f"abs(6*B*x - 4*B*y - (6*B*s - 4*B*t)) <= 10*B*r",
-        assume=["B >= 1", "abs(x - s) <= r", "abs(y - t) <= r"],
+        "abs(6*B*x - 4*B*z - (6*B*s - 4*B*t)) <= 10*B*r",
+        assume=["B >= 1", "abs(x - s) <= r", "abs(z - t) <= r"],
     )
     each = p.have(
-        f"abs(6*B*score(i, j) - 4*B*score(m, j) - W[i, j]) <= {each_error}",
+        f"abs(entry(i, j) - W[i, j]) <= {each_error}",
         "two scores give an entry of W",
         assume=[*setting, largest, *errors, "abs(N[m, j]) <= tau"],
         using=[
@@ -120,7 +128,7 @@ def whole(p: symattn.Proof, score_error: Step) -> None:
             score.at(i="m"),
             combined.at(
                 x="score(i, j)",
-                y="score(m, j)",
+                z="score(m, j)",
                 s="key(i) @ W @ query(j)",
                 t="key(m) @ W @ query(j)",
                 r="77*tau/(c*mu)",

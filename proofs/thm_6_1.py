@@ -1,8 +1,11 @@
 """Theorem 6.1. Its explicit constants, the pivot and the mixed probe are our reconstruction.
 
-e_i, e_j and e_p are any vectors of length at most 1, so in particular any axes. Each of n, n_p,
-d_i, d_j and d_p is the error of one answer: of a probe, or of the estimate of an entry of v.
+The first steps are about one probe, with any vectors u and e_j of length at most 1. There n is the
+error of its answer, and d_i and d_j those of two entries of v. In the later steps D holds the
+errors of all entries of v, N those of the d^2 probes, and m is the pivot.
 """
+
+from functools import partial
 
 import symattn
 from symattn.prover.scripts.steps import Step
@@ -105,22 +108,32 @@ def noisy_recovery(p: symattn.Proof) -> None:
     )
 
 
+def margin(i: str) -> str:
+    return f"v[{i}] == 0 or abs(v[{i}]) >= mu"
+
+
+def mixing(s: str) -> list[str]:
+    """What makes s a good share of the pivot for row i."""
+    return [f"0 <= {s} <= 1", f"{s}*v[i] == 0", f"abs(led(v, i, {s})) >= mu"]
+
+
 def whole(p: symattn.Proof, score_error: Step) -> None:
     """From the score of one probe to all of W and v."""
     p.let("d", "len(v)")
     p.let("e(i)", "basis(d, i)")
     p.let("v_hat", "[attn(W, v, [e(i)]) + D[i] for i in range(d)]")
     p.let("mix(i)", "1 if abs(v[i] + D[i]) < mu/2 else 0")
-    p.let("probe(i, s)", "(1 - s/2)*e(i) + s/2*e(m)")
+    p.let("probe(i, s)", "(e(i) + s*e(m))/(1 + s)")
     p.let("led(z, i, s)", "(1 - s)*z[i] + s*z[m]")
     p.let("score(u, j, n, signal)", "logit(clip(weight(u, e(j), n, D[j], signal), c, 1 - c))")
-    p.let("own(i, j, s)", "score(probe(i, s), j, N[i, j], (1 - s/2)*(led(v, i, s) + led(D, i, s)))")
+    p.let("own(i, j, s)", "score(probe(i, s), j, N[i, j], 1/(1 + s)*(led(v, i, s) + led(D, i, s)))")
     p.let("pivots(j)", "score(e(m), j, N[m, j], 1*(v[m] + D[m]))")
     p.let("entry(i, j, s)", "2*B*((1 + s)*own(i, j, s) - s*pivots(j))")
     p.let("W_hat", "[[entry(i, j, mix(i)) for j in range(d)] for i in range(d)]")
-    ours, each_error = "reconstructed", "100*B**2*tau/mu"
-    margin, pivot = "v[i] == 0 or abs(v[i]) >= mu", "abs(v[m]) >= mu"
-    known = [*SETTING, "norm(W) <= B", pivot]
+    have = partial(p.have, origin="reconstructed")
+    pivot, each_error = "abs(v[m]) >= mu", "100*B**2*tau/mu"
+    known, choice = [*SETTING, "norm(W) <= B", pivot], mixing("s")
+    errors = small("D[i]", "D[j]", "D[m]", "N[i, j]", "N[m, j]")
 
     p.have("v_hat == v + D", "d queries give v, with the errors D")
     p.have(
@@ -129,101 +142,82 @@ def whole(p: symattn.Proof, score_error: Step) -> None:
         assume=["abs(D) <= tau", "tau <= eps_v/sqrt(d)"],
         name="values",
     )
-    p.have(
+    have(
         pivot,
         "any entry whose estimate passes the threshold is a pivot",
-        assume=[*SETTING[1:], margin.replace("[i]", "[m]"), *small("D[m]"), "mix(m) == 0"],
-        origin=ours,
+        assume=[*SETTING[1:], margin("m"), *small("D[m]"), "abs(v[m] + D[m]) >= mu/2"],
     )
-    choice = ["0 <= s <= 1", "s*(1 - s) == 0", "s*v[i] == 0", "abs(led(v, i, s)) >= mu"]
-    chosen = p.have(
-        " and ".join(choice)
-        .replace("s*", "mix(i)*")
-        .replace("s)", "mix(i))")
-        .replace("= s ", "= mix(i) "),
+    chosen = have(
+        " and ".join(mixing("mix(i)")),
         "the pivot is mixed in just where v_i = 0",
-        assume=[*SETTING[1:], margin, pivot, *small("D[i]")],
-        split="abs(v[i] + D[i]) - mu/2",
-        origin=ours,
+        assume=[*SETTING[1:], margin("i"), pivot, *small("D[i]")],
     )
-    short = p.have(
+    axes = have("norm(e(j)) <= 1 and norm(e(m)) <= 1")
+    short = have(
         "norm(probe(i, s)) <= 1",
         "the halved mixed probe is no longer than a plain one",
         assume=choice[0],
-        origin=ours,
     )
-    signal = p.have("probe(i, s) @ v == (1 - s/2)*led(v, i, s)", assume=choice[1:3], origin=ours)
-    noise = p.have(
-        "abs(led(D, i, s)) <= tau", assume=[choice[0], *small("D[i]", "D[m]")], origin=ours
-    )
-    axes = p.have("norm(e(j)) <= 1 and norm(e(m)) <= 1")
-    errors = small("D[i]", "D[j]", "D[m]", "N[i, j]", "N[m, j]")
-    bound = "4.26*((1/2 + 2/{})*B*tau/mu)"
-    own_error, pivot_error = bound.format("(1 - s/2)"), bound.format(1)
-    own = p.have(
-        f"abs(own(i, j, s) - ((1 - s/2)*W[i, j] + s/2*W[m, j])/(2*B)) <= {own_error}",
+    signal = have("probe(i, s) @ v == 1/(1 + s)*led(v, i, s)", assume=choice[:2])
+    noise = have("abs(led(D, i, s)) <= tau", assume=[choice[0], *small("D[i]", "D[m]")])
+    own_error, pivot_error = (f"4.26*((1/2 + 2/{k})*B*tau/mu)" for k in ("(1/(1 + s))", "1"))
+    own_score, pivot_score = "(probe(i, s)/B) @ W @ (e(j)/2)", "(e(m)/B) @ W @ (e(j)/2)"
+    in_column = score_error.at(e_j="e(j)", d_j="D[j]")
+    own = have(
+        f"abs(own(i, j, s) - {own_score}) <= {own_error}",
         assume=[*known, *choice, *errors],
         using=[
             axes,
             short,
             signal,
             noise,
-            score_error.at(
-                u="probe(i, s)",
-                e_j="e(j)",
-                k="1 - s/2",
-                x="led(v, i, s)",
-                n="N[i, j]",
-                d_i="led(D, i, s)",
-                d_j="D[j]",
+            in_column.at(
+                u="probe(i, s)", k="1/(1 + s)", x="led(v, i, s)", n="N[i, j]", d_i="led(D, i, s)"
             ),
         ],
-        origin=ours,
     )
-    pivots = p.have(
-        f"abs(pivots(j) - W[m, j]/(2*B)) <= {pivot_error}",
+    pivots = have(
+        f"abs(pivots(j) - {pivot_score}) <= {pivot_error}",
         assume=[*known, *errors],
-        using=[
-            axes,
-            score_error.at(
-                u="e(m)", e_j="e(j)", k="1", x="v[m]", n="N[m, j]", d_i="D[m]", d_j="D[j]"
-            ),
-        ],
-        origin=ours,
+        using=[axes, in_column.at(u="e(m)", k="1", x="v[m]", n="N[m, j]", d_i="D[m]")],
     )
-    combined = p.have(
-        f"abs(2*B*((1 + s)*l - s*r) - w) <= (22 + 78*s)*B**2*tau/mu",
-        "the error of an entry is 22 B^2 tau/mu where v_i != 0, and 100 B^2 tau/mu elsewhere",
+    total = have(
+        f"2*B*((1 + s)*{own_error} + s*{pivot_error}) <= (22 + 78*s)*B**2*tau/mu <= {each_error}",
+        "an entry's error is at most 22 B^2 tau/mu, or 100 B^2 tau/mu from a mixed probe",
+        assume=[*SETTING, choice[0]],
+    )
+    triangle = have(
+        "abs(2*B*((1 + s)*l - s*r) - (2*B*((1 + s)*y - s*z))) <= E",
         assume=[
-            *SETTING,
-            *choice[:2],
-            f"abs(l - ((1 - s/2)*w + s/2*z)/(2*B)) <= {own_error}",
-            f"abs(r - z/(2*B)) <= {pivot_error}",
+            "B >= 2",
+            choice[0],
+            "abs(l - y) <= g",
+            "abs(r - z) <= h",
+            "2*B*((1 + s)*g + s*h) <= E",
         ],
-        split="s",
-        origin=ours,
     )
-    larger = p.have(
-        f"y <= {each_error}",
-        assume=[*SETTING, choice[0], "y <= (22 + 78*s)*B**2*tau/mu"],
-        origin=ours,
-    )
-    entry = p.have(
+    entry = have(
         f"abs(entry(i, j, s) - W[i, j]) <= {each_error}",
         assume=[*known, *choice, *errors],
         using=[
+            total,
             own,
             pivots,
-            combined.at(l="own(i, j, s)", r="pivots(j)", w="W[i, j]", z="W[m, j]"),
-            larger.at(y="abs(entry(i, j, s) - W[i, j])"),
+            triangle.at(
+                l="own(i, j, s)",
+                r="pivots(j)",
+                y=own_score,
+                z=pivot_score,
+                g=own_error,
+                h=pivot_error,
+                E=each_error,
+            ),
         ],
-        origin=ours,
     )
-    each = p.have(
+    each = have(
         f"abs(entry(i, j, mix(i)) - W[i, j]) <= {each_error}",
-        assume=[*known, margin, *errors],
+        assume=[*known, margin("i"), *errors],
         using=[chosen, entry.at(s="mix(i)")],
-        origin=ours,
     )
     frobenius = p.have(
         "norm(A) <= eps",
@@ -236,7 +230,7 @@ def whole(p: symattn.Proof, score_error: Step) -> None:
         "so d^2 more queries, with the errors N, give all of W",
         assume=[
             *known,
-            f"all({margin} for i in range(d))",
+            f"all({margin('i')} for i in range(d))",
             "abs(D) <= tau",
             "all(abs(N) <= tau)",
             "tau <= mu*eps_W/(100*B**2*d)",
