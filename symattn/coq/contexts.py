@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from math import lcm
+from typing import Self
 
 from symattn.coq.calculus import steady
 from symattn.coq.estimates import Box, estimated, root_range
@@ -34,7 +35,7 @@ class Context(Known):
         self.box: Box | None = None
         self._dividing: set[Term] = set()
 
-    def copy(self) -> "Context":
+    def copy(self) -> Self:
         other = super().copy()
         other.box = self.box
         return other
@@ -176,3 +177,10 @@ class Context(Known):
             yield from (x * y for y in with_radicals[:n])
         yield product(with_radicals)
         yield product(with_radicals) ** 2
+
+
+class Plain(Context):
+    """For statements, which keep each condition on a divisor that its form does not settle."""
+
+    def nonzero(self, term: Term) -> Code:
+        return self.fact(term, NONZERO)

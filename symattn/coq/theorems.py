@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import reduce
 
-from symattn.coq.contexts import Context
+from symattn.coq.contexts import Context, Plain
 from symattn.coq.files import Code, File, Part, Unsupported
 from symattn.coq.known import NotEvident
 from symattn.coq.names import MARK, comment, coq_names
@@ -70,7 +70,7 @@ class _Theorem:
 
     def _read(self, wanted: Formula) -> Statement:
         def read() -> Statement:
-            found = Statements(self.values).of_formula(Context(self.file), wanted)
+            found = Statements(self.values).of_formula(Plain(self.file), wanted)
             plain = self.values.code(found.text(self.values.words), wanted)
             return Statement(
                 found.shown, self.file.lemma(self.by("iff", wanted, plain), found.proof)
