@@ -42,12 +42,12 @@ def by_shortening(goal: Goal) -> Theorem | None:
         if known.fact.op == "fact" and known.fact.signs == ZERO and known.fact.size > _SHORT:
             equation = in_plain_form(setting, known)
             old, new = sides(equation.fact.term)
-            if equation.fact.term is old - new and old.size > new.size + _SHORT:
-                if (shorter := replace(goal.fact, {old: new})) is not goal.fact:
-                    rest = setting.knowing([])
-                    rest.known.remove(known)  # or a chain of bounds would undo this
-                    found = rest.show(shorter, goal.effort)
-                    return derive("rewrite", goal.fact, [equation, found], old, new)
+            helps = equation.fact.term is old - new and old.size > new.size + _SHORT
+            if helps and (shorter := replace(goal.fact, {old: new})) is not goal.fact:
+                rest = setting.knowing([])
+                rest.known.remove(known)  # or a chain of bounds would undo this
+                found = rest.show(shorter, goal.effort)
+                return derive("rewrite", goal.fact, [equation, found], old, new)
     return None
 
 

@@ -45,6 +45,7 @@ from symattn.prover.indexed.tactics import (
     segments,
     structure,
     termwise,
+    two_weights,
 )
 from symattn.prover.scalar import ROUNDS as SCALAR_ROUNDS
 
@@ -58,6 +59,7 @@ TACTICS: tuple[Tactic, ...] = (
     by_restating,
     by_shortening,
     by_joining,
+    two_weights.by_two_weights,
     structure.by_emptiness,
     structure.by_equal_indices,
     structure.by_factors,
@@ -208,9 +210,9 @@ class IndexedProving:
             if case is not setting:  # a step may apply in one case only
                 case = _using(case, self._unmet, effort)[0]
             if goal.op == "fact" and (self._numeric.anchors or self._numeric.substitution):
-                with self._search.allowing(0.6 * (self._search.limit - self._search.spent)):
-                    with suppress(Unable):
-                        return as_numbers(case, goal, self._numeric, effort.round + 1)
+                share = 0.6 * (self._search.limit - self._search.spent)
+                with self._search.allowing(share), suppress(Unable):
+                    return as_numbers(case, goal, self._numeric, effort.round + 1)
             return self._hinted(case, goal, effort)
 
         return by_splits(setting, goal, self._hints.scalar.splits, each)
