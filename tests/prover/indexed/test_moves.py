@@ -29,9 +29,12 @@ SOURCES = {
         "_under",
     ],
 }
+LONG = "softmax(A @ x) @ softmax(A @ y) + softmax(A @ p) @ x"
 # The move, the claim with its assumptions, and words of the outline.
 CASES = [
     ("by_restating", "2*sum(x) >= sum(x + y); sum(x - y) >= 0", ""),
+    ("by_shortening", f"{LONG} <= 2; {LONG} == 1", ""),
+    ("by_joining", "abs(t*sum(x)) <= abs(t)*sum(abs(x))", ""),
     ("by_emptiness", "sum(y) <= 1 or sum(x) > 0; sum(y) <= 1 or sum(x**2) < 0", ""),
     ("by_equal_indices", "x[i] == x[k]; i == k", ""),
     ("by_factors", "sum(x)*sum(y) >= 0; x >= 0; y >= 0", ""),
@@ -94,6 +97,13 @@ def claim_of(text):
     return make_claim(show, assume, SCOPE)
 
 
+def hints_for(move):
+    if move == "by_joining":  # it works on the earlier steps of a script
+        (step,) = settle(claim_of("abs(sum(x)) <= sum(abs(x))"), 120).verdict.theorems
+        return Hints(lemmas=[(step, {})], library=[])
+    return Hints() if move in NEED_THE_LIBRARY else Hints(library=[])
+
+
 def watch(monkeypatch, move):
     """For each theorem, the names of the moves that returned it."""
     names = defaultdict(set)
@@ -127,8 +137,9 @@ def watch(monkeypatch, move):
 
 @pytest.mark.parametrize(("move", "text", "words"), CASES, ids=[case[0] for case in CASES])
 def test_the_move_is_part_of_a_proof(monkeypatch, move, text, words):
-    claim, makers = claim_of(text), watch(monkeypatch, move)
-    outcome = settle(claim, 120, hints=Hints() if move in NEED_THE_LIBRARY else Hints(library=[]))
+    claim, hints = claim_of(text), hints_for(move)
+    makers = watch(monkeypatch, move)
+    outcome = settle(claim, 120, hints=hints)
     assert isinstance(outcome.verdict, Verdict), outcome.verdict.reason
     assert (outcome.verdict.kind, outcome.verdict.trusts) == ("proved", ["kernel"])
     assert outcome.faults == 0
