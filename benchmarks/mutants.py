@@ -1,6 +1,6 @@
 """Search for proofs of false claims, with nothing but the kernel in the way. None may be found.
 
-python benchmarks/mutants.py [--count N] [--seconds S] [--seed N]
+python benchmarks/mutants.py [--count N] [--seconds S] [--seed N] [--kinds KIND ...]
 
 A mutant is a claim of the tests with one or two small changes. It is kept if the kernel accepts a
 counterexample. The search then runs without the refutation and the samples that would stop it.
@@ -34,6 +34,7 @@ from symattn.syntax.statements import as_list, make_claim
 
 CLAIMS = Path(__file__).parents[1] / "tests" / "prover" / "claims"
 UNGUARDED = Options(refute=False, prune=False)
+_MOST_MISSES = 5000
 _ALIKE = (
     "sum mean max min prod",
     "sum norm logsumexp entropy",
@@ -106,6 +107,7 @@ CHANGES = {
         ]
     },
 }
+KINDS = (*CHANGES, "assumption")
 
 
 @dataclass(frozen=True)
@@ -174,15 +176,15 @@ def false_part(texts):
     return None
 
 
-def false_mutants(seed, tally):
-    """Endlessly many, all different. The claims about every size are drawn more often."""
-    random, seen = Random(seed), set()
+def false_mutants(seed, tally, among=KINDS):
+    """All different, until new ones are rare. Claims about every size are drawn more often."""
+    random, seen, misses = Random(seed), set(), 0
     tables = [t for path in sorted(CLAIMS.glob("*.toml")) for t in read_toml(path)["claim"]]
     weights = [3 if "family" in table else 1 for table in tables]
-    while True:
+    while (misses := misses + 1) < _MOST_MISSES:
         (table,) = random.choices(tables, weights)
         texts = original = {key: as_list(table.get(key)) for key in ("show", "assume", *KEYS)}
-        kinds = random.choices([*CHANGES, "assumption"], k=random.choice([1, 1, 1, 2]))
+        kinds = random.choices(among, k=random.choice([1, 1, 1, 2]))
         for kind in kinds:
             before, texts = texts, changed(texts, kind, random)
             if texts == before:
@@ -199,13 +201,14 @@ def false_mutants(seed, tally):
             continue
         if claim and claim not in seen:
             seen.add(claim)
+            misses = 0
             yield Mutant(table["name"], kinds[0], written, claim)
 
 
 def report(tally):
     total, crashes = tally.kinds.total(), sum(map(len, tally.crashes.values()))
     print(f"{total} false mutants: {len(tally.proved)} proved, {crashes} crashes")
-    print(f"  searched for {tally.seconds / total:.2f} s of CPU each")
+    print(f"  searched for {tally.seconds / max(total, 1):.2f} s of CPU each")
     print("  " + ", ".join(f"{kind} {n}" for kind, n in tally.kinds.most_common()))
     for mutant in tally.proved:
         print(f"  proved: {mutant.name} {mutant.texts}")
@@ -219,13 +222,14 @@ if __name__ == "__main__":
     parser.add_argument("--count", type=int, default=2000)
     parser.add_argument("--seconds", type=float, default=0.3)
     parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--kinds", nargs="+", choices=KINDS, default=KINDS)
     arguments = parser.parse_args()
     gc.set_threshold(100_000)  # as in the workers, where the search normally runs
     found = Tally()
-    for number, mutant in enumerate(
-        islice(false_mutants(arguments.seed, found), arguments.count), 1
-    ):
+    mutants = false_mutants(arguments.seed, found, arguments.kinds)
+    for number, mutant in enumerate(islice(mutants, arguments.count), 1):
         found.search(mutant, arguments.seconds)
-        if number % 100 == 0 or number == arguments.count:
+        if number % 100 == 0 and number < arguments.count:
             report(found)
+    report(found)
     sys.exit(1 if found.proved or found.crashes else 0)

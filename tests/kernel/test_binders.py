@@ -5,7 +5,7 @@ from kernel.steps import SCOPE, assume, claim, evident, refused, term
 
 from symattn.certificates.documents import read_certificate, write_certificate
 from symattn.kernel.axioms import AXIOMS
-from symattn.kernel.claims import Claim, compare
+from symattn.kernel.claims import Claim, compare, formula
 from symattn.kernel.derivatives import derivative
 from symattn.kernel.normal import equal, normal
 from symattn.kernel.operators import (
@@ -23,6 +23,7 @@ from symattn.kernel.operators import (
     is_within,
     range_facts,
 )
+from symattn.kernel.points import holds
 from symattn.kernel.rules import attaining, derive, substituted
 from symattn.kernel.signs import is_total, signs_by_form
 from symattn.kernel.terms import (
@@ -163,6 +164,19 @@ def test_a_strict_sign_needs_a_term(text, signs):
 def test_a_term_may_be_undefined_at_one_place_only(text):
     with refused("defined"):
         evident(text, ANY)
+
+
+@pytest.mark.parametrize(
+    ("text", "is_true"),
+    [
+        ("any(1/(1 - j) > 0 for j in range(2))", True),
+        ("any(1/j > 0 for j in range(2))", False),
+        ("not all(1/(1 - j) < 0 for j in range(2))", True),
+        ("not all(1/j < 0 for j in range(2))", False),
+    ],
+)
+def test_a_place_settles_all_or_any_only_if_those_before_it_are_defined(text, is_true):
+    assert holds(formula(claim(text).show[0]), {}) is is_true
 
 
 def test_what_is_known_of_one_range_or_place_is_not_known_of_another():
