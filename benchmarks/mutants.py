@@ -13,11 +13,12 @@ import sys
 import time
 import traceback
 from collections import Counter
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
 from random import Random
+from unittest.mock import patch
 
 from symattn.errors import InputError
 from symattn.files.toml import read_toml
@@ -129,7 +130,9 @@ class Tally:
         self.kinds[mutant.kind] += 1
         began = time.process_time()
         try:
-            verdict = settle(mutant.claim, seconds, UNGUARDED).verdict
+            # The search would go on after a wrong step, and forget where it was made.
+            with patch.object(Search, "surviving_faults", nullcontext):
+                verdict = settle(mutant.claim, seconds, UNGUARDED).verdict
             if isinstance(verdict, Verdict) or verdict.implication_holds:
                 self.proved.append(mutant)
         except Exception as error:

@@ -27,3 +27,10 @@ def test_a_proof_would_be_counted(mutants):
     tally, true = mutants["Tally"](), mutants["Mutant"]("true", "none", {}, claim)
     tally.search(true, 600)
     assert tally.proved == [true]
+
+
+def test_a_goal_with_no_term_to_rearrange_is_no_crash(mutants):
+    claim = make_claim("norm(x, inf) != norm(x)", [], declare(vectors="x[n]"))
+    tally = mutants["Tally"]()
+    tally.search(mutants["Mutant"]("equal at n = 1", "comparison", {}, claim), 1)
+    assert (tally.proved, tally.crashes) == ([], {})

@@ -293,7 +293,7 @@ class _Summing:
             ]
         elif prod(map(len, options)) * len(multiples := self._multiples()) <= 4 * _MOST_WAYS:
             options.insert(0, multiples)
-        if not all(options):
+        if not (options and all(options)):
             return []
         inner.search.tick(2 * sum(map(len, options)) + prod(map(len, options)) // 60)
         with np.errstate(all="ignore"):
