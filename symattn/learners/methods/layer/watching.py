@@ -24,6 +24,7 @@ _WIDEST_STEP, _GOOD_STEP, _LEAST_STEP = 2.0**-4, 2.0**-7, 2.0**-14
 # So many draws that go wrong are no bad luck.
 _MOST_BLURRED = 4
 _MOST_DRAWS, _MOST_STALE = 18, 6
+_SPARE_DRAWS = 3  # in search of a wider step, once every head has had a token of its own
 _KEPT = 0.85  # the share of a watched token in its variants
 
 
@@ -52,6 +53,7 @@ def find_watched(bench: Bench, heads: int, rotary: bool) -> Watched | None:
     partial: list[_Draw] = []
     parent: _Draw | None = None
     blurred = stale = 0
+    spare = _SPARE_DRAWS
     for number in range(_MOST_DRAWS + heads // 2):
         X = _fresh(bench, heads) if parent is None else _bred(bench, parent)
         [answer] = bench.ask([X])
@@ -69,8 +71,10 @@ def find_watched(bench: Bench, heads: int, rotary: bool) -> Watched | None:
                 raise
             continue
         best = max(complete, key=lambda each: each.step, default=None)
-        if best and (best.step >= good or len(complete) == (4 if bench.coarse else 3)):
-            break
+        if best:
+            spare -= 1
+            if best.step >= good or (spare < 0 and best.step >= good / 8):
+                break
         stale = stale + 1 if parent and len(draw.places) <= len(parent.places) else 0
         if parent is None or len(draw.places) >= len(parent.places):
             parent = draw
