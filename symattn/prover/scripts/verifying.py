@@ -10,9 +10,10 @@ from pathlib import Path
 from typing import Any
 
 from symattn.errors import InputError
-from symattn.kernel.claims import meaning
+from symattn.kernel.claims import formula, meaning
 from symattn.kernel.errors import Unable
 from symattn.kernel.normal import equal, normal
+from symattn.kernel.operators import ZERO
 from symattn.kernel.verdicts import Verdict
 from symattn.processes import Lost, run_all
 from symattn.prover.limits import time_limit
@@ -31,6 +32,7 @@ from symattn.syntax.folding import folded
 from symattn.syntax.printing import brief
 
 _STEPS_PER_FILE = 30  # a file's hard time limit is that of so many steps
+_LONGEST_REDUCED = 2000
 
 
 @dataclass(frozen=True)
@@ -93,12 +95,12 @@ class ScriptResult:
 
     def _repr_latex_(self) -> str:
         rows = [
-            rf"\text{{{word}}}\quad &{formula}" for word, _, formula in self.definitions if formula
+            rf"\text{{{word}}}\quad &{typeset}" for word, _, typeset in self.definitions if typeset
         ]
         for step in self.steps:
             words = {"assume": r"\text{ if }", "show": ""}
             ordered = sorted(step.formulas, key=lambda pair: pair[0] != "show")
-            shown = r",\ ".join(f"{words[word]} {formula}" for word, formula in ordered)
+            shown = r",\ ".join(f"{words[word]} {typeset}" for word, typeset in ordered)
             rows.append(rf"\text{{{step.evidence}}}\quad &{shown}")
         rows.append(rf"\textbf{{{self.verdict}}}\quad &")
         return r"$$\begin{aligned}" + r" \\ ".join(rows) + r"\end{aligned}$$"
@@ -199,6 +201,8 @@ def _common_form(verdict: Verdict) -> list[str]:
         return []
     with suppress(Unable):
         left, right = map(meaning, relation.args)
+        if formula(relation).signs != ZERO or left.size + right.size > _LONGEST_REDUCED:
+            return []
         if equal(left, right) and normal(left).term.size < 120:
             return [f"both sides reduce to {brief(folded(normal(left).term, relation.args))}"]
     return []
