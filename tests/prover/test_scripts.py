@@ -8,14 +8,16 @@ from pathlib import Path
 import pytest
 
 import symattn
+from symattn.prover.hints import Hints
+from symattn.prover.outcomes import Options
 from symattn.prover.scripts.catalogue import bundled, bundled_ids
 from symattn.prover.scripts.verifying import run_script
+from symattn.prover.settling import settle
 
 ROOT = Path(__file__).parents[2]
 ONLY_CHECKED = {
     "sec-4.1",
     "thm-5.1",
-    "app-b",
     "optimal-low-rank",
     "canonical-heads",
     "optimal-multi-head",
@@ -38,6 +40,7 @@ def test_each_bundled_result_has_its_evidence_and_a_false_variant(id):
     result = run_script(bundled(id), 120, id)
     assert [step.details for step in result.steps if step.evidence == "failed"] == []
     assert result.verdict == ("checked" if id in ONLY_CHECKED else "proved")
+    assert result.trusts == ["kernel"]
     assert {"proved", "refuted"} <= {step.evidence for step in result.steps}
     row = rf"^{re.escape(id)} +{result.origin} +{result.verdict} .* {result.tally}$"
     assert re.search(row, (ROOT / "README.md").read_text(encoding="utf-8"), re.MULTILINE)
@@ -63,10 +66,21 @@ def test_the_assumptions_of_a_used_step_must_be_met():
         positive = p.have("x > 0", assume="x > 1")
         p.have("y + 2 > 0", assume="y > 0", using=[positive.at(x="y + 2")])
         p.have("y**2 >= 0", using=[positive.at(x="y")])
+        p.have("y > 0", using=[positive.at(x="y")])
 
-    _, met, unmet = ran(body).steps
-    assert (met.evidence, met.uses, unmet.evidence) == ("proved", (1,), "failed")
-    assert "needs y - 1 > 0" in unmet.details[0]
+    _, met, needless, false = ran(body).steps
+    assert (met.evidence, met.uses, needless.evidence) == ("proved", (1,), "proved")
+    assert (false.evidence, false.details[0]) == ("failed", "it is refuted")
+
+
+def test_an_assumption_that_is_not_shown_is_named():
+    proof = symattn.Proof("user")
+    positive = proof.have("x > 0", assume="x > 1")
+    line = proof.have("y > 0", using=[positive.at(x="y")]).line
+    (theorem,) = positive.line.settled(60).verdict.theorems
+    hints = Hints(lemmas=[(theorem, line.using[0].values)])
+    unknown = settle(line.claim, 60, Options(refute=False), hints).verdict
+    assert "needs y - 1 > 0" in unknown.reason
 
 
 @pytest.mark.parametrize(
