@@ -49,7 +49,7 @@ def head(X):
 
 box = symattn.black_box(head, 384, "noise:1e-12")
 """
-# `check` would search in a child process, by the wall clock. This runs the search here, by CPU time.
+# `check` would search in a child process, by the wall clock. This searches here, by CPU time.
 _CLAIMS = """
 import gc
 from symattn.prover.settling import settle
