@@ -27,12 +27,10 @@ def proved_entries(
             ):
                 failures.append(f"{script.id}: not proved: {line.name or line.statement}")
             elif line.name:
-                uses = {
-                    "bounds_below": line.name in bounds_below,
-                    "combines": line.name in combines,
-                }
-                entries.append(Entry(line.name, line.because, verdict, **uses))
+                below, anywhere = line.name in bounds_below, line.name in combines
+                entries.append(Entry(line.name, line.because, verdict, below, anywhere))
                 lemmas += [
-                    replace(Lemma.of_step(t), title=line.because, **uses) for t in verdict.theorems
+                    replace(Lemma.of_step(t), title=line.because, bounds_below=below, combines=anywhere)
+                    for t in verdict.theorems
                 ]
     return entries, failures
