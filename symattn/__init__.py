@@ -39,9 +39,9 @@ __all__ = sorted(_HOMES)
 
 if TYPE_CHECKING:
     from symattn.cli.scripts import run_script as run_script
+    from symattn.diagnosis.api import diagnose as diagnose
     from symattn.drivers.audit import audit as audit
     from symattn.drivers.stress import stress as stress
-    from symattn.diagnosis.api import diagnose as diagnose
     from symattn.errors import InputError as InputError
     from symattn.errors import SymattnError as SymattnError
     from symattn.errors import Undecided as Undecided

@@ -3,11 +3,11 @@
 import sys
 from importlib import import_module
 
-from symattn.proofs.library import BOUNDS_BELOW, COMBINES, TOPICS
-
 from symattn.library.catalogue import FOLDER
 from symattn.library.storing import store
 from symattn.prover.scripts.building import proved_entries
+
+from . import BOUNDS_BELOW, COMBINES, TOPICS
 
 if __name__ == "__main__":
     scripts = [import_module(f"{__package__}.{topic}").lemmas for topic in TOPICS]

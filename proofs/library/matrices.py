@@ -92,7 +92,8 @@ def lemmas(p: symattn.Proof) -> None:
         using=[form.at(x="x[h]*basis(n, g) - x[g]*basis(n, h)")],
     )
     every = p.have(
-        "all(2*x[a]*x[b]*H[a, b] <= x[a]**2*H[b, b] + x[b]**2*H[a, a] for a in range(n) for b in range(n))",
+        "all(2*x[a]*x[b]*H[a, b] <= x[a]**2*H[b, b] + x[b]**2*H[a, a] "
+        "for a in range(n) for b in range(n))",
         assume="psd(H)",
         using=[pair],
     )

@@ -35,6 +35,7 @@ _FOR_SUMS: tuple[Stage, ...] = (
     *((HUNT, 2), (SIZES, 0), (INDEXED, 3), (HUNT, 3)),
 )
 _LONGEST_SUBGOAL = 160
+_SECONDS_FOR_ALL_ROUNDS = 10  # each doubling of this in the timeout buys one more round
 
 
 class Proving(Protocol):
@@ -64,6 +65,7 @@ def settle(
 class _Settling:
     def __init__(self, claim: Claim, seconds: float, options: Options, hints: Hints) -> None:
         self._claim, self._options, self._hints = claim, options, hints
+        self._seconds = seconds
         self._given = [derive("assume", formula(statement)) for statement in claim.assume]
         self._goals = list(map(formula, claim.show))
         terms = [*claim.variables, *hints.terms]
@@ -106,6 +108,8 @@ class _Settling:
                 yield HUNT, _HUNT_AFTER[n]
             if counts and n in (1, 4):  # for an induction
                 yield INDEXED, 1 if n == 1 else 3
+        for doubling in range(int(self._seconds / _SECONDS_FOR_ALL_ROUNDS).bit_length() - 1):
+            yield SCALAR, len(ROUNDS) + doubling
 
     def run(self) -> Outcome:
         verdict: Verdict | Unknown | None = None
@@ -142,7 +146,7 @@ class _Settling:
                 self._theorems[goal] = found
             if goal not in self._theorems:
                 absurd = proving.contradiction(level) if proving.looks_empty else None
-                return absurd and Verdict("vacuous", self._claim, (absurd,), {})
+                return Verdict("vacuous", self._claim, (absurd,), {}) if absurd else None
         return self._with_example(proving)
 
     def _with_example(self, proving: Proving) -> Verdict | Unknown:
@@ -150,9 +154,9 @@ class _Settling:
         examples = Hunt(self._claim, self._new_search(), refuting=False)
         rounds = (0, 3, 4, 5) if proving is self.__dict__.get("_scalar") else range(4)
         with suppress(OutOfTime):
-            if self._hints is not NO_HINTS and self._claim.assume:
-                if (point := round_example(self._claim, self._new_search())) is not None:
-                    return Verdict("proved", self._claim, theorems, point)
+            is_step = self._hints is not NO_HINTS and self._claim.assume
+            if is_step and (point := round_example(self._claim, self._new_search())) is not None:
+                return Verdict("proved", self._claim, theorems, point)
             for level, round in enumerate(rounds):
                 if (point := examples.find(level)) is not None:
                     return Verdict("proved", self._claim, theorems, point)

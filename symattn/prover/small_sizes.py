@@ -28,7 +28,7 @@ def proved_up_to(given: Sequence[Theorem], goals: Sequence[Formula], search: Sea
 
 
 def _points(variables: list[Term], largest: int) -> Iterator[dict[Term, Value]]:
-    """Each choice of sizes with this greatest one, and of indices, with a variable for each entry."""
+    """Each choice of sizes with this greatest one, and of indices, with variables for entries."""
     sizes = [x for x in variables if x.op == SIZE]
     indices = [x for x in variables if x.op == INDEX]
     for chosen in product(range(1, largest + 1), repeat=len(sizes)):

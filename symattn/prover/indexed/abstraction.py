@@ -1,7 +1,8 @@
-"""Handing an obligation to the scalar prover, with a variable for each part that it need not see."""
+"""Handing an obligation to the scalar prover, with a variable for each part it need not see."""
 
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
+from functools import partial
 
 from symattn.kernel.axioms import AXIOMS
 from symattn.kernel.errors import Unable
@@ -99,7 +100,7 @@ def _lengths(
 
     parts = unique(p for f in (goal, *(t.fact for t in premises)) for p in outer_parts(f))
     roots = [part for part in parts if is_root(part) and part.args[0].op == "sum"]
-    found = [(root, setting.noted(("root", root), lambda root=root: facts(root))) for root in roots]
+    found = [(root, setting.noted(("root", root), partial(facts, root))) for root in roots]
     return [pair for pair in found if pair[1]]
 
 

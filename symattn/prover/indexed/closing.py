@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from symattn.kernel.errors import Unable
 from symattn.kernel.normal import normal
-from symattn.kernel.operators import FALSE, ZERO, has_sign
+from symattn.kernel.operators import FALSE, ZERO, exp, has_sign
 from symattn.kernel.polynomials import factors, rational
 from symattn.kernel.rules import Theorem, derive
 from symattn.kernel.terms import ARRAY, Formula, Term, ends, num, opened, product, rebuilt
@@ -15,6 +15,8 @@ from symattn.prover.indexed.forms import (
     OPAQUE,
     aggregates,
     opaque_parts,
+    operators_in,
+    sides,
     unique,
     whole_parts,
 )
@@ -102,6 +104,8 @@ def _facts(
         linked = [t for t in rest if _is_linked(t, reached)]
         facts, rest = facts + linked, [theorem for theorem in rest if theorem not in linked]
         reached = unique([*reached, *(x for theorem in linked for x in unknowns(theorem.fact))])
+    if "exp" in operators_in(term):
+        facts += shaped([t for fact in facts if (t := _exponentiated(setting, fact))])
     sums = [x for x in reached if x.op in AGGREGATES]
     if expand:  # a sum of squares is evidently not negative only as it is written
         sources = (written, *(theorem.fact for theorem in (*extra, *setting.known)))
@@ -129,6 +133,17 @@ def _known_sums_of(
             own = {x for x in unknowns(opened(whole, j)) if x.op == "entry"}
             if own and own <= entries:
                 yield whole
+
+
+def _exponentiated(setting: Setting, theorem: Theorem) -> Theorem | None:
+    """From a >= log(b), that exp(a) >= b, which a goal about exponentials can use."""
+    left, right = sides(theorem.fact.term)
+    if (left.op == "log") == (right.op == "log") or opaque_parts(theorem.fact):
+        return None
+    with suppress(Unable):
+        raised = has_sign(exp(left) - exp(right), theorem.fact.signs)
+        return abstractly(setting, raised, [theorem], [left, right], last_round=1)
+    return None
 
 
 def _is_linked(theorem: Theorem, reached: list[Term]) -> bool:

@@ -188,9 +188,9 @@ def _merged(term: Term, style: int) -> Term:
     merged: list[Term | None] = list(parts)
     for m, n in permutations(range(len(parts) if len(parts) <= _MOST_SUMMANDS else 0), 2):
         a, b = parts[m], parts[n]
-        if merged[m] is a and merged[n] is b and is_negated(b) and not is_negated(a):
-            if both := _difference(a, negated(b), style):
-                merged[m], merged[n] = both, None
+        fits = merged[m] is a and merged[n] is b and is_negated(b) and not is_negated(a)
+        if fits and (both := _difference(a, negated(b), style)):
+            merged[m], merged[n] = both, None
     return (
         term
         if merged == parts and all(map(summands, term.args))

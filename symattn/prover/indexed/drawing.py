@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from functools import reduce
 
 import numpy as np
+from numpy.typing import NDArray
 
 from symattn.kernel.operators import domain, partial_parts
 from symattn.kernel.terms import ARRAY, INDEX, INTEGER, REAL, SIZE, Formula, Term, generic, opened
@@ -110,7 +111,7 @@ def _entries(rank: int, count: int, rng: np.random.Generator) -> Array:
         semidefinite = np.einsum("jrp,krp->jkp", value[:, :2], value[:, :2]) / 2
         value = np.where((style > 0.12) & (style < 0.3), low_rank, value)
         value = np.where((style >= 0.3) & (style < 0.45), semidefinite, value)
-    return value * rng.choice([0.03, 0.3, 0.3, 1, 1, 1, 2, 4], count)
+    return np.asarray(value * rng.choice([0.03, 0.3, 0.3, 1, 1, 1, 2, 4], count))
 
 
 def _repaired(
@@ -131,9 +132,9 @@ def _repaired(
         )
         return Samples(points.values | dict(zip(moving, shaped, strict=True)), points.count)
 
-    def rows(flat: Array, places: Array) -> Array:
-        points = placed(flat, samples.where(places.astype(int)))
-        found = [points.violations(f, margin[places.astype(int)]) for f in assumed]
+    def rows(flat: Array, places: NDArray[np.intp]) -> Array:
+        points = placed(flat, samples.where(places))
+        found = [points.violations(f, margin[places]) for f in assumed]
         return np.nan_to_num(np.concatenate(found), posinf=0, neginf=0)
 
     # A few random directions stand in for all of them when there are many entries.
@@ -141,7 +142,7 @@ def _repaired(
     open_points = np.arange(samples.count)
     with np.errstate(all="ignore"):
         for _ in range(_NEWTON_STEPS):
-            base = rows(at[:, open_points], open_points * 1.0)
+            base = rows(at[:, open_points], open_points)
             unmet = np.abs(base).max(0) > 1e-13
             open_points, base = open_points[unmet], base[:, unmet]
             if not len(open_points):
@@ -151,7 +152,7 @@ def _repaired(
             scale = np.where(keeps_sign, np.sqrt(np.abs(here)), 1.0)
             steps = basis[:, :, None] * scale[:, None]
             moved = (here[:, None] + 1e-7 * steps).reshape(len(at), -1)
-            after = rows(moved, np.tile(open_points * 1.0, ways)).reshape(len(base), ways, -1)
+            after = rows(moved, np.tile(open_points, ways)).reshape(len(base), ways, -1)
             slopes = np.moveaxis((after - base[:, None]) * (base != 0)[:, None] * 1e7, -1, 0)
             gram = np.swapaxes(slopes, 1, 2) @ slopes
             damping = 1e-9 * np.trace(gram, axis1=1, axis2=2)[:, None, None] + 1e-14

@@ -24,6 +24,7 @@ from symattn.kernel.signs import signs_by_form
 from symattn.kernel.terms import (
     INDEX,
     INTEGER,
+    Signs,
     Term,
     bind,
     ends,
@@ -67,7 +68,9 @@ def ground(setting: Setting, places: tuple[Term, ...]) -> list[Theorem]:
             return
         for j in places:
             home = setting.home(theorem.fact, j)
-            for part in home.once(("at", theorem, j), partial(at, home, theorem, j), []):
+            for part in home.once(
+                ("at", theorem, j), partial(at, home, theorem, j), list[Theorem]()
+            ):
                 yield from instances(part)
 
     def at(setting: Setting, general: Theorem, j: Term) -> list[Theorem]:
@@ -128,18 +131,17 @@ def sign_of(setting: Setting, term: Term) -> Theorem | None:
                 wanted = dict.fromkeys([each, each | ZERO] if stated else [each | ZERO])
                 for signs in () if each >= NONZERO else (s for s in wanted if not evident <= s):
                     with suppress(Unable):
-                        general = setting.for_all(
-                            *ends(term),
-                            lambda j, inner, signs=signs: inner.show(
-                                has_sign(opened(term, j), signs), LIGHT
-                            ),
-                        )
+                        general = setting.for_all(*ends(term), partial(_each_term, term, signs))
                         signs = Evident([general.fact]).if_defined(term)
                         return setting.evidently(term, signs, general)
             return setting.evidently(term, evident) if evident != ANY else None
         return None
 
     return setting.once(("sign", term), found, None)
+
+
+def _each_term(whole: Term, signs: Signs, j: Term, inner: Setting) -> Theorem:
+    return inner.show(has_sign(opened(whole, j), signs), LIGHT)
 
 
 def _is_strict(formula: Term) -> bool:
@@ -156,8 +158,8 @@ def bounds_on_terms(setting: Setting, whole: Term, places: tuple[Term, ...]) -> 
     def bound(setting: Setting, j: Term) -> Theorem | None:
         with suppress(Unable):
             if whole.op == "greatest" and may_be_within(setting, j, *ends(whole)):
-                if setting.samples.allows(has_sign(opened(whole, j, 2), POSITIVE)):
-                    return axiom(setting, "greatest-bound", whole, j)
+                selected = setting.samples.allows(has_sign(opened(whole, j, 2), POSITIVE))
+                return axiom(setting, "greatest-bound", whole, j) if selected else None
             if (
                 whole.op == "sum"
                 and "entry" in operators_in(whole)

@@ -3,12 +3,23 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
+from typing import cast
 
 from symattn.kernel.errors import Unable
 from symattn.kernel.evidence import Evident
 from symattn.kernel.operators import ANY, FALSE, NONPOSITIVE, POSITIVE, ZERO, has_sign
 from symattn.kernel.rules import Theorem
-from symattn.kernel.terms import INDEX, REAL, Formula, Signs, ends, is_whole_range, num, opened
+from symattn.kernel.terms import (
+    INDEX,
+    REAL,
+    Formula,
+    Signs,
+    Term,
+    ends,
+    is_whole_range,
+    num,
+    opened,
+)
 from symattn.library.lemmas import Lemma, library
 from symattn.prover.budget import Search
 from symattn.prover.hints import Hints, Use
@@ -119,12 +130,12 @@ def _fact(setting: Setting, fact: Formula, effort: Effort) -> Theorem:
         return from_falsity(contradiction(setting, effort.round), fact)
     if signs == ANY or Evident(theorem.fact for theorem in support).shows(fact):
         return setting.evidently(term, signs)
-    if signs >= POSITIVE and term.op == "add" and (j := negated(term.args[-1])).op == INDEX:
-        if term is j.sizes[0] - j:
-            return setting.evidently(term, signs, axiom(setting, "index-range", j))
+    j = negated(term.args[-1]) if term.op == "add" else term
+    if signs >= POSITIVE and j.op == INDEX and term is j.sizes[0] - j:
+        return setting.evidently(term, signs, axiom(setting, "index-range", j))
     if term.op == "add" and num(0) in term.args and len(term.args) == 2:
         (rest,) = [arg for arg in term.args if arg is not num(0)] or [num(0)]
-        if rest is not num(0) and not (is_negated(rest) and sum(signs)):
+        if rest is not num(0) and not (is_negated(rest) and sum(signs) != 0):
             return setting.evidently(term, signs, setting.show(has_sign(rest, signs), effort))
     if plain(term) is not term:
         return transported(setting, setting.show(has_sign(plain(term), signs), effort), term)
@@ -247,7 +258,7 @@ class IndexedProving:
         elif hints.induction:
             found = induction.on(own, hints.induction)
         else:
-            found = termwise.with_multiplier(own, hints.multiplier)
+            found = termwise.with_multiplier(own, cast(Term, hints.multiplier))
         return setting.since(goal.term, goal.signs, term * side, found)
 
     def contradiction(self, round: int) -> Theorem | None:

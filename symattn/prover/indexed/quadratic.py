@@ -38,7 +38,7 @@ def vectors_in(setting: Setting, term: Term, size: Term) -> list[Term]:
                 found += [bind("vector", j, size, entry)] if j in entry.free else []
     for i in setting.indices:
         if is_within(i, size):
-            found.append(vector(size, lambda j, i=i: conditional(j - i, ZERO, num(1), num(0))))
+            found.append(bind("vector", j, size, conditional(j - i, ZERO, num(1), num(0))))
     return unique([*found, vector(size, lambda j: num(1))])[:_MOST_VECTORS]
 
 

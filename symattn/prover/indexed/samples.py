@@ -7,6 +7,7 @@ value is undefined or out of reach.
 from __future__ import annotations
 
 import math
+from collections.abc import Callable
 from functools import reduce
 from typing import Any
 
@@ -24,7 +25,11 @@ MOST_POINTS = 320
 _TOLERANCE = 1e-7
 _MOST_AXES = 5  # of bound variables in one array
 _PLACES = np.arange(WIDTH, dtype=float)[:, None]
-_FUNCTIONS = {"asin": np.arcsin, "atan": np.arctan, "erf": np.vectorize(math.erf, otypes=[float])}
+_FUNCTIONS: dict[str, Callable[[Array], Array]] = {
+    "asin": np.arcsin,
+    "atan": np.arctan,
+    "erf": np.vectorize(math.erf, otypes=[float]),
+}
 
 
 class Samples:
@@ -164,7 +169,9 @@ class Samples:
     def slack(self, term: Term) -> Array:
         """How far from zero rounding alone could put the term."""
         parts = term.args if term.op == "add" or term.loose else summands(term)
-        return _TOLERANCE * (1e-2 + reduce(np.add, (np.abs(self.value(p)) for p in parts), 0.0))
+        return _TOLERANCE * (
+            1e-2 + reduce(np.add, (np.abs(self.value(p)) for p in parts), np.zeros(1))
+        )
 
     def truth(self, formula: Formula) -> Mask:
         """Where the formula certainly holds, but for rounding."""
@@ -226,12 +233,15 @@ class Samples:
             parts = [self.violations(part, margin, depth) for part in formula.args]
             if formula.op == "and":
                 return np.concatenate(parts)
-            return reduce(np.fmin, (np.sqrt((part**2).sum(0, keepdims=True)) for part in parts))
+            sizes = (np.sqrt((part**2).sum(0, keepdims=True)) for part in parts)
+            return np.asarray(reduce(np.fmin, sizes))
         inside, body = self._range(formula)[0], self.violations(formula.args[2], margin, depth + 1)
         if formula.op == "any":
-            return np.where(inside, np.sqrt((body**2).sum(0, keepdims=True)), 1e3).min(-2)
+            return np.asarray(
+                np.where(inside, np.sqrt((body**2).sum(0, keepdims=True)), 1e3).min(-2)
+            )
         rows = np.moveaxis(np.where(inside, body, 0.0), -2, 0)
-        return rows.reshape(-1, *rows.shape[2:])
+        return np.asarray(rows.reshape(-1, *rows.shape[2:]))
 
 
 def _has_signs(value: Array, signs: Signs, slack: Array | float) -> Mask:

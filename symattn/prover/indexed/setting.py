@@ -56,7 +56,7 @@ class Shared:
 
     @contextmanager
     def aside(self) -> Iterator[bool]:
-        """For proving facts that may merely help. Says whether that is still worth it, this deep."""
+        """For proving facts that may merely help. Says whether that is worth it, this deep."""
         self.asides += 1
         try:
             yield self.asides <= _DEEPEST_ASIDE

@@ -30,7 +30,9 @@ def proved_entries(
                 below, anywhere = line.name in bounds_below, line.name in combines
                 entries.append(Entry(line.name, line.because, verdict, below, anywhere))
                 lemmas += [
-                    replace(Lemma.of_step(t), title=line.because, bounds_below=below, combines=anywhere)
+                    replace(
+                        Lemma.of_step(t), title=line.because, bounds_below=below, combines=anywhere
+                    )
                     for t in verdict.theorems
                 ]
     return entries, failures

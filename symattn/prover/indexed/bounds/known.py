@@ -70,8 +70,7 @@ class Stated:
             if not (
                 opaque_parts(term)
                 or opaque_parts(rest)
-                or setting.parent
-                and setting.indices
+                or (setting.parent and setting.indices)
                 or term.args
             ):
                 continue  # the scalar prover knows this fact as well

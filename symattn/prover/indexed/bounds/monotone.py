@@ -146,7 +146,7 @@ class Bounds:
             yield Bound(new, prove, bound.cost + 0.1, bound.source)
 
     def _by_parts(self, wanted: Wanted) -> Iterator[Bound]:
-        term = wanted.term
+        term, depth = wanted.term, len(wanted.setting.indices) - len(self._top.indices)
         if term.op == "add":
             for n in range(len(term.args)):
                 yield from self._lifted(wanted, n, True, [])
@@ -167,11 +167,10 @@ class Bounds:
             elif term.number > 0 and term.number.q == 1 and term.number.p % 2 == 0 and wanted.upper:
                 even = absolute(term.args[0]) ** term.number
                 for bound in self._lifted(wanted.on(even), 0, True, [], keeps_sign=True):
-                    first = lambda: wanted.follows(even, [], term.args)  # noqa: E731
+                    first = partial(wanted.follows, even, [], term.args)
                     yield wanted.through(even, first, bound)
-        elif term.op in ("sum", "greatest"):
-            if len(wanted.setting.indices) < len(self._top.indices) + _DEEPEST:
-                yield from self._under(wanted)
+        elif term.op in ("sum", "greatest") and depth < _DEEPEST:
+            yield from self._under(wanted)
 
     def _grouped(self, wanted: Wanted) -> Iterator[Bound]:
         """A lemma or a fact may be about two or three of the summands together."""
@@ -279,7 +278,7 @@ def _by_a_place(wanted: Wanted) -> Iterator[Bound]:
         if may_be_within(setting, j, *ends(whole)) and setting.samples.allows(selected):
             yield Bound(
                 opened(whole, j),
-                lambda j=j: axiom(setting, "greatest-bound", whole, j),
+                partial(axiom, setting, "greatest-bound", whole, j),
                 0.6,
                 (whole, j),
             )

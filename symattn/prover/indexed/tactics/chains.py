@@ -75,7 +75,7 @@ class _Chains:
         self._waiting: list[tuple[float, int, _Link]] = []
         self._values = Counter[float | None]()
         self._outer = set(outer_parts(goal.term)).union(*map(outer_parts, known))
-        own = [part for part in opaque_parts(_forms(goal.term)[0])]
+        own = list(opaque_parts(_forms(goal.term)[0]))
         self._offered = {self._print(p) for p in own if not hurts(setting, _forms(goal.term)[0], p)}
         self._endings: list[tuple[float, int, _Link]] = []
         self.looked_at = 0

@@ -64,9 +64,9 @@ def by_substitution(goal: Goal) -> Theorem | None:
 def by_equal_parts(goal: Goal) -> Theorem | None:
     """No contraction of the whole goal reaches inside an exp, so compare its sides part by part."""
     left, right = sides(goal.term)
-    if goal.signs == ZERO and left.op == right.op and "exp" in operators_in(left):
-        if goal.effort.depth > 1 and _equations(goal.setting):
-            return same(goal.setting, left, right) if goal.term is left - right else None
+    alike = goal.signs == ZERO and left.op == right.op and "exp" in operators_in(left)
+    if alike and goal.effort.depth > 1 and _equations(goal.setting):
+        return same(goal.setting, left, right) if goal.term is left - right else None
     return None
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import partial
 from itertools import islice
 
 from symattn.kernel.errors import Unable
@@ -38,7 +39,7 @@ def by_facts(goal: Goal) -> Theorem | None:
 
     found: list[Theorem] = []
     for n, (pattern, values) in enumerate(candidates[:_MOST_FACTS]):
-        own = setting.noted(("fact", goal.term, n), lambda p=pattern, v=values: proved(p, v))
+        own = setting.noted(("fact", goal.term, n), partial(proved, pattern, values))
         found += own
         with suppress(Unable):
             if own:
@@ -71,7 +72,8 @@ def _gathered(
     given += [
         t for t in forms if len(_atoms(t.fact.term) - present) <= 1 and _atoms(t.fact.term) & own
     ]
-    ranked, seen = [], set[Term]()
+    ranked: list[tuple[tuple[int, int, int], Pattern, Values]] = []
+    seen = set[Term]()
     for lemma in setting.shared.lemmas:
         if lemma.conclusion.op != "fact" or not (lemma.combines or not lemma.title):
             continue
@@ -80,8 +82,9 @@ def _gathered(
             with suppress(Unable):
                 fact = substituted(pattern.conclusion, values)
                 setting.search.tick(4 + fact.size // 15)
-                idle = setting.samples.allows(has_sign(-(fact.term**2), NONNEGATIVE)) and sum(
-                    fact.signs
+                idle = (
+                    setting.samples.allows(has_sign(-(fact.term**2), NONNEGATIVE))
+                    and sum(fact.signs) != 0
                 )
                 if idle or not pattern.may_hold(setting, values):
                     continue

@@ -89,12 +89,12 @@ def along(
 
 def _paths(goal: Goal, moving: dict[Term, Term], t: Term) -> Iterator[Term]:
     """Norms have kinks, so a summand with one does not move, and grows as a power of t."""
-    smooth, kinked = [], []
+    smooth, kinked = list[Term](), list[Term]()
     for part in summands(goal.term):
         norms = [
             p
             for p in outer_parts(part)
-            if is_root(p) or p.op == "greatest" or p.args[2:] and p.args[2].op == "abs"
+            if is_root(p) or p.op == "greatest" or (p.args[2:] and p.args[2].op == "abs")
         ]
         (kinked if any(not p.free.isdisjoint(moving) for p in norms) else smooth).append(part)
     term = total(smooth)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import partial
 from itertools import combinations
 
 import numpy as np
@@ -112,24 +113,19 @@ def by_settled_tests(goal: Goal) -> Theorem | None:
 def by_known_cases(goal: Goal) -> Theorem | None:
     """Cases on a disjunction that is known, or on a test of indices in the goal."""
     setting = goal.setting
+
+    def again(case: Setting) -> Theorem:
+        return with_witnesses(case, goal.fact, lambda inner: inner.show(goal.fact, goal.effort))
+
     for test in outer_parts(goal.term):
-        if test.op == "if" and is_integer(test.args[0]) and test.signs in (ZERO, NONZERO):
-            if setting.samples.signs(test.args[0]) > ZERO:
-                return setting.by_cases(
-                    goal.fact,
-                    test.args[0],
-                    (ZERO, NONZERO),
-                    lambda c: c.show(goal.fact, goal.effort),
-                )
+        on_places = test.op == "if" and is_integer(test.args[0]) and test.signs in (ZERO, NONZERO)
+        if on_places and setting.samples.signs(test.args[0]) > ZERO:
+            return setting.by_cases(goal.fact, test.args[0], (ZERO, NONZERO), again)
     own = {x for x in goal.term.free if x.op != "size"}
     for options in ground(setting, places_for(setting, goal.term)):
-        if options.fact.op == "or" and is_open(setting, options.fact):
-            if options in setting.known or _is_about(options, goal, own):
-
-                def then(case: Setting) -> Theorem:
-                    return with_witnesses(case, goal.fact, lambda c: c.show(goal.fact, goal.effort))
-
-                return by_alternatives(setting, options, goal.fact, then)
+        undecided = options.fact.op == "or" and is_open(setting, options.fact)
+        if undecided and (options in setting.known or _is_about(options, goal, own)):
+            return by_alternatives(setting, options, goal.fact, again)
     return None
 
 
@@ -144,40 +140,45 @@ def by_tests(goal: Goal) -> Theorem | None:
     return None
 
 
+def _again(goal: Goal, tactic: str, inner: Setting) -> Theorem:
+    """The same goal, where this tactic has added a place and is not to add another."""
+    inner.inside_of |= {tactic}
+    return inner.show(goal.fact, goal.effort)
+
+
 def by_naming_a_place(goal: Goal) -> Theorem | None:
     """A maximum in an assumption, or inside a sum, is attained somewhere too."""
     setting, outer = goal.setting, aggregates(goal.term)
-    for source in (goal.fact, *(t.fact for t in setting.known)) if goal.effort.depth > 1 else ():
+    if goal.effort.depth < 2 or "place" in setting.inside_of:
+        return None
+    for source in (goal.fact, *(t.fact for t in setting.known)):
         for whole in whole_parts(source):
-            if whole.op == "greatest" and whole not in outer and "place" not in setting.inside_of:
-                if any(x.shape for x in whole.free & goal.term.free):
-
-                    def there(inner: Setting) -> Theorem:
-                        inner.inside_of |= {"place"}
-                        return inner.show(goal.fact, goal.effort)
-
-                    return attained(setting, whole, goal.fact, there)
+            related = any(x.shape for x in whole.free & goal.term.free)
+            if whole.op == "greatest" and whole not in outer and related:
+                return attained(setting, whole, goal.fact, partial(_again, goal, "place"))
     return None
 
 
 def by_another_place(goal: Goal) -> Theorem | None:
     """With two entries or more, some place differs from a named one. Strict bounds need that."""
     setting = goal.setting
-    for i in setting.indices if 0 not in goal.signs and "another" not in setting.inside_of else ():
-        if i.sizes and i in goal.term.free and aggregates(goal.term):
-            size = i.sizes[0]
-            if setting.samples.allows(has_sign(size - 2, NONNEGATIVE)):
-                some = over("any", num(0), size, lambda j, i=i: has_sign(j - i, NONZERO))
-                found = setting.by_cases(
-                    some, i, (ZERO, NONZERO), lambda case, some=some: case.show(some)
-                )
+    if 0 in goal.signs or "another" in setting.inside_of or not aggregates(goal.term):
+        return None
+    named = [i for i in setting.indices if i.sizes and i in goal.term.free]
+    i = next(
+        (i for i in named if setting.samples.allows(has_sign(i.sizes[0] - 2, NONNEGATIVE))), None
+    )
+    if i is None:
+        return None
+    some = over("any", num(0), i.sizes[0], lambda j: has_sign(j - i, NONZERO))
 
-                def there(inner: Setting) -> Theorem:
-                    inner.inside_of |= {"another"}
-                    return inner.show(goal.fact, goal.effort)
+    def exhibited(case: Setting) -> Theorem:
+        j = num(int(case.known[-1].fact.signs == ZERO))
+        premises = [case.show(opened(some, j), LIGHT), *case.within(j, *ends(some))]
+        return derive("exhibit", some, premises, j)
 
-                return chosen(setting, found, goal.fact, there)
-    return None
+    found = setting.by_cases(some, i, (ZERO, NONZERO), exhibited)
+    return chosen(setting, found, goal.fact, partial(_again, goal, "another"))
 
 
 def by_congruence(goal: Goal) -> Theorem | None:
@@ -222,9 +223,7 @@ def by_choice(goal: Goal) -> Theorem | None:
     for whole in aggregates(goal.term) if goal.effort.depth else ():
         if whole.op in ("greatest", "top") and hurts(setting, goal.term, whole):
             if whole.op == "top":
-                return at_the_top(
-                    setting, whole, goal.fact, lambda s, u, top=whole: _with_form(goal, s, top, u)
-                )
+                return at_the_top(setting, whole, goal.fact, partial(_with_form, goal, whole))
 
             def there(inner: Setting, whole: Term = whole) -> Theorem:
                 value = opened(whole, inner.indices[-1])
@@ -237,7 +236,7 @@ def by_choice(goal: Goal) -> Theorem | None:
     return None
 
 
-def _with_form(goal: Goal, inner: Setting, top: Term, u: Term) -> Theorem:
+def _with_form(goal: Goal, top: Term, inner: Setting, u: Term) -> Theorem:
     old, new = top, quadratic(top, as_vector(u))[0]
     equation = assume(attaining(top, u)[1])
     if (length := _image_length(top, u)) is not None:

@@ -22,7 +22,7 @@ from symattn.kernel.operators import (
     is_within,
 )
 from symattn.kernel.polynomials import Poly, raised
-from symattn.kernel.rules import Theorem
+from symattn.kernel.rules import Theorem, derive
 from symattn.kernel.terms import (
     Term,
     bind,
@@ -305,7 +305,7 @@ class _Summing:
         """The sums of one option each that no sample speaks against, with the fewest sums left."""
         samples, prunes, found = inner.samples, inner.search.use_samples, list[Term]()
         columns = [np.array([samples.of(way) for way in ways]) for ways in options]
-        room = 1e-8 * (1e-3 + sum(np.abs(column).max(0) for column in columns))
+        room = 1e-8 * (1e-3 + np.sum([np.abs(column).max(0) for column in columns], 0))
         few = slice(None, None, max(1, samples.count // 50))
         sums, costs = np.zeros((1, len(room[few]))), np.zeros(1)
         for ways, column in zip(options, columns, strict=True):
@@ -317,7 +317,7 @@ class _Summing:
         ]  # the goal again
         for number in [n for n in np.argsort(costs, kind="stable") if not wrong[n]][:40]:
             choice = np.unravel_index(number, [len(ways) for ways in options])
-            value = sum(column[n] for column, n in zip(columns, choice, strict=True))
+            value = np.sum([column[n] for column, n in zip(columns, choice, strict=True)], 0)
             fails = prunes and ((np.abs(value) if vanishing else -value) > room).any()
             if not fails and not any(
                 np.allclose(value, v, 1e-6, 1e-10, True) for v in seen[vanishing * len(seen) :]
@@ -361,7 +361,7 @@ class _Summing:
         setting.search.remarked(each, words, *places, each.fact)
         summed, added = body, each
         for j, outer in reversed(list(zip(places, (setting, self._inner), strict=False))):
-            general = outer.for_all(*limits, lambda j, inner, added=added: added)
+            general = derive("generalise", bind("all", j, *limits, added.fact), [added], j)
             summed = bind("sum", j, *limits, summed)
             added = outer.evidently(
                 summed, signs if is_whole_range(*limits) else signs | ZERO, general
