@@ -60,6 +60,11 @@ CASES = [
     ("by_sides", "max(x + t) == max(x) + t", ""),
     ("by_naming_a_place", "sum(exp(x - max(x))) >= 1", ""),
     ("by_another_place", "softmax(x)[i] < 1; n >= 2", ""),
+    (
+        "by_two_weights",
+        "abs(softmax([s, 0])[0] - softmax([t, 0])[0]) <= abs(s - t)/4 + sum(x**2)",
+        "",
+    ),
     ("by_coincidence", "x[i]*x[k] <= sum(x**2)", ""),
     ("by_segment", "sum(exp(t*x)) >= n; t >= 0; x >= 0", "by the mean value theorem, as t moves"),
     ("by_long_calculation", "cosh(sum(x)) <= exp(sum(x)**2/2)", ""),
