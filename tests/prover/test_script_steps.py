@@ -14,7 +14,7 @@ def proved(body):
 
 def rules(step):
     assert symattn.replay(step.check.certificate).verdict == "proved"
-    return {row["rule"] for row in step.check.certificate["steps"]}
+    return {row[0] for row in step.check.certificate["steps"]}
 
 
 def test_a_step_about_one_entry_gives_all_of_them():
@@ -93,7 +93,7 @@ def test_an_assumption_may_be_a_long_step_written_in_another_way():
     def body(p):
         p.declare(vectors="e_i e_j v", matrices="W")
         p.let("c", "sigmoid(-1/2)")
-        p.let("q", "(attn(W, v, [e_i + e_j, e_j]) + n - e_j @ v)/(e_i @ v)")
+        p.let("w", "(attn(W, v, [e_i + e_j, e_j]) + n - e_j @ v)/(e_i @ v)")
         p.let("l", "logit(clip((n + attn(W, v, [e_j + e_i, e_j]) - v @ e_j)/(v @ e_i), c, 1 - c))")
         error = p.cite("thm-6.1", "logit-error")
         doubled = p.have("abs(2*x - 2*s) <= 9*r", assume="abs(x - s) <= 4.26*r")
@@ -102,9 +102,9 @@ def test_an_assumption_may_be_a_long_step_written_in_another_way():
             assume=[
                 "e_i @ v == 1",
                 "abs(e_i @ W @ e_j) <= 1/2",
-                "abs(q - sigmoid(e_i @ W @ e_j)) <= r",
+                "abs(w - sigmoid(e_i @ W @ e_j)) <= r",
             ],
-            using=[error.at(q="q", s="e_i @ W @ e_j"), doubled.at(x="l", s="e_i @ W @ e_j")],
+            using=[error.at(q="w", s="e_i @ W @ e_j"), doubled.at(x="l", s="e_i @ W @ e_j")],
         )
 
     proved(body)

@@ -116,7 +116,7 @@ def test_only_kernel_steps_give_proved():
 )
 def test_hints_shape_the_proof(hint, rule):
     (step,) = ran(lambda p: p.have("log(x) <= x - 1", assume="x > 0", **hint)).steps
-    assert rule in {row["rule"] for row in step.check.certificate["steps"]}
+    assert rule in {row[0] for row in step.check.certificate["steps"]}
     assert symattn.replay(step.check.certificate).verdict == "proved"
 
 
@@ -138,12 +138,12 @@ def test_a_users_script_cites_a_bundled_lemma(cli, tmp_path):
 @pytest.mark.parametrize(
     ("body", "cause"),
     [
-        ('p.have("2x > 0")', "line 5: step 1, show, column 2"),
+        ('p.have("x > ) 0")', "line 5: step 1, show, column 5"),
         ("p.hav()", "line 5: AttributeError"),
         ("p.have(", "SyntaxError"),
         ('p.cite("merge", "marge")', "did you mean 'merge'"),
         ('p.have("x**2 >= 0")\np.let("x", "1")', "not a new name"),
-        ('p.declare(sequences="X")\np.let("Y", "X")', "second name"),
+        ('p.have("x**2 >= 0", induction="x")', "expected a variable"),
         ('p.let("x", "log(y)")\np.cite("length-one", "value")', "means another thing"),
         ('p.have("x**2 >= 0").at(y="1")', "no variable 'y'"),
     ],
