@@ -18,6 +18,7 @@ ROOT = Path(__file__).parents[2]
 ONLY_CHECKED = {
     "sec-4.1",
     "thm-5.1",
+    "whole-layer",
     "optimal-low-rank",
     "canonical-heads",
     "optimal-multi-head",
