@@ -2,8 +2,6 @@
 
 from collections.abc import Callable, Iterable
 
-from flint import fmpq
-
 from symattn.kernel.derivatives import formula_for
 from symattn.kernel.operators import HALF
 from symattn.kernel.terms import (
@@ -97,19 +95,6 @@ def factors(term: Term) -> list[Term]:
     if term.op == "mul":
         return [part for arg in term.args for part in factors(arg)]
     return [] if term is num(1) else [term]
-
-
-def scaled_part(term: Term) -> tuple[fmpq, Term]:
-    """(c, t) with term = c t, for a rational c."""
-    scale, rest = fmpq(1), []
-    for factor in factors(term):
-        if factor.op == "num":
-            scale *= factor.number
-        elif factor.op == "pow" and factor.number == -1 and factor.args[0].op == "num":
-            scale /= factor.args[0].number or 1
-        else:
-            rest.append(factor)
-    return scale, product(rest)
 
 
 def absolute(term: Term) -> Term:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from functools import cached_property, lru_cache
 
+from symattn.kernel.claims import meaning
 from symattn.kernel.errors import RuleError, Unable
 from symattn.kernel.operators import is_within
 from symattn.kernel.rules import Theorem, derive, substituted
@@ -13,11 +14,9 @@ from symattn.kernel.terms import (
     SIZE,
     Formula,
     Term,
-    make,
     num,
     opened,
     variable,
-    vector,
 )
 from symattn.library.lemmas import Lemma
 from symattn.prover.indexed.collecting import collected
@@ -27,12 +26,6 @@ from symattn.prover.indexed.matching import Values, is_blank, matches
 from symattn.prover.indexed.setting import Effort, Setting, assume, conjuncts
 
 _FOR_AN_ASSUMPTION = Effort(2, 1, 12)
-
-
-def as_vector(array: Term, *subscripts: Term) -> Term:
-    if len(subscripts) == len(array.shape):
-        return make("entry", array, *subscripts)
-    return vector(array.shape[len(subscripts)], lambda j: as_vector(array, *subscripts, j))
 
 
 class Pattern:
@@ -46,7 +39,7 @@ class Pattern:
             self.blanks[x] = variable(f"?{x.name}", x.op, *sizes)
 
     def _blanked(self, term: Term) -> Term:
-        values = {x: as_vector(b) if x.op == ARRAY else b for x, b in self.blanks.items()}
+        values = {x: meaning(b) if x.op == ARRAY else b for x, b in self.blanks.items()}
         return _substituted(plain(term), values)
 
     @cached_property
@@ -80,7 +73,7 @@ class Pattern:
             if blank not in values:
                 if self.lemma.title or x not in setting.samples.values:
                     return None
-                values = values | {blank: as_vector(x) if x.op == ARRAY else x}
+                values = values | {blank: meaning(x) if x.op == ARRAY else x}
         return values
 
     def placed(self, setting: Setting, values: Values) -> list[Values]:

@@ -6,7 +6,7 @@ from contextlib import suppress
 import numpy as np
 
 from symattn.kernel.errors import Unable
-from symattn.kernel.operators import ANY, FALSE, has_sign
+from symattn.kernel.operators import ANY, has_sign
 from symattn.kernel.rules import Theorem, derive
 from symattn.kernel.terms import Formula, Term, bind, ends, num, opened, running
 from symattn.prover.indexed.abstraction import axiom
@@ -147,4 +147,4 @@ def is_open(setting: Setting, options: Formula) -> bool:
         counting = not any(x.op in ("real", "array") for x in option.free)
         if counting and setting.samples.count and np.all(setting.samples.truth(option)):
             return False
-    return options is not FALSE
+    return True

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 
+from symattn.kernel.claims import meaning
 from symattn.kernel.errors import Unable
 from symattn.kernel.operators import NONNEGATIVE, ZERO, conditional, has_sign, is_within
 from symattn.kernel.rules import Theorem, attaining, derive
@@ -21,7 +22,6 @@ from symattn.kernel.terms import (
 from symattn.prover.indexed.abstraction import abstractly, axiom
 from symattn.prover.indexed.collecting import units
 from symattn.prover.indexed.forms import opaque_parts, unique, whole_parts
-from symattn.prover.indexed.instances import as_vector
 from symattn.prover.indexed.setting import Setting, assume
 
 _MOST_VECTORS = 8
@@ -29,7 +29,7 @@ _MOST_VECTORS = 8
 
 def vectors_in(setting: Setting, term: Term, size: Term) -> list[Term]:
     """The vectors of this size that the term adds up or multiplies, its variables, and the axes."""
-    found = [as_vector(x) for x in sorted(term.free, key=lambda x: x.name) if x.shape == (size,)]
+    found = [meaning(x) for x in sorted(term.free, key=lambda x: x.name) if x.shape == (size,)]
     j = running(num(0), size)
     for whole in whole_parts(term):
         if whole.op == "sum" and ends(whole) == (num(0), size):

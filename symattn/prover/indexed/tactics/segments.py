@@ -6,6 +6,7 @@ from itertools import permutations
 
 import numpy as np
 
+from symattn.kernel.claims import meaning
 from symattn.kernel.derivatives import derivative, is_continuous
 from symattn.kernel.errors import Unable
 from symattn.kernel.notation import entrywise
@@ -14,7 +15,6 @@ from symattn.kernel.rules import Theorem, derive, substituted
 from symattn.kernel.terms import ARRAY, REAL, Term, num, replace, total, variable
 from symattn.prover.indexed.closing import normal_form
 from symattn.prover.indexed.forms import aggregates, is_root, operators_in, outer_parts, summands
-from symattn.prover.indexed.instances import as_vector
 from symattn.prover.indexed.setting import Goal, Setting, assume
 
 
@@ -37,9 +37,7 @@ def _starts(goal: Goal) -> Iterator[dict[Term, Term]]:
         key=lambda x: (x.op == ARRAY, x.name),
     )
     options = [
-        (x, as_vector(y) if y.shape else y)
-        for x, y in permutations(inside, 2)
-        if x.shape == y.shape
+        (x, meaning(y) if y.shape else y) for x, y in permutations(inside, 2) if x.shape == y.shape
     ]
     for x, value in [*options, *((x, num(0)) for x in inside if x.op == REAL)]:
         if goal.setting.samples.allows(has_sign(substituted(goal.term, {x: value}), ZERO)):
@@ -56,7 +54,7 @@ def along(
     setting, zero, one = goal.setting, num(0), num(1)
     t, between = setting.noted("segment", lambda: _between(setting, parameter))
     moving = {
-        x: entrywise(lambda a, b: a + t * (b - a), value, as_vector(x) if x.shape else x)
+        x: entrywise(lambda a, b: a + t * (b - a), value, meaning(x) if x.shape else x)
         for x, value in start.items()
     }
     for path in _paths(goal, moving, t):

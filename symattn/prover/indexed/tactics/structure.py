@@ -8,6 +8,7 @@ from itertools import combinations
 import numpy as np
 
 from symattn.kernel.axioms import quadratic
+from symattn.kernel.claims import meaning
 from symattn.kernel.errors import Unable
 from symattn.kernel.normal import normal
 from symattn.kernel.operators import (
@@ -40,7 +41,6 @@ from symattn.prover.indexed.forms import (
     whole_parts,
 )
 from symattn.prover.indexed.grounding import ground, places_for
-from symattn.prover.indexed.instances import as_vector
 from symattn.prover.indexed.logic import (
     attained,
     by_alternatives,
@@ -237,7 +237,7 @@ def by_choice(goal: Goal) -> Theorem | None:
 
 
 def _with_form(goal: Goal, top: Term, inner: Setting, u: Term) -> Theorem:
-    old, new = top, quadratic(top, as_vector(u))[0]
+    old, new = top, quadratic(top, meaning(u))[0]
     equation = assume(attaining(top, u)[1])
     if (length := _image_length(top, u)) is not None:
         old = next((p for p in outer_parts(goal.term) if p.op == "abs" and p.args[0] is top), top)
@@ -263,7 +263,7 @@ def _image_length(top: Term, u: Term) -> Term | None:
             "sum",
             num(0),
             u.shape[0],
-            lambda k: opened(cell(k, k), r).args[0] * opened(as_vector(u), k),
+            lambda k: opened(cell(k, k), r).args[0] * opened(meaning(u), k),
         )
 
     return over("sum", *ends(probe), lambda r: image(r) ** 2)
