@@ -199,7 +199,7 @@ def _serve(memory: int | None, lifeline: int | None, modules: tuple[str, ...]) -
             with suppress(ValueError):  # the limit is lower already
                 resource.setrlimit(resource.RLIMIT_AS, (memory, memory))
     sys.setrecursionlimit(5000)
-    gc.set_threshold(100_000)  # jobs mostly fill caches, where collecting finds nothing
+    gc.set_threshold(*GC_THRESHOLDS)
     for module in modules:
         import_module(module)
     with open(os.devnull, "w") as nowhere, suppress(EOFError):

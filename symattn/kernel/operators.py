@@ -99,7 +99,10 @@ define(
 
 
 def has_sign(term: Term, signs: Signs) -> Formula:
-    return build("fact", (term,), signs)
+    fact: Formula = term.memo.get(signs) or term.memo.setdefault(
+        signs, build("fact", (term,), signs)
+    )
+    return fact
 
 
 def conditional(test: Term, signs: Signs, then: Term, otherwise: Term) -> Term:
@@ -191,6 +194,7 @@ FUNCTIONS = {function.name: function for function in _RECORDS}
 define(*(Operator(name, "[rvm]") for name in FUNCTIONS))
 
 
+@remembered
 def domain(part: Term) -> Formula | None:
     """The fact that holds exactly where a function or a `pow` of a defined term is defined."""
     if part.op == "pow" and (part.number < 0 or part.number.q != 1):
@@ -235,8 +239,6 @@ def is_integer(term: Term) -> bool:
 
 def is_within(subscript: Term, size: Term) -> bool:
     """Whether the subscript is an integer in range(size) by its form."""
-    if not is_size(size):  # the range may be empty
-        return False
     if not is_size(size):  # the range may be empty
         return False
     if subscript.op == "num" and is_integer(subscript):

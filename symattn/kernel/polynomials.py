@@ -32,7 +32,8 @@ class Poly:
         merged: dict[Monomial, fmpq] = {}
         for monomial, value in terms:
             merged[monomial] = merged[monomial] + value if monomial in merged else value
-        self.terms = {monomial: value for monomial, value in merged.items() if value}
+        self.terms = merged if all(merged.values()) else {m: c for m, c in merged.items() if c}
+        self._hash = 0
 
     @staticmethod
     def of(powers: Mapping[Term, Exponent], coefficient: fmpq | int = 1) -> Poly:
@@ -48,11 +49,9 @@ class Poly:
         return isinstance(other, Poly) and self.terms == other.terms
 
     def __hash__(self) -> int:
+        if not self._hash:  # a rational is slow to hash
+            self._hash = hash((frozenset(self.terms), int(sum(self.terms.values(), fmpq(0)).p)))
         return self._hash
-
-    @cached_property
-    def _hash(self) -> int:
-        return hash(frozenset((monomial, int(c.p)) for monomial, c in self.terms.items()))
 
     def __add__(self, other: Poly) -> Poly:
         return Poly([*self.terms.items(), *other.terms.items()])
@@ -65,7 +64,7 @@ class Poly:
         return self.scaled(-1)
 
     def scaled(self, factor: fmpq | int) -> Poly:
-        return Poly((monomial, value * factor) for monomial, value in self.terms.items())
+        return Poly([(monomial, value * factor) for monomial, value in self.terms.items()])
 
     def __mul__(self, other: Poly) -> Poly:
         if self is ONE or other is ONE:
@@ -97,8 +96,7 @@ class Poly:
 
     @cached_property
     def term(self) -> Term:
-        parts = sorted(self.terms.items(), key=lambda item: _rank(item[0]), reverse=True)
-        return total(product([num(c)] * (c != 1) + _written(m)) for m, c in parts)
+        return _polynomial_term(self)
 
     def primitive(self) -> tuple[fmpq, Poly]:
         """(c, p) with self = c p, where p has coprime integer coefficients, the first positive."""
@@ -109,6 +107,8 @@ class Poly:
 
     def content(self) -> tuple[dict[Term, Exponent], Poly]:
         """(m, p) with self = m p, where each atom's least exponent in p is 0."""
+        if self is ONE:
+            return {}, self
         tables = [dict(monomial) for monomial in self.terms]
         least = {a: e for a in self.atoms if (e := min(table.get(a, 0) for table in tables))}
         inverse = frozenset((atom, -e) for atom, e in least.items())
@@ -133,6 +133,13 @@ def _rank(monomial: Monomial) -> tuple[object, ...]:
     return tuple(sorted(((atom.order, e) for atom, e in monomial), reverse=True))
 
 
+@cache
+def _polynomial_term(poly: Poly) -> Term:
+    parts = [(poly.terms[m], _written(m)) for m in sorted(poly.terms, key=_rank, reverse=True)]
+    return total([product(powers if c == 1 else [num(c), *powers]) for c, powers in parts])
+
+
+@cache
 def _written(monomial: Monomial) -> list[Term]:
     return [raised(atom, e) for atom, e in sorted(monomial, key=lambda item: item[0].order)]
 
@@ -294,7 +301,8 @@ class Ratio:
             tops.setdefault(part.bottom, []).extend(part.top.terms.items())
         result = Ratio(Poly())
         for bottom, top in tops.items():
-            above = result.top * bottom + Poly(top) * result.bottom
+            above = Poly(top) * result.bottom
+            above = result.top * bottom + above if result.top.terms else above
             result = Ratio.of(above, result.bottom * bottom)
         return result
 

@@ -16,6 +16,7 @@ from symattn.kernel.errors import require
 from symattn.kernel.evidence import Evident
 from symattn.kernel.normal import equal, normal
 from symattn.kernel.operators import (
+    ANY,
     FALSE,
     NONNEGATIVE,
     NONPOSITIVE,
@@ -56,7 +57,7 @@ _SEAL = object()
 Formulas = frozenset[Formula]
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@dataclass(frozen=True, eq=False, repr=False, slots=True)
 class Theorem:
     seal: InitVar[object]
     hypotheses: Formulas
@@ -78,20 +79,23 @@ def derive(rule: str, fact: Formula, premises: Iterable[Theorem] = (), *terms: T
     """The theorem that `fact` follows by `rule`, or a RuleError."""
     used = tuple(premises)
     require(rule in RULES, "there is no such rule")
-    require(all(type(premise) is Theorem for premise in used), "a premise is not a theorem")
     require(fact.kind == "f", "a conclusion is a formula")
-    require(all(t.is_core and not t.loose for t in (fact, *terms)), "rules take whole core terms")
+    for term in (fact, *terms):
+        require(term.is_core and not term.loose, "rules take whole core terms")
+    uses_z3 = rule == "z3"
+    for premise in used:
+        require(type(premise) is Theorem, "a premise is not a theorem")
+        uses_z3 |= premise.uses_z3
     hypotheses = RULES[rule](fact, used, *terms)
-    uses_z3 = rule == "z3" or any(premise.uses_z3 for premise in used)
     return Theorem(_SEAL, hypotheses, fact, rule, used, terms, uses_z3)
 
 
 def _inherited(premises: Iterable[Theorem]) -> Formulas:
-    return Formulas().union(*(premise.hypotheses for premise in premises))
+    return Formulas().union(*[premise.hypotheses for premise in premises])
 
 
 def _evident(premises: Iterable[Theorem]) -> Evident:
-    return Evident(premise.fact for premise in premises)
+    return Evident([premise.fact for premise in premises])
 
 
 def _require_entails(branch: Theorem, wanted: Formula) -> None:
@@ -233,8 +237,10 @@ def _algebra(fact: Formula, premises: Premises, witness: Term) -> Formulas:
     """A term has the signs that are evident of it, and of any witness with its normal form."""
     evident = _evident(premises)
     require(witness.kind == "r", "the witness is not real")
-    possible = evident.signs(fact.term) & evident.signs(witness)
-    require(possible <= fact.signs, "the sign is not evident from the witness")
+    require(evident.is_defined(fact.term) and evident.is_defined(witness), "it may be undefined")
+    if fact.signs != ANY:
+        possible = evident.if_defined(fact.term) & evident.if_defined(witness)
+        require(possible <= fact.signs, "the sign is not evident from the witness")
     require(equal(fact.term, witness), "the witness has another normal form")
     return _inherited(premises)
 

@@ -11,6 +11,7 @@ from symattn.kernel.errors import require
 from symattn.kernel.operators import (
     ANY,
     FUNCTIONS,
+    NEGATIVE,
     NONNEGATIVE,
     NONZERO,
     POSITIVE,
@@ -47,15 +48,24 @@ def plus(left: Signs, right: Signs) -> Signs:
     return Signs(s for a in left for b in right for s in (ANY if a * b < 0 else {a or b}))
 
 
+@remembered
+def _stated(fact: Formula) -> list[tuple[Term, Signs]]:
+    """The signs that a fact gives: its own, and those that its being defined takes."""
+    needed = filter(None, map(domain, partial_parts(fact.term)))
+    return [(each.term, each.signs) for each in (fact, *needed)]
+
+
 class ByForm:
     def __init__(self, formulas: Iterable[Formula] = ()) -> None:
         self._formulas = list(formulas)
-        facts = [formula for formula in self._formulas if formula.op == "fact"]
-        self._defined = {part for fact in facts for part in partial_parts(fact.term)}
+        self._defined: set[Term] = set()
         self._given: dict[Term, Signs] = {}
         self._found: dict[Term, Signs] = {}
-        for fact in facts + [needed for part in self._defined if (needed := domain(part))]:
-            self._given[fact.term] = self._given.get(fact.term, ANY) & fact.signs
+        for formula in self._formulas:
+            if formula.op == "fact":
+                self._defined.update(partial_parts(formula.args[0]))
+                for term, signs in _stated(formula):
+                    self._given[term] = self._given.get(term, ANY) & signs
 
     def shows(self, formula: Formula) -> bool:
         if formula.op != "fact":
@@ -122,17 +132,19 @@ class ByForm:
     def if_defined(self, term: Term) -> Signs:
         """The signs that the term can have where it is defined."""
         if term not in self._found:
-            signs = ANY if term.free else self._of_constant(term)
-            signs = self._by_form(term) if signs == ANY else signs
-            self._found[term] = signs & self._given.get(term, ANY)
+            if term.free or (signs := self._of_constant(term)) == ANY:
+                signs = self._by_form(term)
+            self._found[term] = signs & self._given[term] if term in self._given else signs
         return self._found[term]
 
     def _of_constant(self, term: Term) -> Signs:
         if term.op == "num":
-            return Signs({(term.number > 0) - (term.number < 0)})
+            return POSITIVE if term.number > 0 else NEGATIVE if term.number else ZERO
         return sign_by_balls(term, PRECISIONS[:1])
 
     def _by_form(self, term: Term) -> Signs:
+        if not term.args:
+            return POSITIVE if term.op == SIZE else NONNEGATIVE if term.op == INDEX else ANY
         match term.op, term.args:
             case "add" | "mul", args:
                 return reduce(plus if term.op == "add" else times, map(self.if_defined, args))
@@ -157,7 +169,7 @@ class ByForm:
                 return each if term.op == "greatest" else each | times(each, each) | POSITIVE
             case name, (x,) if name in FUNCTIONS:
                 return FUNCTIONS[name].signs(self.if_defined(x))
-        return {SIZE: POSITIVE, INDEX: NONNEGATIVE}.get(term.op, ANY)
+        return ANY
 
 
 @remembered

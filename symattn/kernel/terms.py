@@ -13,7 +13,7 @@ from dataclasses import dataclass
 from functools import cache, lru_cache, wraps
 from itertools import count
 from types import NoneType
-from typing import TypeVar, cast
+from typing import Any, TypeVar, cast
 from weakref import WeakValueDictionary
 
 from flint import fmpq
@@ -38,11 +38,12 @@ class SizeMismatch(TermError):
 
 def common_shape(*args: Term) -> Shape:
     """The shape of the arguments that have one. A real number goes with any shape."""
-    first, *others = [arg.shape for arg in args if arg.shape] or [()]
-    for other in others:
-        if other != first:
-            raise SizeMismatch(first, other)
-    return first
+    shape: Shape = ()
+    for arg in args:
+        if shape and arg.shape and arg.shape != shape:
+            raise SizeMismatch(shape, arg.shape)
+        shape = shape or arg.shape
+    return shape
 
 
 @dataclass(frozen=True)
@@ -74,55 +75,54 @@ def scalar(*args: Term) -> Shape:
 
 
 @cache
-def _fits(op: str, kinds: str) -> bool:
-    return re.fullmatch(OPERATORS[op].takes, kinds) is not None
+def _fits(op: str, kinds: str, sizes: int) -> bool:
+    counts = {INDEX: (1,), ARRAY: (1, 2)}.get(op, (0,))
+    return sizes in counts and re.fullmatch(OPERATORS[op].takes, kinds) is not None
+
+
+_NO_TERMS: frozenset[Term] = frozenset()
 
 
 class Term:
     """An operator with its arguments and data. There is one object for each, so `is` compares."""
 
     __slots__ = (
-        *("__weakref__", "args", "data", "free", "is_core", "kind", "loose", "memo", "op"),
-        *("order", "shape", "size", "sizes"),
+        *("__weakref__", "args", "data", "free", "is_core", "kind", "loose", "memo", "name"),
+        *("number", "op", "order", "shape", "size", "sizes"),
     )
+    number: fmpq  # the data, of a `num` or a `pow`
+    name: str  # the data, of a variable
 
     def __init__(self, op: str, args: tuple[Term, ...], data: Data, sizes: Shape) -> None:
-        operator, kinds = OPERATORS[op], "".join([arg.kind for arg in args])
-        if not _fits(op, kinds) or len(sizes) not in {INDEX: (1,), ARRAY: (1, 2)}.get(op, (0,)):
+        operator, kinds, size, loose, free = OPERATORS[op], "", 1, 0, _NO_TERMS
+        is_core, orders, under = operator.unfold is None, [], operator.binds_from
+        for n, arg in enumerate(args + sizes):
+            kinds += arg.kind
+            size += arg.size
+            loose |= arg.loose if under is None or n < under else arg.loose >> 1
+            is_core = is_core and arg.is_core and (arg.op != ARRAY or op == "entry")
+            if not arg.free <= free:
+                free = arg.free if free <= arg.free else free | arg.free
+            orders.append(arg.order)
+        if not _fits(op, kinds[: len(args)], len(sizes)):
             raise TermError(f"{op} does not apply to these arguments")
-        if not all(map(is_size, sizes)):
+        if sizes and not all(map(is_size, sizes)):
             raise TermError("a size is a name or a positive integer")
-        self.op, self.args, self.data, self.sizes = op, args, data, sizes
+        self.op, self.args, self.sizes = op, args, sizes
+        self.data = self.number = self.name = data  # type: ignore[assignment]
         self.shape: Shape = sizes if op == ARRAY else operator.shape(*args)
         if len(self.shape) > 2:
             raise TermError("nothing has more subscripts than a matrix")
         self.kind: str = operator.gives or "rvm"[len(self.shape)]
         if self.kind == "g" and kinds[-1] in "sh":
             self.kind = "h"
-        self.size: int = 1
-        self.free: frozenset[Term] = frozenset([self] if op in VARIABLES else [])
-        self.loose: int = 1 << cast(int, data) if op == "bound" else 0  # a bit for each number
-        self.is_core: bool = operator.unfold is None
-        if self.shape and op not in (ARRAY, "vector"):
-            self.is_core = False
-        for n, arg in enumerate(args + sizes):
-            self.size += arg.size
-            self.loose |= arg.loose >> _is_under(operator, n)
-            self.is_core &= arg.is_core and (arg.op != ARRAY or op == "entry")
-        if others := [arg.free for arg in args + sizes if arg.free]:
-            is_shared = not self.free and all(map(others[0].issuperset, others[1:]))
-            self.free = others[0] if is_shared else self.free.union(*others)
+        self.size: int = size
+        self.free: frozenset[Term] = free | {self} if op in VARIABLES else free
+        self.loose: int = 1 << cast(int, data) if op == "bound" else loose  # a bit for each number
+        self.is_core: bool = is_core and (not self.shape or op in (ARRAY, "vector"))
         rank = sorted(data) if isinstance(data, frozenset) else data
-        self.order: tuple[object, ...] = (self.size, op, rank, *[a.order for a in args + sizes])
-        self.memo: dict[object, object] = {}
-
-    @property
-    def number(self) -> fmpq:
-        return cast(fmpq, self.data)
-
-    @property
-    def name(self) -> str:
-        return cast(str, self.data)
+        self.order: tuple[object, ...] = (size, op, rank, *orders)
+        self.memo: dict[object, Any] = {}
 
     @property
     def signs(self) -> Signs:
@@ -165,8 +165,8 @@ class Term:
 
 Formula = Term
 _TERMS: WeakValueDictionary[object, Term] = WeakValueDictionary()
-# Called at each `build`. By raising, a reader can stop a short text that means a huge term.
-WATCHER: ContextVar[Callable[[], None] | None] = ContextVar("watcher", default=None)
+# Sees each term that is built. A reader stops a text that means a huge term; a search keeps them.
+WATCHER: ContextVar[Callable[[Term], None] | None] = ContextVar("watcher", default=None)
 
 
 def _key(op: str, args: tuple[Term, ...], data: Data, sizes: Shape) -> object:
@@ -177,12 +177,13 @@ def _key(op: str, args: tuple[Term, ...], data: Data, sizes: Shape) -> object:
 
 
 def build(op: str, args: tuple[Term, ...] = (), data: Data = None, sizes: Shape = ()) -> Term:
-    if watcher := WATCHER.get():
-        watcher()
-    key = _key(op, args, data, sizes)
     if op not in OPERATORS or type(data) is not OPERATORS[op].data:
         raise TermError(f"there is no operator {op} with the data {data!r}")
-    return _TERMS.get(key) or _TERMS.setdefault(key, Term(op, args, data, sizes))
+    key = _key(op, args, data, sizes)
+    term = _TERMS.get(key) or _TERMS.setdefault(key, Term(op, args, data, sizes))
+    if watcher := WATCHER.get():
+        watcher(term)
+    return term
 
 
 def remembered(function: Callable[[Term], Result]) -> Callable[[Term], Result]:
@@ -192,7 +193,8 @@ def remembered(function: Callable[[Term], Result]) -> Callable[[Term], Result]:
     def recall(term: Term) -> Result:
         if function not in term.memo:
             term.memo[function] = function(term)
-        return cast(Result, term.memo[function])
+        found: Result = term.memo[function]
+        return found
 
     return recall
 
@@ -256,8 +258,9 @@ def replace(term: Term, changes: Mapping[Term, Term]) -> Term:
 # Binders.
 
 
-def _is_under(operator: Operator, position: int) -> bool:
-    return operator.binds_from is not None and position >= operator.binds_from
+@cache
+def _is_under(op: str, position: int) -> bool:
+    return (first := OPERATORS[op].binds_from) is not None and position >= first
 
 
 def _walk(term: Term, leaf: Callable[[Term, int], Term | None]) -> Term:
@@ -266,8 +269,7 @@ def _walk(term: Term, leaf: Callable[[Term, int], Term | None]) -> Term:
 
     def visit(part: Term, depth: int) -> Term:
         if (settled := leaf(part, depth) or done.get((part, depth))) is None:
-            operator = OPERATORS[part.op]
-            args = [visit(arg, depth + _is_under(operator, n)) for n, arg in enumerate(part.args)]
+            args = [visit(arg, depth + _is_under(part.op, n)) for n, arg in enumerate(part.args)]
             settled = done[part, depth] = rebuilt(part, args)
         return settled
 
@@ -282,7 +284,7 @@ def bind(op: str, x: Term, *args: Term) -> Term:
 
     if x.op not in (REAL, INTEGER, INDEX) or any(arg.loose for arg in args):
         raise TermError("only a real, an integer or an index can be bound, in whole terms")
-    under = [_is_under(OPERATORS[op], n) for n in range(len(args))]
+    under = [_is_under(op, n) for n in range(len(args))]
     return make(
         op, *(_walk(a, hide) if hidden else a for a, hidden in zip(args, under, strict=True))
     )
@@ -298,7 +300,8 @@ def opened(binder: Term, value: Term, position: int = -1) -> Term:
         raise TermError("only a whole binder can be opened, and only at a real term")
     if (key := (value, position)) not in binder.memo:
         binder.memo[key] = _walk(binder.args[position], fill)
-    return cast(Term, binder.memo[key])
+    body: Term = binder.memo[key]
+    return body
 
 
 def ends(binder: Term) -> tuple[Term, Term]:

@@ -9,7 +9,7 @@ from random import Random
 
 from symattn.kernel.errors import RuleError
 from symattn.kernel.rules import Theorem
-from symattn.kernel.terms import REAL, Term, variable
+from symattn.kernel.terms import REAL, WATCHER, Term, variable
 
 _MOST_TRACED = 2000
 
@@ -20,6 +20,16 @@ class OutOfSteps(Exception):
 
 class OutOfTime(Exception):
     """The last stop, which ends the whole search."""
+
+
+@contextmanager
+def keeping_terms() -> Iterator[None]:
+    """A search comes back to its terms, and what is known of one would be freed with it."""
+    before = WATCHER.set(set[Term]().add)
+    try:
+        yield
+    finally:
+        WATCHER.reset(before)
 
 
 @dataclass(frozen=True)

@@ -16,7 +16,7 @@ from symattn.kernel.errors import Unable
 from symattn.kernel.rules import Theorem, derive
 from symattn.kernel.terms import INTEGER, Formula
 from symattn.kernel.verdicts import Verdict, check_theorems
-from symattn.prover.budget import OutOfTime, Search
+from symattn.prover.budget import OutOfTime, Search, keeping_terms
 from symattn.prover.counterexamples.hunt import Hunt
 from symattn.prover.examples import round_example
 from symattn.prover.hints import NO_HINTS, Hints
@@ -29,7 +29,7 @@ from symattn.syntax.printing import formula_text
 
 SCALAR, INDEXED, HUNT, SIZES = "scalar", "indexed", "hunt", "sizes"
 Stage = tuple[str, int]
-_HUNT_AFTER = {0: 0, 2: 1, 4: 2, 5: 3}  # rounds of the scalar prover, and levels of the hunt
+_HUNT_AFTER = {0: 0, 1: 1, 4: 2, 5: 3}  # rounds of the scalar prover, and levels of the hunt
 _FOR_SUMS: tuple[Stage, ...] = (
     *((HUNT, 0), (INDEXED, 0), (INDEXED, 1), (HUNT, 1), (INDEXED, 2)),
     *((HUNT, 2), (SIZES, 0), (INDEXED, 3), (HUNT, 3)),
@@ -49,6 +49,9 @@ class Proving(Protocol):
 
 class ProvingWithSteps(Proving, Protocol):
     @property
+    def looks_false(self) -> bool: ...
+
+    @property
     def unmet_assumption(self) -> Formula | None: ...
 
 
@@ -58,7 +61,7 @@ def settle(
     options: Options = Options(),  # noqa: B008
     hints: Hints = NO_HINTS,
 ) -> Outcome:
-    with ctx.workprec(BITS):
+    with ctx.workprec(BITS), keeping_terms():
         return _Settling(claim, seconds, options, hints).run()
 
 
@@ -97,9 +100,7 @@ class _Settling:
             or self._hints.segment
             or self._hints.induction
         ):
-            first, second, *later = _FOR_SUMS
-            # A step that is put together from others is seldom false, and often long.
-            yield from (second, first, *later) if self._hints.lemmas else _FOR_SUMS
+            yield from self._stages_for_sums()
             return
         counts = any(x.op == INTEGER for x in self._claim.variables)
         for n in range(len(ROUNDS)):
@@ -111,9 +112,18 @@ class _Settling:
         for doubling in range(int(self._seconds / _SECONDS_FOR_ALL_ROUNDS).bit_length() - 1):
             yield SCALAR, len(ROUNDS) + doubling
 
+    def _stages_for_sums(self) -> Iterator[Stage]:
+        first, second, *later = _FOR_SUMS
+        if self._hints.lemmas:  # a step put together from others is seldom false, and often long
+            yield from (second, first, *later)
+            return
+        yield first
+        early = [(HUNT, 1)] if self._options.prove and self._indexed.looks_false else []
+        yield from dict.fromkeys([*early, second, *later])
+
     def run(self) -> Outcome:
         verdict: Verdict | Unknown | None = None
-        with suppress(OutOfTime):
+        with suppress(OutOfTime, RecursionError):
             for kind, level in self._stages():
                 with suppress(RecursionError), self._search.surviving_faults():
                     if verdict := self._stage(kind, level):
@@ -157,6 +167,8 @@ class _Settling:
             is_step = self._hints is not NO_HINTS and self._claim.assume
             if is_step and (point := round_example(self._claim, self._new_search())) is not None:
                 return Verdict("proved", self._claim, theorems, point)
+            if proving.looks_empty and (absurd := proving.contradiction(0)):
+                return Verdict("vacuous", self._claim, (absurd,), {})
             for level, round in enumerate(rounds):
                 if (point := examples.find(level)) is not None:
                     return Verdict("proved", self._claim, theorems, point)

@@ -41,6 +41,7 @@ def unknowns(term: Term) -> tuple[Term, ...]:
     return ordered(filter(is_unknown, all_parts(term)))
 
 
+@cache
 def parts_named(term: Term, *ops: str) -> tuple[Term, ...]:
     return tuple(part for part in reached_parts(term) if part.op in ops)
 

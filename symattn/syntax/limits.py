@@ -48,7 +48,7 @@ class Allowance:
     @contextmanager
     def counting(self) -> Iterator[None]:
         """Each term that is built or looked up inside is a step."""
-        before = WATCHER.set(self.spend)
+        before = WATCHER.set(lambda term: self.spend())
         try:
             yield
         finally:

@@ -13,7 +13,7 @@ from flint import ctx
 from symattn.kernel.claims import Claim
 from symattn.kernel.errors import Unable
 from symattn.kernel.points import Point
-from symattn.kernel.terms import Term
+from symattn.kernel.terms import REAL, Term
 from symattn.prover.budget import OutOfSteps, OutOfTime, Search
 from symattn.prover.counterexamples.layouts import MOST_WORK, Extent, Layout
 from symattn.prover.counterexamples.proposals import Proposals
@@ -34,6 +34,7 @@ if TYPE_CHECKING:
 _STEPS = {True: (300, 5000, 10_000, 15_000), False: (1500, 5000, 10_000, 15_000)}  # by `refuting`
 _DIAGONALS = ((1,), (1, 2), (1, 2, 3), (2, 3, 4))  # by level; with no assumption, 1 is size 2
 _SHRINKING, _SMALLER, _CLEARER = 2000, 400, 2500  # steps for improving a point that was found
+_FOR_A_FEW_REALS = 2400  # at level 1, which many true claims go through
 _LONGEST = 8192
 _Way = Callable[[Proposals, int], Iterator[Proposal]]
 Attempt = Callable[[], Found | None]
@@ -46,13 +47,16 @@ class Hunt:
     def __init__(self, claim: Claim, search: Search, refuting: bool) -> None:
         self._search, self._refuting = search, refuting
         self._extent = Extent(claim, refuting)
+        self._has_only_reals = all(x.op == REAL for x in claim.variables)
         self._proposals: dict[object, Proposals] = {}
         self._evolutions: dict[object, Evolution] = {}
         self.searched_up_to = 0  # the largest size at which all entries have varied freely
 
     def find(self, level: int) -> Point | None:
         with ctx.workprec(BITS):
-            found = self._first(self._plan(level), _STEPS[self._refuting][level])
+            is_brief = self._refuting and level == 1 and self._has_only_reals
+            steps = _FOR_A_FEW_REALS if is_brief else _STEPS[self._refuting][level]
+            found = self._first(self._plan(level), steps)
             if found is None:
                 return None
             with self._search.uninterrupted():
@@ -88,6 +92,8 @@ class Hunt:
         if has_entries and self._refuting:
             in_floats = _shared(5, small) + _shared(3, long)
             return _shared(2, simple, 0.9) + in_floats + _shared(1, contrived)
+        if self._has_only_reals and self._refuting and level == 1:
+            return _shared(1, simple) + _shared(4, small) + _shared(6, contrived)
         exact = _shared(4 if has_entries else 1, simple, 0.6) + _shared(5, contrived, 0.8)
         return exact + _shared(3, small) + _shared(2, long)
 

@@ -8,7 +8,7 @@ from flint import arb, fmpq
 
 from symattn.kernel.normal import normal
 from symattn.kernel.operators import HALF, PI, exp, log
-from symattn.kernel.terms import Term, num
+from symattn.kernel.terms import Term, num, remembered
 from symattn.prover.counterexamples.target import Assignment
 from symattn.prover.numeric import convergents, midpoint, simple_near, tame, value_of
 
@@ -18,6 +18,7 @@ SIMPLE = [*map(num, _INTEGERS), *map(num, _FRACTIONS)]
 _GRID = SIMPLE[:7] + SIMPLE[21:23]
 
 
+@remembered
 def complexity(value: Term) -> tuple[int, ...]:
     """Integers, then fractions, then irrationals; within each, fewer digits and rounder first."""
     if value.op != "num":
@@ -79,6 +80,7 @@ def recognised(value: fmpq, error: fmpq) -> Term | None:
     return None
 
 
+@remembered
 def _simpler(value: Term) -> list[Term]:
     ball = value_of(value, {})
     centre = value.number if value.op == "num" else midpoint(ball) if ball is not None else fmpq(0)

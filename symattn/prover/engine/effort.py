@@ -1,6 +1,7 @@
 """How hard the scalar prover tries, and what its contexts share."""
 
 from dataclasses import dataclass, field
+from operator import le
 
 from symattn.kernel.rules import Theorem
 from symattn.kernel.terms import Formula, Signs, Term
@@ -19,7 +20,7 @@ class Effort:
     logs: bool = False  # whether the goal may be replaced by its logarithm or exponential
 
     def within(self, other: "Effort") -> bool:
-        return all(a <= b for a, b in zip(vars(self).values(), vars(other).values(), strict=True))
+        return all(map(le, vars(self).values(), vars(other).values()))
 
 
 @dataclass(frozen=True)

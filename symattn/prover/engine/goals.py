@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 from symattn.kernel.errors import Unable
@@ -38,7 +38,7 @@ class Prover:
     tactics: tuple[Tactic, ...]
 
     def using(self, **changes: Any) -> Prover:
-        return Prover(self.context, replace(self.effort, **changes), self.tactics)
+        return Prover(self.context, Effort(**vars(self.effort) | changes), self.tactics)
 
     def inside(self, context: Context) -> Prover:
         return Prover(context, self.effort, self.tactics)

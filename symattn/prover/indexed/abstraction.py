@@ -3,15 +3,20 @@
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from functools import partial
+from itertools import product as choices
 
 from symattn.kernel.axioms import AXIOMS
 from symattn.kernel.errors import Unable
+from symattn.kernel.evidence import Evident
+from symattn.kernel.normal import equal
 from symattn.kernel.operators import FALSE, NONNEGATIVE, ZERO, has_sign, is_integer
 from symattn.kernel.rules import Theorem, derive
-from symattn.kernel.terms import INTEGER, REAL, Formula, Term, rebuilt, variable
+from symattn.kernel.terms import INTEGER, REAL, Formula, Term, rebuilt, total, variable
 from symattn.prover.indexed.forms import OPAQUE, is_root, opaque_parts, outer_parts, unique
 from symattn.prover.indexed.setting import Setting, assume
 from symattn.prover.scalar import ScalarHints, ScalarProving
+
+_MOST_ADDED, _SHORT = 4, 60
 
 
 class Abstraction:
@@ -47,36 +52,25 @@ def abstractly(
     hidden: Iterable[Term] = (),
     last_round: int = 0,
     hints: ScalarHints | None = None,
+    witness: Term | None = None,
 ) -> Theorem:
-    """The goal, if it follows from the premises whatever the hidden terms and the sums are."""
+    """The goal, if it follows from the premises whatever the hidden terms and the sums are.
+
+    A witness is equal to the goal's term, and has its sign evidently. That spares the search.
+    """
     hidden = list(hidden)
     if roots := [] if hidden else _lengths(setting, goal, premises):
         premises, hidden = (
             [*premises, *(fact for _, facts in roots for fact in facts)],
             [r for r, _ in roots],
         )
-    abstract, search = Abstraction(setting, hidden), setting.search
+    abstract = Abstraction(setting, hidden)
     wanted, given = abstract(goal), {abstract(premise.fact): premise for premise in premises}
-    key = ("hinted" if hints else "scalar", *given)
-    if key not in setting.shared.notes:
-        assumed = list(map(assume, given))
-        setting.shared.notes[key] = ScalarProving(assumed, search, hints or ScalarHints()), {}
-    proving, tried = setting.shared.notes[key]
-    remarks = search.remarks
-    search.remarks = {} if abstract.names else remarks  # they would name our variables
-    try:
-        for n in range(last_round + 1):
-            if (wanted, n) not in tried:
-                search.tick(4)
-                tried[wanted, n] = (
-                    proving.contradiction(n) if goal is FALSE else proving.prove(wanted, n)
-                )
-            if found := tried[wanted, n]:
-                break
-        else:
-            raise Unable("the scalar prover finds no proof")
-    finally:
-        search.remarks = remarks
+    setting.search.tick(2)
+    witnesses = [abstract(witness)] if witness else _added_up(list(given)) if hidden else []
+    found = _by_a_witness(wanted, list(given), witnesses) or _by_the_scalar_prover(
+        setting, wanted, list(given), last_round, hints, bool(abstract.names)
+    )
     used = [premise for fact, premise in given.items() if fact in found.hypotheses]
     for premise in used:
         setting.note_defined(premise)
@@ -84,6 +78,50 @@ def abstractly(
     values = {x: term for x, term in abstract.values.items() if x in mentioned}
     pairs = [term for pair in values.items() for term in pair]
     return derive("instantiate", goal, [found, *used, *setting.support(*values.values())], *pairs)
+
+
+def _added_up(facts: list[Formula]) -> list[Term]:
+    """The ways to add up a few facts, as the links of a chain are."""
+    if len(facts) > _MOST_ADDED or any(fact.op != "fact" for fact in facts):
+        return []
+    ways = [[f.term * side for side in (1, -1) if -side not in f.signs] for f in facts]
+    return [total(parts) for parts in choices(*filter(None, ways))]
+
+
+def _by_a_witness(goal: Formula, facts: list[Formula], witnesses: list[Term]) -> Theorem | None:
+    evident = Evident(facts)
+    for witness in witnesses if goal.size < _SHORT and evident.is_defined(goal.term) else ():
+        if evident.shows(has_sign(witness, goal.signs)) and equal(goal.term, witness):
+            return derive("algebra", goal, map(assume, facts), witness)
+    return None
+
+
+def _by_the_scalar_prover(
+    setting: Setting,
+    goal: Formula,
+    facts: list[Formula],
+    last_round: int,
+    hints: ScalarHints | None,
+    is_renamed: bool,
+) -> Theorem:
+    search, key = setting.search, ("hinted" if hints else "scalar", *facts)
+    if key not in setting.shared.notes:
+        assumed = list(map(assume, facts))
+        setting.shared.notes[key] = ScalarProving(assumed, search, hints or ScalarHints()), {}
+    proving, tried = setting.shared.notes[key]
+    remarks = search.remarks
+    search.remarks = {} if is_renamed else remarks  # they would name our variables
+    try:
+        for n in range(last_round + 1):
+            if (goal, n) not in tried:
+                search.tick(4)
+                tried[goal, n] = proving.contradiction(n) if goal is FALSE else proving.prove(goal, n)
+            if tried[goal, n]:
+                found: Theorem = tried[goal, n]
+                return found
+    finally:
+        search.remarks = remarks
+    raise Unable("the scalar prover finds no proof")
 
 
 def _lengths(

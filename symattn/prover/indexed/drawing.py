@@ -11,7 +11,7 @@ from symattn.kernel.terms import ARRAY, INDEX, INTEGER, REAL, SIZE, Formula, Ter
 from symattn.prover.indexed.forms import summands
 from symattn.prover.indexed.samples import WIDTH, Array, Mask, Samples
 
-_POINTS, _POINTS_TO_REPAIR, _NEWTON_STEPS, _FEWEST = 200, 72, 14, 12
+_POINTS, _POINTS_TO_REPAIR, _NEWTON_STEPS, _FEWEST = 200, 40, 14, 12
 _LONGEST_REPAIRED = 400  # of the assumptions that hold for many entries
 
 
@@ -154,10 +154,19 @@ def _repaired(
             moved = (here[:, None] + 1e-7 * steps).reshape(len(at), -1)
             after = rows(moved, np.tile(open_points, ways)).reshape(len(base), ways, -1)
             slopes = np.moveaxis((after - base[:, None]) * (base != 0)[:, None] * 1e7, -1, 0)
-            gram = np.swapaxes(slopes, 1, 2) @ slopes
-            damping = 1e-9 * np.trace(gram, axis1=1, axis2=2)[:, None, None] + 1e-14
-            pull = np.swapaxes(slopes, 1, 2) @ base.T[..., None]
-            amounts = np.linalg.solve(gram + damping * np.eye(ways), pull)[..., 0]
+            amounts = _least_squares(slopes, base.T[..., None])[..., 0]
             there = here - np.clip(np.einsum("vwp,pw->vp", steps, amounts), -8, 8)
             at[:, open_points] = np.where(keeps_sign & (there * here <= 0), here / 8, there)
     return placed(at, samples)
+
+
+def _least_squares(slopes: Array, wanted: Array) -> Array:
+    """For each point, by the smaller of the two Gram matrices."""
+    turned = np.swapaxes(slopes, 1, 2)
+    is_wide = slopes.shape[1] < slopes.shape[2]
+    gram = slopes @ turned if is_wide else turned @ slopes
+    damping = 1e-9 * np.trace(gram, axis1=1, axis2=2)[:, None, None] + 1e-14
+    gram += damping * np.eye(gram.shape[1])
+    if is_wide:
+        return turned @ np.linalg.solve(gram, wanted)
+    return np.asarray(np.linalg.solve(gram, turned @ wanted))

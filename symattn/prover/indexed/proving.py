@@ -53,6 +53,7 @@ from symattn.prover.indexed.tactics import (
     equations,
     facts,
     induction,
+    lengths,
     segments,
     structure,
     termwise,
@@ -74,6 +75,7 @@ TACTICS: tuple[Tactic, ...] = (
     structure.by_emptiness,
     structure.by_equal_indices,
     structure.by_factors,
+    lengths.by_lengths,
     structure.by_unknowns,
     structure.by_settled_tests,
     structure.by_known_cases,
@@ -185,6 +187,7 @@ class IndexedProving:
             define,
         )
         samples = drawn(variables, [theorem.fact for theorem in given])
+        self.looks_false = not all(map(samples.allows, goals))
         setting = Setting(shared, without_rounding(samples, goals))
         setting.indices += [x for x in variables if x.op == INDEX]
         self._given = setting.knowing(given)
