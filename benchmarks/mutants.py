@@ -26,6 +26,7 @@ from symattn.kernel.claims import Claim, formula
 from symattn.kernel.errors import Unable
 from symattn.kernel.points import holds
 from symattn.kernel.verdicts import Verdict
+from symattn.processes import GC_THRESHOLDS
 from symattn.prover.budget import Search
 from symattn.prover.counterexamples.hunt import Hunt
 from symattn.prover.outcomes import Options
@@ -227,7 +228,7 @@ if __name__ == "__main__":
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--kinds", nargs="+", choices=KINDS, default=KINDS)
     arguments = parser.parse_args()
-    gc.set_threshold(100_000)  # as in the workers, where the search normally runs
+    gc.set_threshold(*GC_THRESHOLDS)  # as in the workers, where the search normally runs
     found = Tally()
     mutants = false_mutants(arguments.seed, found, arguments.kinds)
     for number, mutant in enumerate(islice(mutants, arguments.count), 1):

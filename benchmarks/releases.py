@@ -52,6 +52,7 @@ box = symattn.black_box(head, 384, "noise:1e-12")
 # `check` would search in a child process, by the wall clock. This searches here, by CPU time.
 _CLAIMS = """
 import gc
+from symattn import processes
 from symattn.prover.settling import settle
 try:
     from symattn.syntax.claim_files import read_claims
@@ -59,7 +60,7 @@ except ImportError:
     from symattn.claims.claim_files import read_claims
 time.monotonic = time.process_time
 sys.setrecursionlimit(5000)
-gc.set_threshold(100_000)
+gc.set_threshold(*getattr(processes, "GC_THRESHOLDS", [100_000]))  # as in each one's workers
 names = ("activations", "classical", "false", "vectors")
 entries = [entry for name in names for entry in read_claims(f"tests/prover/claims/{name}.toml")]
 

@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 
 Answer = TypeVar("Answer")
 _JOBS_PER_PROCESS = 200  # then a new process, which frees the caches that jobs fill
+GC_THRESHOLDS = 100_000, 100  # jobs mostly fill caches, where collecting finds nothing
 _LONGEST_LIMIT = 1e7  # seconds; the watchdog's timer overflows far above this
 
 

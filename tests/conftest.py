@@ -10,7 +10,7 @@ from symattn.cli.app import main
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=40)
 settings.load_profile("seeded")
-gc.set_threshold(100_000)  # as in the workers, where the search normally runs
+gc.set_threshold(*GC_THRESHOLDS)  # as in the workers, where the search normally runs
 
 
 @dataclass

@@ -175,12 +175,15 @@ class Hunt:
                 found = self._smallest(found)
             target, best = found[0], self._shrunk(found)
             points.append(target.point(best))
-            if target.is_faint(best):
+            if target.is_faint(best) and not self._has_used_floats(target.layout):
                 stage = partial(self._in_floats, Layout(target.layout.sizes), {}, 12)
                 other = self._first([(1, stage)], _CLEARER)
                 if other and not other[0].is_faint(best := self._shrunk(other)):
                     points.append(other[0].point(best))
         return next((point for point in points[::-1] if self._is_wanted(point)), None)
+
+    def _has_used_floats(self, layout: Layout) -> bool:
+        return (_key(layout), 0) in self._evolutions and self._has_only_reals
 
     def _is_wanted(self, point: Point) -> bool:
         assumed, shown = self._extent.wholes

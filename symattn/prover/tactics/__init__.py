@@ -25,6 +25,7 @@ from symattn.prover.tactics.logarithms import (
     by_tangents,
 )
 from symattn.prover.tactics.mean_value import (
+    by_comparing_two_points,
     by_mean_value_first,
     by_mean_value_with_cuts,
     by_signs_of_divisors,
@@ -56,6 +57,7 @@ from symattn.prover.tactics.witnesses.squares import by_sums_of_squares
 TACTICS: tuple[Tactic, ...] = (
     give_up_if_false,
     by_unfolding,
+    on_a_share(by_comparing_two_points, 0.7),
     by_factors,
     by_a_common_angle,
     by_the_quadrant,

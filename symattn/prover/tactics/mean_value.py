@@ -19,7 +19,7 @@ from symattn.prover.shapes import (
 )
 from symattn.prover.tactics.contact import Side, by_taylor
 from symattn.prover.tactics.leaves import contradiction
-from symattn.prover.tactics.moves import Move, divisors, moves
+from symattn.prover.tactics.moves import Move, between_two_points, divisors, moves
 from symattn.prover.tactics.structure import THREE_WAYS, observed_sign
 
 _MOVES_TRIED, _LARGEST = 3, 1500
@@ -46,6 +46,14 @@ def by_mean_value_first(goal: Goal) -> Theorem | None:
 
 def by_mean_value_with_cuts(goal: Goal) -> Theorem | None:
     return by_mean_value(goal) if goal.effort.cuts and len(goal.term.free) == 1 else None
+
+
+def by_comparing_two_points(goal: Goal) -> Theorem | None:
+    """As in f(x) - f(y) <= L (x - y), which clearing the divisors would tangle."""
+    if not (goal.effort.depth and goal.is_inequality) or goal.term.size > _LARGEST:
+        return None
+    move = between_two_points(goal) if goal.ratio.bottom is not ONE else None
+    return move and _follow(goal.using(depth=goal.effort.depth + 1), move)
 
 
 def by_signs_of_divisors(goal: Goal) -> Theorem | None:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import permutations
 
 from flint import arb, fmpq
 
@@ -112,6 +113,35 @@ def _moves_in(goal: Goal, x: Term) -> Iterator[Move]:
                     foreign = not anchor.free <= goal.term.free
                     cost = (hinted.get(x) is not anchor, foreign, worse, hard, size)
                     yield Move(x, anchor, divisor, quotient, cost)
+
+
+def between_two_points(goal: Goal) -> Move | None:
+    """From y to x, if the goal is 0 at x = y and its first or second derivative has no y."""
+    moving = transcendental_in(goal.term)
+    for x, y in permutations(moving, 2) if len(moving) <= 4 else ():
+        if any({x, y} <= part.term.free for part in factors(goal.ratio.bottom)[1]):
+            continue
+        if not (is_continuous(goal.term, x) and vanishes(goal, {x: y})):
+            continue
+        slope = slope_of(goal.term, x)
+        goal.context.search.tick(3 + 2 * len(goal.poly.terms))
+        is_apart = y not in slope.term.free or y not in slope_of(slope.term, x).term.free
+        if is_apart and _suits(goal, goal.ratio, slope, x, y):
+            return Move(x, y, ONE, goal.term, ())
+    return None
+
+
+def vanishes(goal: Goal, pairing: dict[Term, Term]) -> bool:
+    """Whether the goal is 0 with these values for some unknowns."""
+    for sample in goal.context.samples[:2]:
+        goal.context.search.tick(1 + len(goal.poly.terms) // 10)
+        values = {x: value for x, y in pairing.items() if (value := sample.value(y)) is not None}
+        if 0 not in sample.moved(values).signs(goal.poly):
+            return False
+    goal.context.search.tick(goal.term.size // 4)
+    with suppress(Unable):
+        return not normal(replace(goal.term, pairing)).top.terms
+    return False
 
 
 def _exponentials(poly: Poly) -> int:

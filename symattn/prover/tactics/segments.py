@@ -1,11 +1,8 @@
 """The mean value theorem along a straight line in several unknowns."""
 
 from collections.abc import Iterator
-from contextlib import suppress
 from itertools import combinations, islice, permutations
 
-from symattn.kernel.errors import Unable
-from symattn.kernel.normal import normal
 from symattn.kernel.operators import NONNEGATIVE, POSITIVE, ZERO
 from symattn.kernel.polynomials import Ratio
 from symattn.kernel.rules import Theorem
@@ -17,7 +14,7 @@ from symattn.prover.shapes import (
     transcendental_in,
 )
 from symattn.prover.tactics.mean_value import change_along, open_segment
-from symattn.prover.tactics.moves import divisors
+from symattn.prover.tactics.moves import divisors, vanishes
 
 
 def _pairings(goal: Goal) -> Iterator[dict[Term, Term]]:
@@ -28,21 +25,8 @@ def _pairings(goal: Goal) -> Iterator[dict[Term, Term]]:
             others = [y for y in moving if y not in movers]
             for targets in [*permutations(others, size), (num(0),) * size]:
                 pairing = dict(zip(movers, targets, strict=True))
-                if _is_apart_from_zero(goal, pairing):
-                    continue
-                goal.context.search.tick(goal.term.size // 4)
-                with suppress(Unable):
-                    if not normal(replace(goal.term, pairing)).top.terms:
-                        yield pairing
-
-
-def _is_apart_from_zero(goal: Goal, pairing: dict[Term, Term]) -> bool:
-    for sample in goal.context.samples[:2]:
-        goal.context.search.tick(1 + len(goal.poly.terms) // 10)
-        values = {x: value for x, y in pairing.items() if (value := sample.value(y)) is not None}
-        if 0 not in sample.moved(values).signs(goal.poly):
-            return True
-    return False
+                if vanishes(goal, pairing):
+                    yield pairing
 
 
 def by_segment_between_points(goal: Goal) -> Theorem | None:

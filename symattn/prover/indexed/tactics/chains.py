@@ -24,6 +24,7 @@ from symattn.prover.indexed.forms import (
     AGGREGATES,
     aggregates,
     opaque_parts,
+    operators_in,
     outer_parts,
     summands,
     unique,
@@ -77,6 +78,7 @@ class _Chains:
         self._outer = set(outer_parts(goal.term)).union(*map(outer_parts, known))
         own = list(opaque_parts(_forms(goal.term)[0]))
         self._offered = {self._print(p) for p in own if not hurts(setting, _forms(goal.term)[0], p)}
+        self._has_eigenvalues = any("top" in operators_in(x) for x in (goal.term, *known))
         self._endings: list[tuple[float, int, _Link]] = []
         self.looked_at = 0
         start = _Link(goal.term)
@@ -119,7 +121,12 @@ class _Chains:
         left = sum(
             0.4 if key in self._stated or key in self._offered else weight(p) for key, p in lone
         )
-        return left + 2.5 * sum(x.op == SIZE and x not in self._outer for x in outer_parts(term))
+        new_sizes = sum(x.op == SIZE and x not in self._outer for x in outer_parts(term))
+        return left + 2.5 * new_sizes + 2 * self._is_detour(term)
+
+    def _is_detour(self, term: Term) -> bool:
+        """Whether it has an eigenvalue, where neither the goal nor what is known has one."""
+        return not self._has_eigenvalues and "top" in operators_in(term)
 
     def run(self, effort: Effort) -> Theorem | None:
         setting = self._setting
@@ -178,7 +185,8 @@ class _Chains:
             if not harmful or (link.cost and self.looked_at < 3):
                 fact = has_sign(link.term, self._signs)
                 found = closed(setting, fact, last_round=min(1, effort.round))
-        if found is None and link.cost and effort.depth and _is_short(link.term, harmful):
+        may_end = link.cost and effort.depth and (effort.round or not self._is_detour(link.term))
+        if found is None and may_end and _is_short(link.term, harmful):
             self._endings.append(entry)
             if len(self._endings) <= 2 + self.looked_at // 4:
                 found = self._ended(link, effort, 1)
