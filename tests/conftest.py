@@ -7,6 +7,7 @@ import pytest
 from hypothesis import settings
 
 from symattn.cli.app import main
+from symattn.processes import GC_THRESHOLDS
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=40)
 settings.load_profile("seeded")

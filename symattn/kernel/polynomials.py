@@ -23,6 +23,7 @@ Exponent = int | Fraction
 Monomial = frozenset[tuple[Term, Exponent]]
 UNIT: Monomial = frozenset()
 MAX_BITS, MAX_PRODUCTS, MAX_DEGREE = 10**6, 10**6, 300
+# An atom is entered where it is made, before any product has it, and no entry ever changes.
 SQUARES: dict[Term, Poly] = {}  # of the radicals, which are never negative
 REDUCED: dict[Term, Poly] = {}  # every square that is multiplied out
 

@@ -82,7 +82,8 @@ class Problem:
     def solver(self, seconds: float, work: int = 0) -> "z3.Solver":
         import z3
 
-        solver = z3.Tactic("qfnra-nlsat").solver()
+        # In a context of its own, its work does not depend on earlier problems.
+        solver = z3.Tactic("qfnra-nlsat", z3.Context()).solver()
         solver.set("timeout", max(1, round(1000 * seconds)))
         solver.set("rlimit", work)
         solver.from_string(self.text)

@@ -90,6 +90,7 @@ class Term:
         *("__weakref__", "args", "data", "free", "is_core", "kind", "loose", "memo", "name"),
         *("number", "op", "order", "shape", "size", "sizes"),
     )
+    op: str
     number: fmpq  # the data, of a `num` or a `pow`
     name: str  # the data, of a variable
 

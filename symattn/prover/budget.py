@@ -4,7 +4,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from itertools import count
+from itertools import chain, count
 from random import Random
 
 from symattn.kernel.errors import RuleError
@@ -59,6 +59,10 @@ class Search:
         if time.monotonic() > self.end:
             raise OutOfTime
 
+    def share_of_rest(self, share: float) -> float:
+        """So much of the steps that are left, for an attempt that should not starve later ones."""
+        return (self.limit - self.spent) * share
+
     @contextmanager
     def allowing(self, steps: float) -> Iterator[None]:
         """Run a block with at most so many more steps. If it spends them, it just ends."""
@@ -96,6 +100,11 @@ class Search:
     def remarked(self, theorem: Theorem, words: str, *terms: Term) -> Theorem:
         self.remarks.setdefault(theorem, Remark(words, terms))
         return theorem
+
+    def unused_name(self, letters: str) -> str:
+        names = chain(letters, (f"{letters[0]}{n}" for n in count(1)))
+        self.taken.add(name := next(name for name in names if name not in self.taken))
+        return name
 
     def fresh(self, letter: str, op: str = REAL, *sizes: Term) -> Term:
         name = next(name for n in count(1) if (name := f"{letter}{n}") not in self.taken)

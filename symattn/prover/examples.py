@@ -1,8 +1,9 @@
-"""A quick point for a script's step, whose many assumptions mostly hold at round numbers."""
+"""An example in round numbers: for a script's step, with its many assumptions, or long arrays."""
 
 from collections.abc import Iterable
 from contextlib import suppress
 from functools import cache
+from math import prod
 
 from flint import fmpq
 
@@ -11,16 +12,25 @@ from symattn.kernel.errors import Unable
 from symattn.kernel.points import Point, Value, holds
 from symattn.kernel.terms import INDEX, INTEGER, SIZE, Formula, Term, num
 from symattn.prover.budget import Search
+from symattn.prover.shapes import all_parts
 
 _WHOLE = [num(n) for n in (1, 0, 2, -1, 32, 2**24)]
 _ROUND = [*_WHOLE[:3], num(fmpq(1, 64)), *_WHOLE[3:], num(fmpq(1, 2))]
-_STEPS, _LONGEST = 3000, 8
+_STEPS, _MANY_ENTRIES, _MOST_ENTRIES = 3000, 60, 5 * 10**6
+
+
+def _entries(variables: Iterable[Term]) -> int:
+    lengths = ([int(n.number) for n in x.shape if n.op == "num"] for x in variables)
+    return sum(prod(shape) for shape in lengths if shape)
+
+
+def has_long_arrays(claim: Claim) -> bool:
+    return _entries(claim.variables) > _MANY_ENTRIES
 
 
 def round_example(claim: Claim, search: Search) -> Point | None:
     """Each size is 1, and the other variables are set one by one, going back at a conflict."""
-    lengths = [size for x in claim.variables for size in x.shape if size.op == "num"]
-    if any(size.number > _LONGEST for size in lengths):
+    if _entries(claim.variables) > _MOST_ENTRIES:
         return None
     assumed = sorted(map(formula, claim.assume), key=lambda f: (len(f.free), f.size))
     point: dict[Term, Value] = {x: _filled(x, num(int(x.op == SIZE))) for x in claim.variables}
@@ -28,7 +38,9 @@ def round_example(claim: Claim, search: Search) -> Point | None:
 
     @cache
     def met(assumption: Formula, *values: Value) -> bool:
-        search.tick(2 + assumption.size // 100)
+        search.tick(2 + assumption.size // 100 + _entries(assumption.free) // 100)
+        if _entries(assumption.free) > _MANY_ENTRIES and _has_top(assumption):
+            return False  # the kernel would take minutes
         with suppress(Unable):
             return holds(assumption, point)
         return False
@@ -57,6 +69,10 @@ def round_example(claim: Claim, search: Search) -> Point | None:
     with search.allowing(_STEPS):
         return point if not broken(None) and to_blame(0) is None else None
     return None
+
+
+def _has_top(assumption: Formula) -> bool:
+    return any(part.op == "top" for part in all_parts(assumption))
 
 
 def _open(variables: Iterable[Term]) -> list[Term]:

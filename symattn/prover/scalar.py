@@ -14,7 +14,7 @@ from symattn.kernel.terms import Formula, Term, remembered
 from symattn.prover.budget import Search
 from symattn.prover.engine import steps
 from symattn.prover.engine.context import Context
-from symattn.prover.engine.effort import Effort, Round, Shared, share_of_rest
+from symattn.prover.engine.effort import Effort, Round, Shared
 from symattn.prover.engine.goals import Prover
 from symattn.prover.numeric import BITS
 from symattn.prover.shapes import is_unknown
@@ -145,7 +145,7 @@ class ScalarProving:
 
     def _free_of_scale(self, prover: Prover, goal: Formula) -> Theorem | None:
         for theorem in self._given if prover.effort.renames and not prover.context.cases else ():
-            with suppress(Unable), self._search.allowing(share_of_rest(self._search, 0.6)):
+            with suppress(Unable), self._search.allowing(self._search.share_of_rest(0.6)):
                 if scale := scale_in(theorem, goal):
                     others = self._knowing(tuple(t for t in self._given if t is not theorem))
                     if found := by_homogenising(prover, prover.inside(others), scale, goal):

@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable
 from contextlib import suppress
-from functools import cached_property
-from typing import Protocol
+from typing import TYPE_CHECKING
 
 from flint import ctx
 
@@ -14,45 +13,26 @@ from symattn.certificates.tables import in_order
 from symattn.kernel.claims import Claim, formula
 from symattn.kernel.errors import Unable
 from symattn.kernel.rules import Theorem, derive
-from symattn.kernel.terms import INTEGER, Formula
+from symattn.kernel.terms import INTEGER, SIZE, Formula
 from symattn.kernel.verdicts import Verdict, check_theorems
+from symattn.prover import stages
 from symattn.prover.budget import OutOfTime, Search, keeping_terms
 from symattn.prover.counterexamples.hunt import Hunt
-from symattn.prover.examples import round_example
+from symattn.prover.examples import has_long_arrays, round_example
 from symattn.prover.hints import NO_HINTS, Hints
 from symattn.prover.numeric import BITS
 from symattn.prover.outcomes import Options, Outcome, Unknown
-from symattn.prover.scalar import ROUNDS, ScalarProving, is_scalar
+from symattn.prover.scalar import ScalarProving, is_scalar
 from symattn.prover.small_sizes import proved_up_to
+from symattn.prover.stages import HUNT, INDEXED, NAMED, SCALAR, SIZES, Stage
 from symattn.syntax.folding import folded
 from symattn.syntax.printing import formula_text
 
-SCALAR, INDEXED, HUNT, SIZES = "scalar", "indexed", "hunt", "sizes"
-Stage = tuple[str, int]
-_HUNT_AFTER = {0: 0, 1: 1, 4: 2, 5: 3}  # rounds of the scalar prover, and levels of the hunt
-_FOR_SUMS: tuple[Stage, ...] = (
-    *((HUNT, 0), (INDEXED, 0), (INDEXED, 1), (HUNT, 1), (INDEXED, 2)),
-    *((HUNT, 2), (SIZES, 0), (INDEXED, 3), (HUNT, 3)),
-)
+if TYPE_CHECKING:  # they load NumPy
+    from symattn.prover.indexed.fixed_sizes import AtNamedSizes
+    from symattn.prover.indexed.proving import IndexedProving
+
 _LONGEST_SUBGOAL = 160
-_SECONDS_FOR_ALL_ROUNDS = 10  # each doubling of this in the timeout buys one more round
-
-
-class Proving(Protocol):
-    def prove(self, goal: Formula, round: int) -> Theorem | None: ...
-
-    def contradiction(self, round: int) -> Theorem | None: ...
-
-    @property
-    def looks_empty(self) -> bool: ...
-
-
-class ProvingWithSteps(Proving, Protocol):
-    @property
-    def looks_false(self) -> bool: ...
-
-    @property
-    def unmet_assumption(self) -> Formula | None: ...
 
 
 def settle(
@@ -76,54 +56,26 @@ class _Settling:
         self._search = self._new_search()
         self._search.use_samples, self._search.trace = options.prune, [] if options.trace else None
         self._counterexamples = Hunt(claim, self._new_search(), refuting=True)
-        self._is_scalar = all(map(is_scalar, [*self._goals, *(t.fact for t in self._given)]))
+        self._hunted: set[int] = set()
+        self._scalar: ScalarProving | None = None
+        self._indexed: IndexedProving | None = None
+        self._named: AtNamedSizes | None = None
         self._theorems: dict[Formula, Theorem] = {}
         self._proved_up_to = 0
 
     def _new_search(self) -> Search:
         return Search(set(self._names), self._end)
 
-    @cached_property
-    def _scalar(self) -> ScalarProving:
-        return ScalarProving(self._given, self._search, self._hints.scalar)
-
-    @cached_property
-    def _indexed(self) -> ProvingWithSteps:
-        from symattn.prover.indexed.proving import IndexedProving  # it loads NumPy
-
-        return IndexedProving(self._given, self._goals, self._search, self._hints)
-
-    def _stages(self) -> Iterator[Stage]:
-        if (
-            not self._is_scalar
-            or self._hints.lemmas
-            or self._hints.segment
-            or self._hints.induction
-        ):
-            yield from self._stages_for_sums()
-            return
-        counts = any(x.op == INTEGER for x in self._claim.variables)
-        for n in range(len(ROUNDS)):
-            yield SCALAR, n
-            if n in _HUNT_AFTER:
-                yield HUNT, _HUNT_AFTER[n]
-            if counts and n in (1, 4):  # for an induction
-                yield INDEXED, 1 if n == 1 else 3
-        for doubling in range(int(self._seconds / _SECONDS_FOR_ALL_ROUNDS).bit_length() - 1):
-            yield SCALAR, len(ROUNDS) + doubling
-
-    def _stages_for_sums(self) -> Iterator[Stage]:
-        first, second, *later = _FOR_SUMS
-        if self._hints.lemmas:  # a step put together from others is seldom false, and often long
-            yield from (second, first, *later)
-            return
-        yield first
-        early = [(HUNT, 1)] if self._options.prove and self._indexed.looks_false else []
-        yield from dict.fromkeys([*early, second, *later])
+    def _stages(self) -> Iterable[Stage]:
+        hints, facts = self._hints, [*self._goals, *(theorem.fact for theorem in self._given)]
+        if hints.lemmas or hints.segment or hints.induction or not all(map(is_scalar, facts)):
+            return stages.for_sums(bool(hints.lemmas), self._seconds)
+        has_integers = any(x.op == INTEGER for x in self._claim.variables)
+        return stages.for_numbers(has_integers, self._seconds)
 
     def run(self) -> Outcome:
         verdict: Verdict | Unknown | None = None
-        with suppress(OutOfTime, RecursionError):
+        with suppress(OutOfTime):
             for kind, level in self._stages():
                 with suppress(RecursionError), self._search.surviving_faults():
                     if verdict := self._stage(kind, level):
@@ -138,68 +90,105 @@ class _Settling:
 
     def _stage(self, kind: str, level: int) -> Verdict | Unknown | None:
         if kind == HUNT:
-            if not self._options.refute or level >= self._options.levels:
-                return None
-            self._search.tried(f"the hunt for a counterexample, at level {level}")
-            point = self._counterexamples.find(level)
-            return None if point is None else Verdict("refuted", self._claim, (), point)
+            return self._refuted(level)
         if not self._options.prove:
             return None
         if kind == SIZES:
             if self._options.refute and self._hints is NO_HINTS:
                 self._proved_up_to = proved_up_to(self._given, self._goals, self._new_search())
             return None
-        self._search.tried(f"round {level} of the search for a proof")
-        proving = self._scalar if kind == SCALAR else self._indexed
-        for goal in self._goals:
-            if goal not in self._theorems and (found := proving.prove(goal, level)):
-                self._theorems[goal] = found
-            if goal not in self._theorems:
-                absurd = proving.contradiction(level) if proving.looks_empty else None
-                return Verdict("vacuous", self._claim, (absurd,), {}) if absurd else None
-        return self._with_example(proving)
+        if kind == NAMED:
+            return self._proved_at_named_sizes(level)
+        if kind == INDEXED and self._for_sums().looks_false and (refuted := self._refuted(1)):
+            return refuted
+        return self._proved(self._for_numbers() if kind == SCALAR else self._for_sums(), level)
 
-    def _with_example(self, proving: Proving) -> Verdict | Unknown:
-        theorems = tuple(self._theorems[goal] for goal in self._goals)
-        examples = Hunt(self._claim, self._new_search(), refuting=False)
-        rounds = (0, 3, 4, 5) if proving is self.__dict__.get("_scalar") else range(4)
+    def _for_numbers(self) -> ScalarProving:
+        self._scalar = self._scalar or ScalarProving(self._given, self._search, self._hints.scalar)
+        return self._scalar
+
+    def _for_sums(self) -> IndexedProving:
+        from symattn.prover.indexed.proving import IndexedProving
+
+        if self._indexed is None:
+            self._indexed = IndexedProving(self._given, self._goals, self._search, self._hints)
+        return self._indexed
+
+    def _refuted(self, level: int) -> Verdict | None:
+        if not self._options.refute or level >= self._options.levels or level in self._hunted:
+            return None
+        self._hunted.add(level)
+        self._search.tried(f"the hunt for a counterexample, at level {level}")
+        point = self._counterexamples.find(level)
+        return None if point is None else Verdict("refuted", self._claim, (), point)
+
+    def _proved(
+        self, proving: ScalarProving | IndexedProving, round: int
+    ) -> Verdict | Unknown | None:
+        self._search.tried(f"round {round} of the search for a proof")
+        if self._has_all(proving, round):
+            return self._with_example(proving)
+        absurd = proving.contradiction(round) if proving.looks_empty else None
+        return Verdict("vacuous", self._claim, (absurd,), {}) if absurd else None
+
+    def _proved_at_named_sizes(self, round: int) -> Verdict | Unknown | None:
+        from symattn.prover.indexed.fixed_sizes import AtNamedSizes, long_sizes
+
+        if self._hints is not NO_HINTS or not long_sizes(self._claim.variables):
+            return None
+        self._named = self._named or AtNamedSizes(self._given, self._goals, self._search)
+        self._search.tried(f"round {round} of the search for a proof at all smaller sizes too")
+        return self._with_example(self._for_sums()) if self._has_all(self._named, round) else None
+
+    def _has_all(self, proving: ScalarProving | IndexedProving | AtNamedSizes, round: int) -> bool:
+        for goal in self._goals:
+            if (found := self._theorems.get(goal) or proving.prove(goal, round)) is None:
+                return False
+            self._theorems[goal] = found
+        return True
+
+    def _with_example(self, proving: ScalarProving | IndexedProving) -> Verdict | Unknown:
+        claim, theorems = self._claim, tuple(self._theorems[goal] for goal in self._goals)
+        examples = Hunt(claim, self._new_search(), refuting=False)
+        is_step, is_long = self._hints is not NO_HINTS and claim.assume, has_long_arrays(claim)
         with suppress(OutOfTime):
-            is_step = self._hints is not NO_HINTS and self._claim.assume
-            if is_step and (point := round_example(self._claim, self._new_search())) is not None:
-                return Verdict("proved", self._claim, theorems, point)
+            point = round_example(claim, self._new_search()) if is_step or is_long else None
+            if point is not None:
+                return Verdict("proved", claim, theorems, point)
             if proving.looks_empty and (absurd := proving.contradiction(0)):
-                return Verdict("vacuous", self._claim, (absurd,), {})
-            for level, round in enumerate(rounds):
+                return Verdict("vacuous", claim, (absurd,), {})
+            for level, round in enumerate((0, 3, 4, 5) if proving is self._scalar else range(4)):
                 if (point := examples.find(level)) is not None:
-                    return Verdict("proved", self._claim, theorems, point)
+                    return Verdict("proved", claim, theorems, point)
                 if absurd := proving.contradiction(round):
-                    return Verdict("vacuous", self._claim, (absurd,), {})
-        check_theorems(self._claim, theorems, self._goals)
-        return Unknown(
-            "the implication holds, but no point was found that satisfies the assumptions, so they "
-            "may be contradictory",
-            implication_holds=True,
-        )
+                    return Verdict("vacuous", claim, (absurd,), {})
+        check_theorems(claim, theorems, self._goals)
+        why = "no point was found that satisfies the assumptions, so they may be contradictory"
+        if is_long:
+            why = "its arrays are too large to give an example. State it with a size such as n"
+        return Unknown(f"the implication holds, but {why}", implication_holds=True)
 
     def _unknown(self) -> Unknown:
-        if "_indexed" in self.__dict__ and (needed := self._indexed.unmet_assumption):
+        is_late = time.monotonic() > self._end
+        if self._indexed and (needed := self._indexed.unmet_assumption):
             with suppress(Unable):
-                written = formula_text(folded(needed))
-                return Unknown(f"a step that it uses needs {written}, which was not shown")
-        why = "the time ran out" if time.monotonic() > self._end else "no proof was found"
-        left = next((goal for goal in self._goals if goal not in self._theorems), None)
-        where = ""
-        if self._is_scalar and "_scalar" in self.__dict__ and self._scalar.left_open:
+                reason = f"a step that it uses needs {formula_text(folded(needed))}, which was "
+                return Unknown(reason + ("not shown in the time" if is_late else "not shown"))
+        why = "the time ran out" if is_late else "no proof was found"
+        reason = f"no counterexample was found, and {why}{self._where()}. What might help: "
+        reason += "a longer --timeout, or " if is_late else ""
+        reason += "a proof script that gives a step in between, or a hint"
+        has_sizes = any(x.op == SIZE for x in self._claim.variables)
+        sizes = (self._proved_up_to, self._counterexamples.searched_up_to) if has_sizes else None
+        return Unknown(reason, sizes=sizes)
+
+    def _where(self) -> str:
+        left, where = next((goal for goal in self._goals if goal not in self._theorems), None), ""
+        if self._scalar and self._scalar.left_open:
             fact, cases = self._scalar.left_open
             with suppress(Unable):
                 where = f" at the subgoal {formula_text(fact)}"
                 where += f" in the case {' and '.join(map(formula_text, cases))}" if cases else ""
         elif left and len(self._goals) > 1:
             where = f" for part {self._goals.index(left) + 1} of what is to be shown"
-        where = where if len(where) <= _LONGEST_SUBGOAL else ""
-        reason = f"no counterexample was found, and {why}{where}. What might help: "
-        reason += "a longer --timeout, or " if time.monotonic() > self._end else ""
-        reason += "a proof script that gives a step in between, or a hint"
-        has_sizes = any(x.op == "size" for x in self._claim.variables)
-        sizes = (self._proved_up_to, self._counterexamples.searched_up_to) if has_sizes else None
-        return Unknown(reason, sizes=sizes)
+        return where if len(where) <= _LONGEST_SUBGOAL else ""

@@ -20,6 +20,11 @@ def ordered(terms: Iterable[Term]) -> tuple[Term, ...]:
     return tuple(sorted(set(terms), key=lambda term: term.order))
 
 
+def by_name(x: Term) -> tuple[object, ...]:
+    """A key for variables. Two indices of different sizes can have one name."""
+    return x.name, x.order
+
+
 def is_unknown(term: Term) -> bool:
     return term.op in (REAL, INTEGER, SIZE, INDEX)
 

@@ -19,7 +19,11 @@ def written_point(point: Point) -> dict[str, Any]:
     """Each value as a string, in lists for vectors and matrices."""
 
     def nested(value: Value) -> Any:
-        return written(value) if isinstance(value, Term) else list(map(nested, value))
+        if isinstance(value, Term):
+            return written(value)
+        if isinstance(value[0], Term):  # a long row has few distinct entries
+            return list(map({part: nested(part) for part in set(value)}.get, value))
+        return list(map(nested, value))
 
     visible = sorted((x for x in point if not is_hidden(x)), key=lambda x: x.name)
     return {x.name: nested(point[x]) for x in visible}

@@ -16,15 +16,24 @@ _LARGEST, _STEPS, _LAST_ROUND = 4, 5000, 2
 
 
 def proved_up_to(given: Sequence[Theorem], goals: Sequence[Formula], search: Search) -> int:
-    """The greatest m such that the goals are proved wherever no size is above m."""
-    assumed, proved = [theorem.fact for theorem in given], 0
+    """The greatest m such that the goals are proved wherever no size is above m.
+
+    It is 0 if the assumptions on sizes and indices exclude all of that.
+    """
+    assumed, proved, is_empty = [theorem.fact for theorem in given], 0, True
     variables = sorted({x for f in (*assumed, *goals) for x in f.free}, key=lambda x: x.name)
     with search.allowing(_STEPS), suppress(Unable):
         while proved < _LARGEST and any(x.op == SIZE for x in variables):
-            if not all(_holds(assumed, goals, p, search) for p in _points(variables, proved + 1)):
+            points = [p for p in _points(variables, proved + 1) if _is_allowed(assumed, p)]
+            if not all(_holds(assumed, goals, point, search) for point in points):
                 break
-            proved += 1
-    return proved
+            proved, is_empty = proved + 1, is_empty and not points
+    return 0 if is_empty else proved
+
+
+def _is_allowed(assumed: list[Formula], point: dict[Term, Value]) -> bool:
+    on_sizes = (f for f in assumed if all(x.op in (SIZE, INDEX) for x in f.free))
+    return all(holds(formula, point) for formula in on_sizes)
 
 
 def _points(variables: list[Term], largest: int) -> Iterator[dict[Term, Value]]:

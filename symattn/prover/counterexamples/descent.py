@@ -23,7 +23,7 @@ def _directions(xs: list[Term]) -> list[Direction]:
     def approach(x: Term, y: Term) -> Direction:
         return lambda at, step: {x: at[y] + stretch([x])({x: at[x] - at[y]}, step)[x]}
 
-    groups = [[x] for x in xs] + [xs] * (len(xs) > 1)
+    groups = [[x] for x in xs] + ([xs] if len(xs) > 1 else [])
     pairs = list(permutations(xs, 2)) if len(xs) <= 4 else []
     groups += [[x, y] for x, y in pairs if x.order < y.order and len(xs) > 2]
     return [*map(shift, groups), *map(stretch, groups), *(approach(x, y) for x, y in pairs)]

@@ -28,6 +28,7 @@ class Evolution:
         self._points, self._before = np.zeros((m, _WALKERS)), np.zeros((2, m, _WALKERS))
         self._scores, self._strides = np.full(_WALKERS, np.inf), np.full(_WALKERS, 0.3)
         self._tie: Array | None = None
+        self.has_met_the_assumptions = False  # at a point where the claim had a value
         self._idle, self._tasks = np.zeros(_WALKERS), np.arange(_WALKERS)
 
     def candidates(self) -> Iterator[tuple[Array, bool]]:
@@ -60,6 +61,7 @@ class Evolution:
         points, misses = self._repaired(steps, space.is_real)
         statements, scales = self._aims(walkers)
         safety = space.safety(points, scales)
+        self.has_met_the_assumptions |= bool(((misses == 0) & (np.abs(safety) < HUGE)).any())
         if (hits := (misses == 0) & (safety.min(axis=0) < 0)).any():
             return points[:, hits][:, np.argmin(_wildness(points[:, hits]))]
         scores = _score(safety[statements, range(len(walkers))], scales)

@@ -21,7 +21,7 @@ from symattn.prover.counterexamples.layouts import RANGES
 Array = NDArray[Any]
 EPS, TINY, HUGE = 2.0**-52, 1e-290, 1e100
 EQUAL, AT_LEAST, ABOVE = range(3)  # what a row asks of its value, against 0
-BY_SIDES, ABSOLUTE, BY_ERROR = SCALES = range(3)  # what a gap is measured against
+BY_SIDES, ABSOLUTE, _ = SCALES = range(3)  # what a gap is measured against; the last is its error
 _MOST_ELEMENTS = 2_000_000
 _erf = np.vectorize(math.erf, otypes=[float])
 # Each function, and its slope from the argument and the value.

@@ -152,9 +152,13 @@ class Hunt:
             is_dear = reach > 16 and not self._extent.is_exchangeable
             width = 6 if is_dear else 16 if self._extent.assumed else 32
             self._evolutions[key] = Evolution(space, width)
-        if not caps and (least := min(layout.whole.values(), default=0)) <= 8:
-            self.searched_up_to = max(self.searched_up_to, least)
-        return evolved(self._evolutions[key], self._search)
+        evolution = self._evolutions[key]
+        try:
+            return evolved(evolution, self._search)
+        finally:
+            least = min(layout.whole.values(), default=0)
+            if evolution.has_met_the_assumptions and not caps and least <= 8:
+                self.searched_up_to = max(self.searched_up_to, least)
 
     def _first(self, plan: list[Stage], steps: float) -> Found | None:
         search = self._search

@@ -5,7 +5,6 @@ from operator import le
 
 from symattn.kernel.rules import Theorem
 from symattn.kernel.terms import Formula, Signs, Term
-from symattn.prover.budget import Search
 
 
 @dataclass(frozen=True)
@@ -39,8 +38,3 @@ class Shared:
     z3_tried: dict[tuple[Formula, ...], float] = field(default_factory=dict)  # steps, in vain
     effort: Effort | None = None  # of the present round
     left_open: tuple[Formula, tuple[Formula, ...]] | None = None  # a subgoal, and its cases
-
-
-def share_of_rest(search: Search, share: float) -> float:
-    """So much of the steps that are left, for an attempt that should not starve later ones."""
-    return (search.limit - search.spent) * share

@@ -24,7 +24,7 @@ from symattn.kernel.rules import Theorem
 from symattn.kernel.terms import Formula, Signs, Term
 from symattn.prover.engine import steps
 from symattn.prover.engine.context import Context, domain_key
-from symattn.prover.engine.effort import Effort, share_of_rest
+from symattn.prover.engine.effort import Effort
 from symattn.prover.engine.quick import term_signs
 from symattn.prover.engine.symmetry import mirrored
 
@@ -220,7 +220,7 @@ def on_a_share(tactic: Tactic, share: float = 0.4) -> Tactic:
 
     def limited(goal: Goal) -> Theorem | None:
         search = goal.context.search
-        with search.allowing(share_of_rest(search, share)):
+        with search.allowing(search.share_of_rest(share)):
             return tactic(goal)
         return None
 

@@ -51,7 +51,7 @@ def _atom_signs(context: Context, atom: Term) -> tuple[Signs, list[Theorem]]:
         inside = context.signs(normal(atom.args[0]).top)
         return (POSITIVE, [inside]) if 0 not in inside.fact.signs else (NONNEGATIVE, [])
     theorem = context.signs(Poly.of({atom: 1}))
-    return theorem.fact.signs, [theorem] * (theorem.fact.signs != ANY)
+    return theorem.fact.signs, [] if theorem.fact.signs == ANY else [theorem]
 
 
 def monomial_signs(context: Context, monomial: Monomial) -> tuple[Signs, list[Theorem]]:

@@ -115,7 +115,9 @@ def _by_the_scalar_prover(
         for n in range(last_round + 1):
             if (goal, n) not in tried:
                 search.tick(4)
-                tried[goal, n] = proving.contradiction(n) if goal is FALSE else proving.prove(goal, n)
+                tried[goal, n] = (
+                    proving.contradiction(n) if goal is FALSE else proving.prove(goal, n)
+                )
             if tried[goal, n]:
                 found: Theorem = tried[goal, n]
                 return found

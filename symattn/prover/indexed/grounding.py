@@ -24,6 +24,7 @@ from symattn.kernel.signs import signs_by_form
 from symattn.kernel.terms import (
     INDEX,
     INTEGER,
+    SIZE,
     Signs,
     Term,
     bind,
@@ -51,7 +52,7 @@ def places_for(setting: Setting, *terms: Term) -> tuple[Term, ...]:
 def may_be_within(setting: Setting, j: Term, low: Term, high: Term) -> bool:
     if low is num(0) and is_within(j, high):
         return True
-    if j.op == INDEX and is_whole_range(low, high) and j.sizes[0].op == high.op == "size":
+    if j.op == INDEX and is_whole_range(low, high) and j.sizes[0].op == high.op == SIZE:
         return False
     return all(map(setting.samples.allows, range_facts(j, low, high)))
 

@@ -24,7 +24,7 @@ def compound(setting: Setting, goal: Formula, effort: Effort) -> Theorem:
     if goal.op == "all":
         found = setting.for_all(*ends(goal), lambda j, inner: inner.show(opened(goal, j), effort))
         j = setting.inside(*ends(goal))[0]
-        return setting.search.remarked(found, "this holds for each {}", j)
+        return setting.search.remarked(found, "for each {}, {}", j, opened(goal, j))
     return _either(setting, goal, effort) if goal.op == "or" else _some(setting, goal, effort)
 
 

@@ -109,9 +109,8 @@ class _Matcher:
                 sized = list(zip(array.shape, term.shape, strict=True))
                 yield from self._each(sized, values | {array: term}, bound)
         elif array in values:
-            for i in [j for j in subscripts if j.op == INDEX and is_blank(j) and j not in values][
-                :1
-            ]:
+            blanks = (j for j in subscripts if j.op == INDEX and is_blank(j) and j not in values)
+            if i := next(blanks, None):
                 for place in self._places:
                     if is_within(place, substituted(i.sizes[0], values)):
                         yield from self.match(pattern, term, values | {i: place}, bound)

@@ -60,6 +60,7 @@ from symattn.prover.indexed.tactics import (
     two_weights,
 )
 from symattn.prover.scalar import ROUNDS as SCALAR_ROUNDS
+from symattn.prover.shapes import by_name
 
 ROUNDS = (
     (Effort(2, 0, 20), 6000),
@@ -101,6 +102,13 @@ TACTICS: tuple[Tactic, ...] = (
     segments.by_segment,
     structure.by_long_calculation,
 )
+
+
+def _plan(round: int) -> tuple[Effort, int]:
+    """Each round past the last has twice the steps and the chains of the one before."""
+    extra = max(0, round - len(ROUNDS) + 1)
+    effort, steps = ROUNDS[round - extra]
+    return replace(effort, bounds=effort.bounds << extra), steps << extra
 
 
 def prove(setting: Setting, formula: Formula, effort: Effort) -> Theorem:
@@ -157,7 +165,7 @@ def _by_tactics(goal: Goal) -> Theorem:
     for tactic in TACTICS:
         # No one tactic may use up the steps of all those after it.
         with (
-            search.allowing(0.6 * (search.limit - search.spent)),
+            search.allowing(search.share_of_rest(0.6)),
             search.surviving_faults(),
             suppress(Unable),
         ):
@@ -209,7 +217,7 @@ class IndexedProving:
         return self._setting
 
     def prove(self, goal: Formula, round: int) -> Theorem | None:
-        effort, steps = ROUNDS[round]
+        effort, steps = _plan(round)
         with self._search.allowing(steps), suppress(Unable):
             return with_witnesses(
                 self._prepared(effort), goal, lambda s: self._split(s, goal, effort)
@@ -224,7 +232,7 @@ class IndexedProving:
             if case is not setting:  # a step may apply in one case only
                 case = _using(case, self._unmet, effort)[0]
             if goal.op == "fact" and (self._numeric.anchors or self._numeric.substitution):
-                share = 0.6 * (self._search.limit - self._search.spent)
+                share = self._search.share_of_rest(0.6)
                 with self._search.allowing(share), suppress(Unable):
                     return as_numbers(case, goal, self._numeric, effort.round + 1)
             return self._hinted(case, goal, effort)
@@ -265,7 +273,7 @@ class IndexedProving:
         return setting.since(goal.term, goal.signs, term * side, found)
 
     def contradiction(self, round: int) -> Theorem | None:
-        effort, steps = ROUNDS[round]
+        effort, steps = _plan(round)
         with self._search.allowing(steps), suppress(Unable):
             return with_witnesses(self._given, FALSE, lambda s: _refuted(s, effort))
         return None
@@ -281,7 +289,7 @@ def _using(setting: Setting, uses: Sequence[Use], effort: Effort) -> tuple[Setti
     unmet = []
     for lemma, values in uses:
         own = {x for formula in (lemma.fact, *lemma.hypotheses) for x in formula.free}
-        others = sorted(own - {*values, *setting.samples.values}, key=lambda x: x.name)
+        others = sorted(own - {*values, *setting.samples.values}, key=by_name)
         if all(x.op == INDEX for x in others):  # or else it is for the search to match
             try:
                 setting = setting.knowing([at_every(others, setting, lemma, values, effort)])
@@ -316,13 +324,9 @@ def _vanishing(setting: Setting, known: Theorem) -> list[Theorem]:
     """A vector whose length is 0 is 0 in each entry."""
     fact = known.fact
     parts = summands(fact.term) if fact.op == "fact" and fact.signs <= NONPOSITIVE else []
-    whole = (
-        parts[0].args[0]
-        if len(parts) == 1 and is_root(parts[0])
-        else parts[0]
-        if len(parts) == 1
-        else fact
-    )
+    if len(parts) != 1:
+        return []
+    whole = parts[0].args[0] if is_root(parts[0]) else parts[0]
     if whole.op != "sum" or whole.args[2].op not in ("pow", "abs"):
         return []
     with suppress(Unable):

@@ -23,13 +23,14 @@ from symattn.prover.indexed.abstraction import abstractly, axiom
 from symattn.prover.indexed.collecting import units
 from symattn.prover.indexed.forms import opaque_parts, unique, whole_parts
 from symattn.prover.indexed.setting import Setting, assume
+from symattn.prover.shapes import by_name
 
 _MOST_VECTORS = 8
 
 
 def vectors_in(setting: Setting, term: Term, size: Term) -> list[Term]:
     """The vectors of this size that the term adds up or multiplies, its variables, and the axes."""
-    found = [meaning(x) for x in sorted(term.free, key=lambda x: x.name) if x.shape == (size,)]
+    found = [meaning(x) for x in sorted(term.free, key=by_name) if x.shape == (size,)]
     j = running(num(0), size)
     for whole in whole_parts(term):
         if whole.op == "sum" and ends(whole) == (num(0), size):
@@ -81,4 +82,4 @@ def at_the_top(
 
     u, inner = setting.noted(("top", top), made)
     found = derive("eigenvector", goal, [then(inner, u), *setting.support(top)], top, u)
-    return setting.search.remarked(found, "this was for the unit vector {} at the extreme", u)
+    return setting.search.remarked(found, "with {} for the unit vector at the extreme, {}", u, goal)

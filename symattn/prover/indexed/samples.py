@@ -15,7 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from symattn.kernel.operators import ANY
-from symattn.kernel.terms import Formula, Signs, Term, is_whole_range
+from symattn.kernel.terms import ARRAY, REAL, Formula, Signs, Term, is_whole_range
 from symattn.prover.indexed.forms import factors, plain, summands
 
 Array = NDArray[np.float64]
@@ -226,7 +226,7 @@ class Samples:
                 gap = np.where((value == 0) & (0 not in signs), 1e3, 0 * value)
             else:
                 gap = value if len(signs - {0}) == 0 else np.minimum(value * sum(signs) - room, 0)
-            if not any(x.op in ("real", "array") for x in formula.free):  # nothing can move it
+            if not any(x.op in (REAL, ARRAY) for x in formula.free):  # nothing can move it
                 gap = np.where(_has_signs(value, signs, 0.0), 0.0, 1e3)
             return np.broadcast_to(gap, (1, *[WIDTH] * depth, self.count))
         if formula.op in ("and", "or"):

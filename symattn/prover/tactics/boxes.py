@@ -31,8 +31,10 @@ def interval(context: Context, x: Term) -> tuple[fmpq | None, fmpq | None]:
     for poly, theorem in context.known.items():
         if poly.atoms == [x] and (linear := linear_in(poly, x)):
             end = -(linear[1].constant or fmpq(0)) / (linear[0].constant or 1)
-            lows += [end] * (-1 not in theorem.fact.signs)  # a primitive slope is positive
-            highs += [end] * (1 not in theorem.fact.signs)
+            if -1 not in theorem.fact.signs:  # a primitive slope is positive
+                lows.append(end)
+            if 1 not in theorem.fact.signs:
+                highs.append(end)
     return max(lows, default=None), min(highs, default=None)
 
 

@@ -11,7 +11,6 @@ from symattn.kernel.polynomials import ONE
 from symattn.kernel.rules import Theorem, derive
 from symattn.kernel.terms import Signs, total
 from symattn.prover.engine import steps
-from symattn.prover.engine.effort import share_of_rest
 from symattn.prover.engine.goals import Goal, Prover
 from symattn.prover.engine.ranges import ranges
 from symattn.prover.shapes import ordered, varying_atoms
@@ -72,7 +71,7 @@ def _refuted_with_tangents(prover: Prover, facts: list[Theorem]) -> Theorem | No
 def _refuted(prover: Prover, facts: list[Theorem]) -> Theorem | None:
     search, tried = prover.context.search, prover.context.shared.z3_tried
     key = tuple(theorem.fact for theorem in facts)
-    allowed = int(min(prover.effort.z3, max(1, share_of_rest(search, 1))))
+    allowed = int(min(prover.effort.z3, max(1, search.share_of_rest(1))))
     if tried.get(key, 0) >= allowed:
         return None
     search.tick(50)

@@ -53,7 +53,7 @@ def by_comparing_two_points(goal: Goal) -> Theorem | None:
     if not (goal.effort.depth and goal.is_inequality) or goal.term.size > _LARGEST:
         return None
     move = between_two_points(goal) if goal.ratio.bottom is not ONE else None
-    return move and _follow(goal.using(depth=goal.effort.depth + 1), move)
+    return _follow(goal.using(depth=goal.effort.depth + 1), move) if move else None
 
 
 def by_signs_of_divisors(goal: Goal) -> Theorem | None:

@@ -46,12 +46,13 @@ def divisors(poly: Poly, x: Term) -> list[Poly]:
     logs = [atom for atom in moving if atom.op in _WITH_SIMPLER_SLOPES]
     exps = [atom for atom in moving if atom.op == "exp"]
     found = []
-    for atom in logs + [x] * (x in moving and bool(exps)):
+    for atom in [*logs, x] if x in moving and exps else logs:
         powers = powers_of(poly, atom)
         found.append(powers[max(powers)])
     found.append(ONE)
     groups = grouped(poly, lambda atom: atom in exps)
-    found += [monomial_poly(monomial) for monomial in groups] * (len(groups) <= 4)
+    if len(groups) <= 4:
+        found += map(monomial_poly, groups)
     if len(groups) == 2:
         found += [c * monomial_poly(monomial) for monomial, c in groups.items()]
     varying = [

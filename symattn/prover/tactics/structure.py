@@ -19,7 +19,6 @@ from symattn.kernel.polynomials import ONE, Poly, Ratio, factors, rational
 from symattn.kernel.rules import Theorem
 from symattn.kernel.terms import Signs, Term, num, product, replace
 from symattn.prover.engine import steps
-from symattn.prover.engine.effort import share_of_rest
 from symattn.prover.engine.goals import Abandoned, Goal, Prover
 from symattn.prover.engine.quick import term_signs
 from symattn.prover.shapes import (
@@ -83,7 +82,7 @@ def by_unfolding(goal: Goal) -> Theorem | None:
     inside = normal(part.args[0])
     worthwhile = len(unknowns(part)) <= 2 or not _only_hurts(goal, part)
     if worthwhile and part not in context.rewrites and inside.bottom is ONE and part.op != "if":
-        with context.search.allowing(share_of_rest(context.search, 0.3)):
+        with context.search.allowing(context.search.share_of_rest(0.3)):
             observed_sign(goal.prover, inside.top, strict=part.op == "power")
     defined = context.defined(goal.term)
     if context.simplified(defined)[0].fact.term is not goal.term:

@@ -257,7 +257,7 @@ def _at_the_greatest(wanted: Wanted, bound: Bound, new: Term) -> Theorem:
     *outside, last = [new] if new is bound.term or new.op == "greatest" else new.args
     smaller, larger = (wanted.term, last) if wanted.upper else (last, wanted.term)
     if new is bound.term and not wanted.upper:
-        smaller = wanted.term  # any place will do
+        smaller = wanted.term  # the bound is free of the index, so any place will do
 
     def there(inner: Setting) -> Theorem:
         j = inner.indices[-1]

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
-from itertools import permutations
+from itertools import islice, permutations
 
 import numpy as np
 
@@ -31,6 +31,7 @@ from symattn.prover.indexed.closing import closed, contradiction, normal_form
 from symattn.prover.indexed.forms import aggregates, operators_in, subscripts, unique, whole_parts
 from symattn.prover.indexed.logic import from_falsity
 from symattn.prover.indexed.setting import Effort, Goal, Setting, assume
+from symattn.prover.shapes import by_name
 
 _LONGEST_UNROLLED = 3
 
@@ -66,7 +67,8 @@ def _counters(goal: Goal) -> list[Term]:
     found = (
         x for place in places for x in sorted(place.free, key=lambda x: (x.op == SIZE, x.name))
     )
-    return unique(x for x in found if x.op in (INTEGER, SIZE, INDEX))[:2]
+    shaping = {x for p in _nested(goal.term) if p.op == "vector" for x in p.args[0].free}
+    return unique(x for x in found if x.op in (INTEGER, SIZE, INDEX) and x not in shaping)[:2]
 
 
 def _nested(term: Term) -> Iterator[Term]:
@@ -94,11 +96,7 @@ def on(goal: Goal, n: Term) -> Theorem:
 
 
 def _starts(setting: Setting, term: Term, n: Term) -> list[Term]:
-    others = [
-        x
-        for x in sorted(term.free, key=lambda x: x.name)
-        if x.op in (INTEGER, INDEX) and x is not n
-    ]
+    others = [x for x in sorted(term.free, key=by_name) if x.op in (INTEGER, INDEX) and x is not n]
     starts = [x for x in others if setting.samples.allows(has_sign(n - x, NONNEGATIVE))]
     stated = [
         p for t in setting.known if t.fact.free == {n} for p in whole_parts(t.fact) if p.op == "num"
@@ -107,7 +105,7 @@ def _starts(setting: Setting, term: Term, n: Term) -> list[Term]:
         {0, 1, 2, *(abs(int(p.number.floor())) + k for p in stated for k in (0, 1))}, reverse=True
     )
     fitting = (num(c) for c in numbers if setting.attempt(has_sign(n - c, NONNEGATIVE), Effort()))
-    return [*starts[:1], *[start for start in [next(fitting, None)] if start]]
+    return [*starts[:1], *islice(fitting, 1)]
 
 
 def _each(setting: Setting, general: Formula, m: Term, effort: Effort) -> Theorem:
@@ -222,7 +220,7 @@ def _geometric(goal: Goal, whole: Term) -> Iterator[Theorem]:
         and equation is not goal.fact
         and np.isfinite(setting.samples.of(equation.term)).any()
     ):
-        for n in sorted(high.free, key=lambda x: x.name)[:1]:
+        for n in sorted(high.free, key=by_name)[:1]:
             setting.support(equation.term)
             yield on(Goal(setting, equation.term, ZERO, goal.effort), n)
             factor = has_sign(num(1) - ratio, setting.samples.signs(num(1) - ratio))

@@ -139,7 +139,9 @@ class _Descent:
                     yield bound if form is wanted.term else wanted.through(form, same, bound)
 
     def _left(self, term: Term) -> float:
-        return max((weight(p) for p in _lengths(term) if self._print(p) not in self._offered), default=0)
+        return max(
+            (weight(p) for p in _lengths(term) if self._print(p) not in self._offered), default=0
+        )
 
     def _helps(self, term: Term, bound: Bound) -> bool:
         self._setting.search.tick(2)

@@ -25,7 +25,7 @@ from symattn.kernel.operators import (
     log,
 )
 from symattn.kernel.rules import Theorem, attaining, derive
-from symattn.kernel.terms import INDEX, INTEGER, Term, ends, num, opened, over, replace
+from symattn.kernel.terms import INDEX, INTEGER, SIZE, Term, ends, num, opened, over, replace
 from symattn.prover.indexed.abstraction import Abstraction, abstractly, axiom
 from symattn.prover.indexed.closing import closed, contradiction, unknowns
 from symattn.prover.indexed.collecting import units
@@ -121,7 +121,7 @@ def by_known_cases(goal: Goal) -> Theorem | None:
         on_places = test.op == "if" and is_integer(test.args[0]) and test.signs in (ZERO, NONZERO)
         if on_places and setting.samples.signs(test.args[0]) > ZERO:
             return setting.by_cases(goal.fact, test.args[0], (ZERO, NONZERO), again)
-    own = {x for x in goal.term.free if x.op != "size"}
+    own = {x for x in goal.term.free if x.op != SIZE}
     for options in ground(setting, places_for(setting, goal.term)):
         undecided = options.fact.op == "or" and is_open(setting, options.fact)
         if undecided and (options in setting.known or _is_about(options, goal, own)):

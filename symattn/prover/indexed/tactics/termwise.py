@@ -118,7 +118,7 @@ def _attempt(
     goal: Goal, summing: "_Summing", body: Term, entries: int, effort: Effort
 ) -> Theorem | None:
     search = goal.setting.search
-    with search.allowing(0.5 * (search.limit - search.spent)), suppress(Unable):
+    with search.allowing(search.share_of_rest(0.5)), suppress(Unable):
         return summing.proved(goal, body, entries, effort)
     return None
 
@@ -138,7 +138,8 @@ def _summings(setting: Setting, term: Term, expand: bool) -> list["_Summing"]:
     for monomial, c in sorted(ratio.top.terms.items(), key=lambda item: Poly([item]).term.order):
         powers = sorted(monomial, key=lambda item: item[0].order)
         scale = c * sum(seen)
-        others = [num(scale)] * (scale != 1) + [raised(a, e) for a, e in powers if a not in sums]
+        others = [raised(a, e) for a, e in powers if a not in sums]
+        others = others if scale == 1 else [num(scale), *others]
         own = tuple(sums[a] for a, e in powers if a in sums for _ in range(int(e)))
         monomials.append(_Monomial(replace(product(others), values), own))
     ranges = dict.fromkeys(limits for whole in sums.values() for limits in _ranges(whole))
@@ -205,7 +206,7 @@ class _Summing:
                 if part.op == "sum" and ends(part) == self._limits:
                     self._equations.append(theorem)
                     if aggregates(rest) or 0 in setting.samples.signs(rest):
-                        other = negated(negated(rest))
+                        other = negated(negated(rest))  # two minus signs cancel
                         alike = other.op == "sum" and ends(other) == self._limits
                         self._zeros.append(
                             opened(part, j) - (opened(other, j) if alike else rest / (high - low))
@@ -312,16 +313,14 @@ class _Summing:
             sums = (sums[:, None] + column[None, :, few]).reshape(len(sums) * len(ways), -1)
             costs = (costs[:, None] + [self._cost(way) for way in ways]).ravel()
         wrong = ((np.abs(sums) if vanishing else -sums) > room[few]).any(1) & prunes
-        seen = [
-            samples.of(self._whole * spread) for spread in self._spreads(places)
-        ]  # the goal again
+        # A term that is only the goal again, spread over the range, is no progress.
+        again = [] if vanishing else self._spreads(places)
+        seen = [samples.of(self._whole * spread) for spread in again]
         for number in [n for n in np.argsort(costs, kind="stable") if not wrong[n]][:40]:
             choice = np.unravel_index(number, [len(ways) for ways in options])
             value = np.sum([column[n] for column, n in zip(columns, choice, strict=True)], 0)
             fails = prunes and ((np.abs(value) if vanishing else -value) > room).any()
-            if not fails and not any(
-                np.allclose(value, v, 1e-6, 1e-10, True) for v in seen[vanishing * len(seen) :]
-            ):
+            if not fails and not any(np.allclose(value, v, 1e-6, 1e-10, True) for v in seen):
                 seen.append(value)
                 chosen = (ways[n] for ways, n in zip(options, choice, strict=True))
                 found.append(total(way for way in chosen if way is not num(0)))
@@ -344,8 +343,8 @@ class _Summing:
         if len(places) == 1:
             return self._weights
         later = [replace(weight, {self._j: places[1]}) for weight in self._weights]
-        pairs = [list(zip(self._weights, later, strict=True))] * 2
-        return [a * d + c * b for a, b in pairs[0] for c, d in pairs[1]]
+        pairs = list(zip(self._weights, later, strict=True))
+        return [a * d + c * b for a, b in pairs for c, d in pairs]
 
     def proved(self, goal: Goal, body: Term, entries: int, effort: Effort) -> Theorem:
         setting, limits = self._setting, self._limits
@@ -380,7 +379,8 @@ class _Summing:
                 count = over("sum", *limits, lambda j: num(1)) - (limits[1] - limits[0])
                 extra += filter(None, [setting.attempt(has_sign(count, ZERO), goal.effort)])
             found = closed(setting, goal.fact, [*extra, *self._equations], expand=True)
-        return setting.search.remarked(found, "summing over {}, {}", places[0], goal.fact)
+        words = "summing over {}, {}" if entries == 1 else "summing over {} and {}, {}"
+        return setting.search.remarked(found, words, *places, goal.fact)
 
     def _single_terms(self, summed: Term, goal: Goal) -> list[Theorem]:
         """One positive term makes a sum of nonnegative ones positive."""

@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING
 
 from flint import fmpq, fmpq_mat
 
+from symattn.kernel.errors import Unable
 from symattn.kernel.polynomials import ONE, REDUCED, SQUARES, Exponent, Monomial, Poly, units
 from symattn.kernel.rules import Theorem
 from symattn.kernel.terms import Signs, Term, num
@@ -26,12 +27,13 @@ from symattn.prover.tactics.witnesses.facts import (
     linked_facts,
     looks_algebraic,
     signed_atoms,
+    with_radicands,
 )
 
 if TYPE_CHECKING:
     from symattn.prover.tactics.witnesses.semidefinite import Array
 
-_REDUCTIONS = 4
+_REDUCTIONS, _LONGEST_COEFFICIENT = 4, 400  # bits
 _MOST_ENTRIES = (0, 0, 250, 900, 2000)  # of the Gram matrices, at each level of effort
 
 
@@ -101,8 +103,7 @@ class _Grading:
     """Degrees, where a root counts for its share of the degree of what is under it."""
 
     def __init__(self, polys: list[Poly]) -> None:
-        for poly in polys:  # grows
-            polys = polys + [SQUARES[a] for a in poly.atoms if a in SQUARES]
+        polys = with_radicands(polys)
         self.units = units(polys)
         self.fits = all(e > 0 for poly in polys for m in poly.terms for _, e in m)
 
@@ -208,6 +209,8 @@ def _equations(block: _Block, rows: dict[Monomial, int]) -> Array:
     table = np.zeros((len(rows), len(block.basis), len(block.basis)))
     for (i, j), column in block.columns.items():
         for monomial, c in column.terms.items():
+            if c.height_bits() > _LONGEST_COEFFICIENT:
+                raise Unable("a coefficient is out of the range of floats")
             table[rows[monomial], i, j] = table[rows[monomial], j, i] = float(c)
     return table
 
