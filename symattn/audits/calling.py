@@ -22,7 +22,7 @@ from symattn.audits.precision import Array
 from symattn.audits.task import Case, Task
 from symattn.errors import InputError
 from symattn.numbers.rationals import shorten
-from symattn.oracles.box_files import box_path, load_function
+from symattn.oracles.box_files import box_path, function_name, load_function
 from symattn.processes import Lost, Worker
 
 _SECONDS_TO_IMPORT = 120
@@ -64,7 +64,7 @@ class InChildProcess:
 
     def __init__(self, reference: str, task: Task) -> None:
         self.file = box_path(reference, "audit")
-        self.name = reference.rpartition(":")[2].strip()
+        self.name = function_name(reference)
         self._reference, self._task = reference, task
         self._worker, self._loaded = Worker(most_jobs=inf), False
         try:
@@ -110,7 +110,7 @@ def _load(reference: str, task: Task) -> str:
     os.dup2(stdout.fileno(), 1)
     try:
         with redirect_stdout(stdout), chdir(os.getcwd()):
-            function = load_function(reference, "audit")[0]
+            function = load_function(reference, "audit")
         _require_fit(function, reference, task)
     except InputError as error:
         return str(error)

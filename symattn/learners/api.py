@@ -100,10 +100,10 @@ def learn(
             reason = f"{failure}{_ADVICE.get(type(failure), '')}"
             result = Result("failed", reason=reason, bits_needed=failure.bits_needed)
         result = screen(result, sealed, chosen, set(options), given.seed, oracle.target is None)
-    if record is not None and record.replayed:
-        note = f"{record.replayed:,} answers came from the transcript"
-        result = replace(result, notes=(*result.notes, note))
-    result = replace(result, notes=(*result.notes, *_conditions(result, name, given, oracle)))
+    replayed = 0 if record is None else record.replayed
+    notes = [f"{replayed:,} answers came from the transcript"] if replayed else []
+    notes += _conditions(result, name, given, oracle, resumed=bool(replayed))
+    result = replace(result, notes=(*result.notes, *notes))
     if out is not None and result.model is not None:
         save(result.model, out)
     target = oracle.target
@@ -157,7 +157,9 @@ def _no_such_option(method: str, option: str) -> InputError:
     return InputError(f"learn has no option {option!r}; {suggestion(option, known)}")
 
 
-def _conditions(result: Result, name: str, given: Promises, oracle: OwnedOracle) -> Iterator[str]:
+def _conditions(
+    result: Result, name: str, given: Promises, oracle: OwnedOracle, resumed: bool
+) -> Iterator[str]:
     """What a guarantee takes on the user's word. Promises worked out from a target are true."""
     method = method_named(name)
     used = [*method.promises_for(oracle.answers), *method.welcomes]
@@ -166,6 +168,8 @@ def _conditions(result: Result, name: str, given: Promises, oracle: OwnedOracle)
     trusted = given.as_flags(key for key in used if key != "epsilon")
     if oracle.target is None:
         answers = [f"the answers keep to {oracle.answers.name}"] if oracle.answers.error else []
+        if resumed:
+            answers.append("it still gives the transcript's answers")
         trusted = [f"the box is {method.recovers}", *answers, *trusted]
     if trusted and result.status in ("exact", "bounded"):
         yield f"{result.status} only if these promises hold: {', '.join(trusted)}"

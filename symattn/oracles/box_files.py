@@ -11,6 +11,7 @@ from typing import Any
 from symattn.errors import InputError, suggestion
 from symattn.numbers.rationals import shorten
 from symattn.oracles.black_box import box_oracle
+from symattn.oracles.box_digests import sources_of
 from symattn.oracles.counting import CountingOracle
 
 _MODULE = "symattn_black_box"
@@ -23,18 +24,23 @@ def box_path(reference: str, place: str = "--black-box") -> Path:
     return Path(written)
 
 
+def function_name(reference: str) -> str:
+    return reference.rpartition(":")[2].strip()
+
+
 def load_box(
     reference: str, dim: int, answers: str, outputs: int | None, batch: int | None
 ) -> CountingOracle:
-    function, digest = load_function(reference)
-    return box_oracle(function, dim, answers, outputs, batch, digest)
+    # Before the file runs, since it may change the working folder.
+    digest = sha256(b"".join(sources_of(box_path(reference))) + function_name(reference).encode())
+    return box_oracle(load_function(reference), dim, answers, outputs, batch, digest.hexdigest())
 
 
-def load_function(reference: str, place: str = "--black-box") -> tuple[Any, str]:
-    """Run the file, as importing it would. Returns the function, and a digest of the file."""
-    path, name = box_path(reference, place), reference.rpartition(":")[2].strip()
+def load_function(reference: str, place: str = "--black-box") -> Any:
+    """Run the file, as importing it would."""
+    path, name = box_path(reference, place), function_name(reference)
     try:
-        source = path.read_bytes()
+        path.read_bytes()
     except OSError as error:
         raise InputError(f"{path}: cannot read it: {error.strerror}") from None
     loader = _FreshLoader(_MODULE, str(path))
@@ -57,7 +63,7 @@ def load_function(reference: str, place: str = "--black-box") -> tuple[Any, str]
         known = [key for key, value in vars(module).items() if callable(value)]
         hint = suggestion(name, known) if known else "it defines no function"
         raise InputError(f"{path}: it has no function {name!r}; {hint}")
-    return getattr(module, name), sha256(source + name.encode()).hexdigest()
+    return getattr(module, name)
 
 
 class _FreshLoader(SourceFileLoader):

@@ -11,7 +11,7 @@ from symattn.errors import InputError
 from symattn.learners.catalogue import METHODS
 from symattn.models.base import Model
 from symattn.models.io.storage import fingerprint, load
-from symattn.oracles.box_files import box_path
+from symattn.oracles.box_files import box_path, function_name
 from symattn.sweeps.own_learners import OwnLearner, from_file, from_function
 from symattn.sweeps.trials import Trial
 
@@ -33,7 +33,7 @@ class OwnInputs:
     def add_learner(self, given: Any, folder: Path) -> str:
         if isinstance(given, str):
             path = box_path(given.strip(), "method")
-            label = f"{path.as_posix()}:{given.rpartition(':')[2].strip()}"
+            label = f"{path.as_posix()}:{function_name(given)}"
             if label not in self.learners:
                 self.learners[label] = from_file(label, folder)
                 self.files.append(folder / path)

@@ -1,14 +1,12 @@
 """A user's own learner: a function that gets an oracle and returns a model."""
 
-import ast
 import copy
 import os
 import pickle
 import sys
-import sysconfig
 import traceback
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, chdir, suppress
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack, chdir
 from dataclasses import dataclass, replace
 from functools import cache
 from hashlib import sha256
@@ -22,8 +20,8 @@ from symattn.learners.core.result import Result
 from symattn.learners.referee import matches_target
 from symattn.models.base import Model
 from symattn.numbers.rationals import shorten
-from symattn.oracles.box_digests import digest_of
-from symattn.oracles.box_files import box_path, load_function
+from symattn.oracles.box_digests import digest_of, is_installed, sources_of
+from symattn.oracles.box_files import box_path, function_name, load_function
 from symattn.oracles.counting import CountingOracle
 from symattn.oracles.protocol import Unanswered
 from symattn.processes import Lost, Worker
@@ -53,29 +51,11 @@ def _never(*arguments: Any) -> NoReturn:
 
 def from_file(reference: str, folder: Path) -> OwnLearner:
     path = (folder / box_path(reference, "method")).absolute()
-    name = reference.rpartition(":")[2].strip()
+    name = function_name(reference)
     digest = sha256(name.encode())
-    for source in _sources(path, path.resolve().parent, set()):
+    for source in sources_of(path):
         digest.update(sha256(source).digest())
     return _loadable(OwnLearner(digest.hexdigest()[:16], f"{path}:{name}"), reference)
-
-
-def _sources(path: Path, root: Path, seen: set[Path]) -> Iterator[bytes]:
-    """The file, and those beside or below it that it imports, however late."""
-    seen.add(path)
-    with suppress(OSError, SyntaxError, ValueError):  # importing it will say what is wrong
-        yield (source := path.read_bytes())
-        for node in ast.walk(ast.parse(source)):
-            if not isinstance(node, ast.Import | ast.ImportFrom):
-                continue
-            level, module = getattr(node, "level", 0), getattr(node, "module", None) or ""
-            for alias in node.names:
-                place = path.parents[level - 1] if level else root
-                for part in filter(None, f"{module}.{alias.name}".split(".")):
-                    place /= part
-                    for file in (Path(f"{place}.py"), place / "__init__.py"):
-                        if file not in seen and file.is_file():
-                            yield from _sources(file, root, seen)
 
 
 def from_function(function: Callable[..., Any], label: str) -> OwnLearner:
@@ -85,7 +65,7 @@ def from_function(function: Callable[..., Any], label: str) -> OwnLearner:
     module = sys.modules.get(getattr(getattr(function, "func", function), "__module__", ""))
     with ExitStack() as stack:
         # A user's module may not be importable there, or may have changed on disk since.
-        if module is not None and not _is_installed(module):
+        if module is not None and not is_installed(module):
             cloudpickle.register_pickle_by_value(module)
             stack.callback(cloudpickle.unregister_pickle_by_value, module)
         try:
@@ -98,12 +78,6 @@ def from_function(function: Callable[..., Any], label: str) -> OwnLearner:
     plain = isinstance(function, FunctionType)
     digest = digest_of(function) if plain else sha256(pickled).hexdigest()
     return _loadable(OwnLearner(digest[:16], pickled), label)
-
-
-def _is_installed(module: Any) -> bool:
-    file = Path(getattr(module, "__file__", None) or "")
-    places = (sysconfig.get_path(name) for name in ("stdlib", "purelib", "platlib"))
-    return module.__name__.partition(".")[0] == "symattn" or any(map(file.is_relative_to, places))
 
 
 def _loadable(learner: OwnLearner, label: str) -> OwnLearner:
@@ -133,7 +107,7 @@ def _loaded(learner: OwnLearner) -> Any:
     if isinstance(learner.source, bytes):
         return pickle.loads(learner.source)
     with chdir(os.getcwd()):
-        return load_function(learner.source, "method")[0]
+        return load_function(learner.source, "method")
 
 
 def run_own(learner: OwnLearner, oracle: CountingOracle, target: Model) -> Result:

@@ -1,7 +1,9 @@
 import json
 import runpy
+import sys
 from fractions import Fraction
 from pathlib import Path
+from types import ModuleType
 
 import mpmath
 import numpy
@@ -245,6 +247,76 @@ def test_a_transcript_does_not_speak_for_a_box_with_other_weights(tmp_path):
     first, again = resume([[2]]), resume([[2]])
     assert f"{first.queries + first.check_queries} answers came from" in again.notes[0]
     assert (again.status, resume([[3]]).status) == ("exact", "failed")
+
+
+OWN_MODULE = """
+import functools, sympy, helper
+
+def head(w, X):
+    weights = [sympy.exp(w * x * X[-1]) for x in X]
+    return sum(weight * x for weight, x in zip(weights, X)) / sum(weights)
+
+def scaled(w, X):
+    return head({w} * w, X)
+
+class Base:
+    w = {w}
+
+class Box(Base):
+    def __call__(self, X):
+        return head(self.w, X)
+
+    def run(self, X):
+        return self(X)
+
+class Static:
+    @staticmethod
+    def w():
+        return {w}
+
+heads = [functools.partial(scaled, 1)]
+box = {box}
+"""
+
+
+@pytest.mark.parametrize(
+    "box",
+    [
+        "heads[0]",
+        "lambda X: heads[0](X)",
+        "Box()",
+        "Box().run",
+        "lambda X: head(Static.w(), X)",
+        "lambda X: head(helper.w, X)",
+    ],
+)
+def test_a_transcript_does_not_speak_for_a_box_with_other_code(box, tmp_path, monkeypatch):
+    def resume(w):
+        for name, code in (("helper", f"w = {w}"), ("own", OWN_MODULE.format(w=w, box=box))):
+            monkeypatch.setitem(sys.modules, name, module := ModuleType(name))
+            exec(code, vars(module))  # noqa: S102
+        oracle = symattn.black_box(module.box, 1)
+        return symattn.learn(oracle, transcript=tmp_path / "run", resume=True)
+
+    first, again = resume(2), resume(2)
+    assert f"{first.queries + first.check_queries} answers came from" in again.notes[0]
+    assert "it still gives the transcript's answers" in again.notes[1]
+    assert resume(3).status == "failed"
+
+
+def test_a_change_in_a_file_that_the_box_imports_is_caught(cli, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.syspath_prepend(tmp_path)
+    Path("box.py").write_text("from neighbour import v\ndef f(X): return v * sum(X) / X.rows")
+
+    def resume(v):
+        Path("neighbour.py").write_text(f"v = {v}")
+        arguments = "--black-box box.py:f --dim 1 --transcript t --resume --json"
+        status = cli("learn", *arguments.split()).json["status"]
+        del sys.modules["neighbour"]
+        return status
+
+    assert [resume(v) for v in (2, 2, 30)] == ["exact", "exact", "failed"]
 
 
 def test_a_float_oracle_resumes(tmp_path):
