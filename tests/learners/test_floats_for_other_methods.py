@@ -52,3 +52,10 @@ def test_the_advice_for_too_few_bits_is_modest_and_works():
     target = symattn.random_target(4, heads=2)
     bits = symattn.learn(symattn.oracle(target, "bits:40")).bits_needed
     assert bits <= 80 and symattn.learn(symattn.oracle(target, f"bits:{bits}")).status == "exact"
+
+
+def test_a_fit_of_heads_is_checked_at_lengths_that_it_was_not_fitted_on():
+    inner = symattn.oracle(symattn.random_target(2, heads=2), "float64")
+    box = symattn.black_box(lambda X: inner(X) * (1 + 1e-5 * (len(X) == 9)), 2, "float64")
+    result = symattn.learn(box, heads=2)
+    assert (result.status, "check query 4 (dense, length 9)" in result.reason) == ("failed", True)

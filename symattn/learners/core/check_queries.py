@@ -75,10 +75,10 @@ def confirm(
     if oracle.answers.kind == "label":
         ends = _dense_sequences(oracle.dim, -1 - promises.seed, scales)
         sequences = _boundary_sequences(model, zip(sequences, ends, strict=True), slack)
-    compare(oracle, model, sequences, slack)
+    ask_checks(oracle, model, sequences, slack)
 
 
-def compare(
+def ask_checks(
     oracle: Oracle, model: Model, sequences: Iterable[Tokens], slack: Slack | None
 ) -> list[Exact]:
     """Make these check queries, and return by how much the model misses each output."""

@@ -1,12 +1,15 @@
 """The end of a run on floats, which promise nothing: check queries, and the status `estimate`."""
 
+from collections.abc import Sequence
 from random import Random
 
 from flint import fmpq
 
-from symattn.learners.core.check_queries import compare, heads_slack
+from symattn.learners.core.check_queries import Slack, ask_checks, heads_slack
 from symattn.learners.core.result import Contradicted, Failed, Result
 from symattn.models.attention import Attention
+from symattn.models.base import Model
+from symattn.models.multi_head import heads_of
 from symattn.numbers.balls import midpoint
 from symattn.numbers.float_types import FloatType
 from symattn.numbers.matrices import dot, squared_norm
@@ -24,39 +27,57 @@ def estimate(
 
     A forward pass rounds many times, so only a gap far beyond them rejects the head.
     """
-    leeway = power_of_two(kind.bits // 6 + 1)
+    leeway = _leeway(kind)
     drift = heads_slack(head, leeway * W_noise, leeway * v_noise)
     step = power_of_two(_token_exponent(head, kind) - 7)
-    random, sizes = Random(f"check queries {seed}"), list(map(abs, head.value_vector))
+    random = Random(f"check queries {seed}")
 
     def token() -> Token:
         return Token.dense(step * random.randrange(-127, 128, 2) for _ in range(oracle.dim))
 
-    def size(X: Tokens) -> fmpq:
-        return max(dot(map(abs, x.row(oracle.dim)), sizes) for x in X)
-
-    def slack(X: Tokens) -> fmpq:
-        return drift(X) + leeway * (size(X) * power_of_two(-kind.bits) + oracle.dim * kind.least)
-
     sequences = [[token() for _ in range(3 + number % 2)] for number in range(1, _CHECKS + 1)]
     try:
-        gaps = compare(oracle, head, sequences, slack)
+        notes = [check_fit(oracle, kind, head, sequences, drift)]
     except Contradicted as failure:
         raise Failed(
             f"{failure}. So the answers do not come from one head, or come from a coarser type "
             f"than {kind.name}"
         ) from None
-    pairs = zip(gaps, map(size, sequences), strict=True)
-    worst = max((abs(midpoint(gap.ball(1200))) / x for gap, x in pairs if x), default=ZERO)
-    agreement = f"to {scientific(worst)} of the tokens' values" if worst else "exactly"
-    notes = [f"the model fits the check queries {agreement}"]
     if W_noise:
         notes.append(f"as a guide, one rounding of each answer moves W by {scientific(W_noise)}")
     return Result("estimate", head, reason=no_bound(oracle), notes=tuple(notes))
 
 
+def check_fit(
+    oracle: Oracle, kind: FloatType, model: Model, sequences: Sequence[Tokens], drift: Slack
+) -> str:
+    """A note on how well a sum of heads fits. It may miss by `drift`, and by the box's rounding."""
+    weights = [list(map(abs, head.value_vector)) for head in heads_of(model)]
+
+    def size(X: Tokens) -> fmpq:
+        rows = (list(map(abs, x.row(oracle.dim))) for x in X)
+        return max(sum((dot(row, v) for v in weights), ZERO) for row in rows)
+
+    def slack(X: Tokens) -> fmpq:
+        rounding = size(X) * power_of_two(-kind.bits) + oracle.dim * kind.least
+        return drift(X) + _leeway(kind) * rounding
+
+    pairs = zip(ask_checks(oracle, model, sequences, slack), map(size, sequences), strict=True)
+    worst = max((abs(midpoint(gap.ball(1200))) / x for gap, x in pairs if x), default=ZERO)
+    return fit_note(worst)
+
+
+def fit_note(share: fmpq) -> str:
+    agreement = f"to {scientific(share)} of the tokens' values" if share else "exactly"
+    return f"the model fits the check queries {agreement}"
+
+
 def no_bound(oracle: Oracle) -> str:
     return f"{oracle.answers.name} answers come with no bound on their error"
+
+
+def _leeway(kind: FloatType) -> fmpq:
+    return power_of_two(kind.bits // 6 + 1)
 
 
 def _token_exponent(head: Attention, kind: FloatType) -> int:

@@ -1,4 +1,4 @@
-"""The learner `layer`: every head of a layer with vector outputs, in under 6d queries."""
+"""The learner `layer`: every head of a layer with vector outputs, in about 6d queries."""
 
 from symattn.learners.core.method import Method
 from symattn.learners.core.promises import Promises

@@ -1,6 +1,5 @@
 """The steps of `layer` in their order, and the status that they earn."""
 
-from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
@@ -8,12 +7,12 @@ import numpy
 
 from symattn.errors import InputError, counted
 from symattn.learners.core.check_queries import confirm
-from symattn.learners.core.fit_checks import confirm_fit, estimated
 from symattn.learners.core.promises import Promises, required
 from symattn.learners.core.result import Failed, Result, TooCoarse
 from symattn.learners.core.settler import NO_DENOMINATOR_BOUND, Settler, shortfall
 from symattn.learners.methods.layer.algebra import Algebra, BallMatrices, Doubles, floats
 from symattn.learners.methods.layer.bench import Bench
+from symattn.learners.methods.layer.checks import checked_estimate
 from symattn.learners.methods.layer.scores import measure_scores
 from symattn.learners.methods.layer.values import TooWide, Values, measure_values
 from symattn.learners.methods.layer.watching import find_watched
@@ -27,10 +26,8 @@ _LEAST_BITS = 24
 _MOST_HEADS = 128
 _WIDEST_IF_EXACT, _WIDEST_IN_BALLS = 64, 256
 _ATTEMPTS = 3
-_DOUBTFUL = 0.01
 # Exact answers can do without --max-denominator, since their check queries must agree exactly.
 _GUESSED_DENOMINATOR = 2**192
-_CHECK_LENGTHS = (1, 3, 4, 17, 100, 500)
 
 _RANDOM = (
     "exact rests on random probes and checks: balls enclose every entry if attention was hard "
@@ -39,10 +36,8 @@ _RANDOM = (
 
 
 def recover(oracle: Oracle, promises: Promises, rotary: bool) -> Result:
-    heads, rank = (
-        required(promises.heads, "heads"),
-        min(oracle.dim, required(promises.rank, "rank")),
-    )
+    heads = required(promises.heads, "heads")
+    rank = min(oracle.dim, required(promises.rank, "rank"))
     _require_suitable(oracle, heads, rank, rotary)
     bound = promises.max_denominator
     if oracle.answers.kind == "exact":
@@ -63,7 +58,7 @@ def recover(oracle: Oracle, promises: Promises, rotary: bool) -> Result:
         tables = [own | value._asdict() for own, value in zip(scores.heads, values, strict=True)]
         centres = [{name: A.centres(x) for name, x in table.items()} for table in tables]
         model = Layer(centres, A.centres(bench.c))
-        result = _estimate(bench, model, scorer, scores.noise, rank, rotary)
+        result = checked_estimate(bench, model, scorer, scores.noise, rank, rotary)
         if len(values) < heads:
             result = replace(
                 result, notes=(f"only {counted(len(values), 'head')} showed", *result.notes)
@@ -130,35 +125,6 @@ def _find_values(bench: Bench, heads: int, rank: int, rotary: bool) -> list[Valu
         except TooWide as failure:
             cause = failure
     raise cause
-
-
-def _estimate(
-    bench: Bench, model: Layer, scorer: Scorer, noise: float, rank: int, rotary: bool
-) -> Result:
-    # Some float64 code takes its softmax or its angles in float32, which the tables then show.
-    share = max(16 * max(bench.precision, 2.0**-53) ** (1 / 3), 1e4 * min(noise, 1e-6))
-    try:
-        fit = confirm_fit(bench.oracle, model.in_floats(), _checks(bench, scorer), min(share, 0.25))
-    except Failed as failure:
-        other = "" if rotary else ", or does it need --rotary"
-        raise Failed(f"{failure}. Is --rank {rank} or --heads too low{other}?") from None
-    result = estimated(bench.oracle, model, fit)
-    if noise > _DOUBTFUL:
-        doubt = (
-            "in one head, the noise is near the part of the scores that depends on the query, so "
-            "its W may be far off: W is tiny, or a large bias q drowns it"
-        )
-        return replace(result, notes=(*result.notes, doubt))
-    return result
-
-
-def _checks(bench: Bench, scorer: Scorer) -> Iterator[Array]:
-    """With scores of a few units. Every other one has a query as long as its keys."""
-    for number, length in enumerate(_CHECK_LENGTHS):
-        X = scorer.key_size * bench.tokens(length)
-        if number % 2:
-            X[-1] *= 2 * scorer.query_size / scorer.key_size
-        yield X
 
 
 def _settle(

@@ -4,17 +4,21 @@ Poles from one float output lose their digits with each head. A fit of all param
 not, but it can stall, and then it drops its weakest head and draws another, at no further query.
 """
 
-from dataclasses import replace
 from typing import NamedTuple
 
 import numpy
+from flint import fmpq
 
 from symattn.errors import InputError, counted
-from symattn.learners.core.fit_checks import confirm_fit, estimated
+from symattn.learners.core.check_queries import Slack
+from symattn.learners.core.estimating import check_fit, no_bound
 from symattn.learners.core.result import Failed, Result
 from symattn.models.multi_head import MultiHead
 from symattn.numbers.arrays import Array
 from symattn.numbers.float_types import FloatType
+from symattn.numbers.matrices import dot
+from symattn.numbers.rationals import to_rational
+from symattn.numbers.tokens import Tokens, to_tokens
 from symattn.oracles.protocol import Oracle
 
 # The Jacobian is dense, with a column for each parameter.
@@ -65,11 +69,19 @@ def fit_heads(oracle: Oracle, kind: FloatType, most: int, seed: int) -> Result:
                 f"{found.misfit:.1g} of their size, where rounding explains {noise:.1g}. Is "
                 f"--heads {most} too low? If not, try another --seed"
             )
-        W, v = found.W / size**2, found.v * spread / size
-        checks = (size * tokens(length) for length in _CHECK_LENGTHS)
-        fit = confirm_fit(oracle, lambda X: _outputs(X, W, v), checks, min(noise**0.5, 0.25))
-    result = estimated(oracle, MultiHead(list(zip(W, v, strict=True))), fit)
-    return replace(result, notes=(f"canonical heads: {len(W)}", *result.notes))
+    model = MultiHead(list(zip(found.W / size**2, found.v * spread / size, strict=True)))
+    checks = [to_tokens(size * tokens(length), dim) for length in _CHECK_LENGTHS]
+    note = check_fit(oracle, kind, model, checks, _share_of_values(model, min(noise**0.5, 0.25)))
+    notes = f"canonical heads: {len(model.heads)}", note
+    return Result("estimate", model, reason=no_bound(oracle), notes=notes)
+
+
+def _share_of_values(model: MultiHead, share: float) -> Slack:
+    def slack(X: Tokens) -> fmpq:
+        values = (dot(x.row(model.dim), head.value_vector) for x in X for head in model.heads)
+        return to_rational(share) * max(map(abs, values))
+
+    return slack
 
 
 def _find_scale(oracle: Oracle, kind: FloatType, keys: Array, queries: Array) -> int:
@@ -106,17 +118,12 @@ def _find_scale(oracle: Oracle, kind: FloatType, keys: Array, queries: Array) ->
 
 
 def _weights_and_values(X: Array, W: Array, v: Array) -> tuple[Array, Array]:
-    """Each is sequences x tokens x heads."""
+    """What the misfit and its Jacobian are made of. Each is sequences x tokens x heads."""
     heads, dim = v.shape
     asked = (X[..., -1, :] @ W.reshape(-1, dim).T).reshape(*X.shape[:-2], heads, dim)
     scores = X @ asked.swapaxes(-1, -2)
     weights = numpy.exp(scores - scores.max(axis=-2, keepdims=True))
     return weights / weights.sum(axis=-2, keepdims=True), X @ v.T
-
-
-def _outputs(X: Array, W: Array, v: Array) -> Array:
-    weights, values = _weights_and_values(X, W, v)
-    return numpy.asarray((weights * values).sum(axis=(-2, -1)))[..., None]
 
 
 def _search(
@@ -169,7 +176,8 @@ def _descend(X: Array, answers: Array, W: Array, v: Array, noise: float) -> _Hea
     """Levenberg-Marquardt, until the misfit stops falling."""
 
     def misfit_of(W: Array, v: Array) -> float:
-        return float(numpy.sqrt(numpy.mean((_outputs(X, W, v)[:, 0] - answers) ** 2)))
+        weights, values = _weights_and_values(X, W, v)
+        return float(numpy.sqrt(numpy.mean(((weights * values).sum(axis=(1, 2)) - answers) ** 2)))
 
     damping, misfits = 0.1, [misfit_of(W, v)]
     while len(misfits) < _MOST_STEPS:
