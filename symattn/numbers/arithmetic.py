@@ -13,7 +13,7 @@ from symattn.numbers.forms import BilinearForm, Factored, LinearForm
 from symattn.numbers.matrices import Matrix, Vector
 from symattn.numbers.precision import working_precision
 from symattn.numbers.rationals import ONE, ZERO
-from symattn.numbers.sums import Term
+from symattn.numbers.sums import UNIT, Term
 from symattn.numbers.tokens import Token
 
 if TYPE_CHECKING:
@@ -83,6 +83,13 @@ class _ExactField(_RationalForms):
         return Exact.of(rational)
 
     def average(self, tokens: Sequence[Scored]) -> Exact:
+        # Nearly every probe has two tokens, which need no sorting.
+        if len(tokens) == 2:
+            (s, y), (t, z) = tokens
+            if y and z and (gap := t - s):
+                if gap > ZERO:
+                    gap, y, z = -gap, z, y
+                return Exact(((((ZERO, y), (gap, z)), (UNIT[0], (gap, ONE))),))
         (top, total), *others = sorted(tokens, key=_SCORE, reverse=True)
         numerator: list[Term] = []
         denominator: list[Term] = []

@@ -41,7 +41,8 @@ def to_array(values: Any, name: str, axes: int) -> Array:
 
 
 def _holds_floats(values: Any) -> bool:
-    return isinstance(values, numpy.ndarray) and values.dtype.name in FLOAT_TYPES
+    """A subclass, such as a masked array, may mean something other than its entries."""
+    return type(values) is numpy.ndarray and values.dtype.name in FLOAT_TYPES
 
 
 def _is_float64(number: fmpq) -> bool:

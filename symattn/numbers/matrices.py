@@ -1,6 +1,6 @@
 """Rational vectors and matrices as tuples, which pickle and compare as flint's own do not."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Set
 from operator import mul
 from typing import Any
 
@@ -20,7 +20,9 @@ def to_list(items: Any, name: str, what: str, most: int = MAX_DIM) -> list[Any]:
     """The items of a list, tuple or array, at most `most` of them."""
     if hasattr(items, "tolist"):
         items = items.tolist()
-    if isinstance(items, str | bytes | Mapping | set) or not isinstance(items, Iterable):
+    # Going through a dict or a table gives its keys, and a set has no order.
+    is_no_list = isinstance(items, str | bytes | bytearray | Set) or hasattr(items, "keys")
+    if is_no_list or not isinstance(items, Iterable):
         raise InputError(f"{name}: expected a list of {what}, found {shorten(repr(items))}")
     listed = list(items)
     if len(listed) > most:

@@ -58,11 +58,12 @@ def _latex_number(number: fmpq) -> str:
 
 def latex_matrix(rows: Sequence[Sequence[fmpq]], most: int = 8) -> str:
     """The matrix, or its corner if it is large."""
-    lines = [
-        " & ".join([*map(_latex_number, row[:most]), *[r"\cdots"] * (len(row) > most)])
-        for row in rows[:most]
-    ]
-    body = r" \\ ".join(lines + [r"\vdots"] * (len(rows) > most))
+    lines = [" & ".join(map(_latex_number, row[:most])) for row in rows[:most]]
+    if len(rows[0]) > most:
+        lines = [rf"{line} & \cdots" for line in lines]
+    if len(rows) > most:
+        lines.append(r"\vdots")
+    body = r" \\ ".join(lines)
     return rf"\begin{{pmatrix}} {body} \end{{pmatrix}}"
 
 

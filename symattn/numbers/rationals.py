@@ -33,6 +33,8 @@ def to_rational(value: Any) -> fmpq:
         raise InputError(f"expected a number, found {'null' if value is None else value}")
     if hasattr(value, "numerator") and not callable(value.numerator):
         return fmpq(operator.index(value.numerator), operator.index(value.denominator))
+    if hasattr(value, "quotients") and (rational := value.rational()) is not None:  # an `Exact`
+        return fmpq(rational)
     if hasattr(value, "_mpf_") and getattr(value, "is_Float", True) and not callable(value):
         return _from_mpf(value)
     if getattr(getattr(value, "dtype", None), "name", "") == "bfloat16":

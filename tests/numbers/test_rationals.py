@@ -11,6 +11,7 @@ from flint import arb, ctx, fmpq
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+import symattn
 from symattn.errors import InputError
 from symattn.numbers.balls import endpoints
 from symattn.numbers.rationals import round_up, sqrt_above, to_fraction, to_rational
@@ -97,3 +98,32 @@ def test_reconstruction_agrees_with_listing_every_fraction(balls, bound):
             assert (high - low) * bound**2 > Fraction(99, 100)
         else:
             assert inside == {to_fraction(found)}
+
+
+def test_an_exact_answer_is_a_number_if_it_is_rational():
+    oracle = symattn.oracle(symattn.Attention([[1]], ["2/3"]))
+    assert symattn.Attention([[1]], [oracle([[1]])]) == oracle.target
+    assert to_rational(oracle([[0]])) == 0
+    with pytest.raises(InputError, match="is not a rational"):
+        to_rational(oracle([[1], [2]]))
+
+
+class Table:
+    """As a pandas frame of one row is."""
+
+    def keys(self):
+        return [0, 1]
+
+    def __iter__(self):
+        return iter(self.keys())
+
+
+@pytest.mark.parametrize("v", [Table(), frozenset([5, 1]), bytearray(b"12"), {0: 5, 1: 1}])
+def test_what_only_looks_like_a_list_is_no_vector(v):
+    with pytest.raises(InputError, match="v: expected a list of numbers"):
+        symattn.Attention(np.eye(2), v)
+
+
+def test_a_masked_entry_is_no_number():
+    with pytest.raises(InputError, match="expected a number"):
+        symattn.Layer([{"W": np.ma.array([[1.0]], mask=True), "M": [[1]]}])

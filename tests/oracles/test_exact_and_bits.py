@@ -55,10 +55,14 @@ def test_bad_specs(spec):
     "X", [[[1, 0], [0, 1]], [[0, 1], [1, 0]], [[0, 0], [1, 2]], [[1, 2], [1, 2]], [[2, 1], [-1, 3]]]
 )
 def test_shortcuts_for_probes_change_no_answer(X):
-    assert symattn.oracle(TARGET)(X).quotients == TARGET(X).quotients
+    key, query = map(sympy.Matrix, X)
+    weight = Exact.sigmoid((key - query).dot(TARGET.W * query))
+    values = [Exact.of(token.dot(TARGET.v)) for token in (key, query)]
+    assert symattn.oracle(TARGET)(X) == weight * values[0] + (1 - weight) * values[1]
     heads = symattn.random_target(2, heads=3)
     rows = [X[0], X[0], X[0], X[1]]
-    assert float(symattn.oracle(heads, "bits:90")(rows)) == pytest.approx(float(heads(rows)))
+    miss = heads(rows) - Exact.of(symattn.oracle(heads, "bits:90")(rows))
+    assert abs(miss) * 2**90 <= max(1, abs(heads(rows)))
 
 
 def test_a_learners_view_offers_queries_and_nothing_else():
