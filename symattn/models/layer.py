@@ -13,7 +13,7 @@ from symattn.models.layer_head import SHARED_KEYS, LayerHead, to_bias
 from symattn.numbers.arithmetic import ForwardArithmetic
 from symattn.numbers.array_arithmetic import ArrayArithmetic, FloatArrays
 from symattn.numbers.arrays import Array, rounded, to_array
-from symattn.numbers.float_types import FLOAT_TYPES
+from symattn.numbers.float_types import float_type
 from symattn.numbers.limits import MAX_LENGTH
 from symattn.numbers.matrices import to_list
 from symattn.numbers.rationals import whole_number
@@ -66,9 +66,9 @@ class Layer(Model):
         run = self.forward_arrays(A)
         return lambda X: tuple(run(A.rows(X, self.dim)))
 
-    def in_floats(self, dtype: str = "float64") -> Callable[[Any], Array]:
+    def in_floats(self, dtype: Any = "float64") -> Callable[[Any], Array]:
         """The layer as a NumPy function in that type, of one sequence or of a stack of them."""
-        A = FloatArrays(FLOAT_TYPES[dtype])
+        A = FloatArrays(float_type(dtype))
         with numpy.errstate(all="ignore"):
             run = self.forward_arrays(A)
 

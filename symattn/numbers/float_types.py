@@ -7,7 +7,8 @@ from typing import Any
 
 from flint import fmpq
 
-from symattn.numbers.rationals import ceil_log2, power_of_two
+from symattn.errors import InputError, suggestion
+from symattn.numbers.rationals import ceil_log2, power_of_two, shorten
 
 
 @dataclass(frozen=True)
@@ -59,3 +60,11 @@ FLOAT_TYPES = {
         FloatType("bfloat16", 8, 127),
     )
 }
+
+
+def float_type(dtype: Any) -> FloatType:
+    """From its name, or from NumPy's type of that name."""
+    name = getattr(dtype, "__name__", None) or str(dtype)
+    if name not in FLOAT_TYPES:
+        raise InputError(f"unknown float type {shorten(name)!r}; {suggestion(name, FLOAT_TYPES)}")
+    return FLOAT_TYPES[name]

@@ -119,3 +119,11 @@ def test_a_layer_keeps_its_own_copy_and_pickles():
 def test_a_bad_head_is_refused_by_cause(head, cause):
     with pytest.raises(symattn.InputError, match=rf"heads\[0\]: .*{cause}"):
         symattn.Layer([head])
+
+
+def test_a_float_type_goes_by_its_name_or_as_numpy_has_it():
+    layer, X = drawn({})
+    for dtype in ("float32", np.float32, np.dtype("float32")):
+        assert layer.in_floats(dtype)(X).dtype == np.float32
+    with pytest.raises(symattn.InputError, match="unknown float type 'int8'"):
+        layer.in_floats("int8")

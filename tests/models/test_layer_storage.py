@@ -64,6 +64,7 @@ def test_stacked_arrays(tmp_path):
         ('{"heads": [{"W": [[1]], "M": [[1]], "v": [1]}]}', "M or V, not both"),
         ('{"heads": [{"Q": [[1]], "O": [[1]], "shares": 0}]}', "this is the first"),
         ('{"W": [[1, 2], [3]], "M": [[1]]}', r"W\[1\]: this row has length 1"),
+        ('{"K": [[1]], "Q": [[1]], "M": [[1]], "frequencies": [[1], [2]]}', "a flat list"),
         ('{"kind": "layer", "heads.1.W": [[1]]}', "heads.0 is missing"),
     ],
 )

@@ -50,6 +50,11 @@ def _unstacked(table: dict[str, Any]) -> list[dict[str, Any]]:
         if numpy.asarray(value, None if hasattr(value, "ndim") else object).ndim > _AXES.get(key, 0)
     }
     count = max(map(len, stacks.values()), default=1)
+    others = max((len(stack) for key, stack in stacks.items() if key != "frequencies"), default=1)
+    if count > others and len(stacks["frequencies"][0]) == 1:
+        raise InputError(
+            f"frequencies: a column would make {count} heads with one each; give a flat list"
+        )
     for key, stack in stacks.items():
         if not len(stack) or count % len(stack):
             raise InputError(f"{key}: it stacks {len(stack)}, which does not divide {count} heads")
