@@ -1,5 +1,6 @@
 """Grids of settings, read from a sweep file, from flags or from Python's keywords."""
 
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -9,6 +10,7 @@ from symattn.files.documents import blaming, require_format
 from symattn.files.keys import match_keys
 from symattn.files.toml import read_toml
 from symattn.learners.core.promises import flag
+from symattn.numbers.rationals import shorten
 from symattn.sweeps.axes import AXES, MAX_TRIALS, read_values
 from symattn.sweeps.built_in import DEFAULT_SWEEP
 from symattn.sweeps.own_inputs import OwnInputs
@@ -22,14 +24,24 @@ _SCALES_TO_FIND_BITS = ["1", "10", "100", "1000"]
 
 
 def from_flags(flags: Mapping[str, Sequence[str] | None], own: OwnInputs) -> Grid:
-    # A file's name may hold a comma, so --target is repeated instead.
     return {
-        axis: _values(
-            axis, texts if axis == "target" else ",".join(texts).split(","), flag(axis), own
-        )
+        axis: _values(axis, _items(axis, texts), flag(axis), own)
         for axis, texts in flags.items()
         if texts
     }
+
+
+def _items(axis: str, texts: Sequence[str]) -> Sequence[str]:
+    # A file's name may hold a comma, so --target is repeated instead.
+    if axis == "target":
+        return texts
+    for text in texts:
+        if re.search(r"[0-9],0[0-9]{2}", text):
+            raise InputError(
+                f"{flag(axis)}: {shorten(text)!r} is ambiguous: a comma parts the values of a "
+                "list, so write numbers with no separators"
+            )
+    return ",".join(texts).split(",")
 
 
 def from_keywords(keywords: Mapping[str, Any], own: OwnInputs) -> Grid:

@@ -97,6 +97,12 @@ def test_a_bad_file_names_the_place_and_the_cause(tmp_path, text, cause):
         from_file(tmp_path, text)
 
 
+def test_a_separator_of_thousands_is_not_taken_for_a_list():
+    with pytest.raises(InputError, match="--dim: '1,024' is ambiguous"):
+        trials(method="full", dim="1,024")
+    assert [trial.scale for trial in trials(method="full", scale="1,0.25", seed=0)] == ["1", "1/4"]
+
+
 def test_impossible_and_idle_settings():
     sweep = planned(method="full,membership", oracle="exact", heads="2,3")
     reason = "it cannot learn from the oracle exact"
