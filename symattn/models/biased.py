@@ -11,7 +11,7 @@ from flint import fmpq
 
 from symattn.models.attention import Attention
 from symattn.models.base import ForwardPass, Model
-from symattn.models.multi_head import MultiHead, heads_of
+from symattn.models.multi_head import MultiHead
 from symattn.numbers.arithmetic import ForwardArithmetic
 from symattn.numbers.matrices import Vector
 from symattn.numbers.rationals import ZERO
@@ -39,10 +39,8 @@ class Biased(Attention):
 
 def with_zero_biases(target: Model) -> Model:
     """What --affine should return for a sum of heads."""
-    if target.as_transformer() or target.as_layer():
-        return target
     heads = [
         Biased([(*row, ZERO) for row in head.score_matrix], head.value_vector, ZERO).padded
-        for head in heads_of(target)
+        for head in target.as_heads() or ()
     ]
     return MultiHead(heads) if heads else target

@@ -179,6 +179,8 @@ def test_a_biased_box_is_told_about_affine(biases):
 def test_affine_on_a_target_and_on_a_constant():
     result = symattn.learn(symattn.oracle(symattn.random_target(3), "bits:99"), affine=True)
     assert (result.status, result.matches_target, result.queries) == ("exact", True, 12 + 4)
+    linear = symattn.Transformer([[2]], [[1, -3]], [3, -1])
+    assert symattn.learn(symattn.oracle(linear), affine=True).matches_target
     constant = symattn.learn(symattn.black_box(lambda X: 3, 2), affine=True)
     assert (constant.status, "the output is 3" in constant.reason) == ("unidentifiable", True)
 
