@@ -26,7 +26,8 @@ def measure_constant(box: Examiner) -> None:
 def measure_values(box: Examiner) -> None:
     """Raises `Unanswered` if the box answers nothing, however short the tokens."""
     measure_constant(box)
-    for box.unit in _FIRST_SIZES:
+    for size in _FIRST_SIZES:
+        box.unit = size
         try:
             # Heads can cancel on one token, so some of the queries have more.
             draws = [box.tokens(count) for count in (1, 1, 1, 1, 3, 3)]
@@ -86,11 +87,8 @@ def _roughness(box: Examiner, count: int, step: float) -> tuple[float, float]:
 
 def find_unit(box: Examiner) -> None:
     """Without scores, the keys x and -x add up to two zero tokens."""
-    draws, start, tried = (
-        box.tokens(8 if box.coarse else 4, 1).reshape(-1, 2, box.dim),
-        box.unit,
-        set(),
-    )
+    draws = box.tokens(8 if box.coarse else 4, 1).reshape(-1, 2, box.dim)
+    start, tried = box.unit, set()
 
     def effect() -> float:
         shares = []

@@ -90,8 +90,10 @@ class Examiner:
 
     def look_for(self, feature: str, trials: Sequence[Trial], needed: int = 1) -> bool:
         """Record the feature if so many trials show it. One that is not answered shows nothing."""
+        if self.has(feature):
+            return True
         shown, refusals = 0, []
-        for trial in [] if self.has(feature) else trials:
+        for trial in trials:
             self._log = []
             try:
                 reason = trial()

@@ -71,13 +71,9 @@ def stress(
     A `method` may be a function from an oracle to a model, and a `target` a model or its file.
     Without `out` nothing is kept but the targets of findings, in a temporary folder.
     """
-    means, own = (
-        Means(timeout, workers, scheduler, logging.getLogger("symattn").warning),
-        OwnInputs(),
-    )
-    sweep = plan(
-        all_grids(None if file is None else Path(file), from_keywords(axes, own), own), own
-    )
+    means = Means(timeout, workers, scheduler, logging.getLogger("symattn").warning)
+    own, path = OwnInputs(), None if file is None else Path(file)
+    sweep = plan(all_grids(path, from_keywords(axes, own), own), own)
     report = progress or (lambda done, total: None)
     if out is not None:
         given = ({"file": file} if file else {}) | axes

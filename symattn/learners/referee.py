@@ -8,7 +8,7 @@ from symattn.learners.core.result import Result
 from symattn.models import bounds
 from symattn.models.attention import Attention
 from symattn.models.base import Model
-from symattn.models.equivalence.canonical import as_heads, canonical_heads, same_function
+from symattn.models.equivalence.canonical import canonical_heads, same_function
 from symattn.models.equivalence.head_errors import values_of
 from symattn.models.equivalence.pairing import pair_heads
 from symattn.models.multi_head import heads_of
@@ -58,7 +58,7 @@ def matches_target(result: Result, target: Model) -> bool:
         )
 
     # Heads in different subspaces can share W = 0, and are then found apart, not merged.
-    heads = as_heads(target)
+    heads = target.as_heads()
     if heads is None:
         return False
     forms = canonical_heads(heads), [head for head in heads if any(head.value_vector)]

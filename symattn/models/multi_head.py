@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
 from symattn.errors import InputError
+from symattn.files.documents import blaming
 from symattn.files.keys import match_keys
 from symattn.models.attention import Attention, Factors
 from symattn.models.base import ForwardPass, Model
@@ -72,10 +73,8 @@ def _to_head(head: Any, place: str) -> Attention:
         arguments = {"W": head[0], "v": head[1]}
     else:
         raise InputError(f"{place}: expected a head, with W and v")
-    try:
+    with blaming(place):
         return Attention(**arguments)
-    except InputError as error:
-        raise InputError(f"{place}: {error}") from None
 
 
 def heads_of(model: Model) -> tuple[Attention, ...]:

@@ -127,7 +127,7 @@ def _batches(queries: Iterable[Any], most: int, dim: int) -> Iterator[list[Any]]
             yield batch
 
 
-def _identity(X: Tokens) -> Any:
+def _key(X: Tokens) -> Any:
     return tuple((token.blocks, *token.loose.items()) for token in X)
 
 
@@ -151,7 +151,7 @@ class _Sealed:
                 progress(self.queries, total)
 
         def ask(X: Tokens) -> Any:
-            if prepared and (answer := prepared.pop(_identity(X), None)) is not None:
+            if prepared and (answer := prepared.pop(_key(X), None)) is not None:
                 return answer
             self.queries += 1
             if progress and self.queries % stride == 0:
@@ -167,7 +167,7 @@ class _Sealed:
                 for group in _batches(queries, batch, self.dim):
                     advance(len(group))
                     answers = oracle.ask_batch(group)
-                    prepared.update(zip(map(_identity, group), answers, strict=True))
+                    prepared.update(zip(map(_key, group), answers, strict=True))
 
         def ask_arrays(queries: "Iterable[Array]", check: bool = False) -> "Array":
             import numpy

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 import symattn
 from symattn import Transformer
-from symattn.models.equivalence.canonical import canonical_network, same_function
+from symattn.models.equivalence.canonical import same_function
 from symattn.oracles.counting import CountingOracle
 
 W = [[1, "-1/2"], [3, 0]]
@@ -43,17 +43,17 @@ def test_d_16_with_32_units():
     target = symattn.random_target(16, 1, hidden=32)
     result = learn(target)
     assert (result.status, result.model.W, result.model.hidden) == ("exact", target.W, 32)
-    assert canonical_network(result.model) == canonical_network(target)
+    assert result.model.network == target.network
 
 
 @settings(max_examples=60)
 @given(transformers())
 def test_parallel_opposite_and_dead_units(target):
-    result, true = learn(target), canonical_network(target)
+    result, true = learn(target), target.network
     if not true.kinks and not any(true.linear):
         assert result.status == "unidentifiable"
         return
-    assert (result.model.W, canonical_network(result.model)) == (target.W, true)
+    assert (result.model.W, result.model.network) == (target.W, true)
     certain = target.dim == 1 or len(true.kinks) == target.hidden
     assert result.status == ("exact" if certain else "estimate")
     assert result.error_bound == (0 if certain or any(true.linear) else None)

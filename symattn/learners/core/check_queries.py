@@ -188,8 +188,6 @@ def heads_slack(model: Model, W_error: fmpq, v_error: fmpq) -> Slack:
 
     Scores that move by at most t move the weights by at most 2t in all, and never by more than 2.
     """
-    if isinstance(model, Transformer):
-        raise TypeError("a transformer is not a sum of heads; give `confirm` a slack of its own")
     if isinstance(model, Biased):
         padded, ending_in_one = heads_slack(model.padded, W_error, v_error), model.ending_in_one
         return lambda X: padded(ending_in_one(X))

@@ -32,10 +32,12 @@ class Result:
 
     def __repr__(self) -> str:
         # Python refuses to print a Fraction of thousands of digits, as a bound can be.
-        bound = self.error_bound and f"error_bound={scientific(to_rational(self.error_bound))}"
-        reason = self.reason and f"reason={self.reason!r}"
-        parts = (f"status={self.status!r}", f"queries={self.queries}", bound, reason)
-        return f"<Result {', '.join(part for part in parts if part)}, model={self.model!r}>"
+        parts = [f"status={self.status!r}", f"queries={self.queries}"]
+        if self.error_bound:
+            parts.append(f"error_bound={scientific(to_rational(self.error_bound))}")
+        if self.reason:
+            parts.append(f"reason={self.reason!r}")
+        return f"<Result {', '.join(parts)}, model={self.model!r}>"
 
     def _repr_latex_(self) -> str | None:
         if self.model is None:

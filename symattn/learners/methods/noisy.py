@@ -70,8 +70,9 @@ def learn(oracle: Oracle, promises: Promises) -> Result:
             f"above the promised {brief(B)}"
         )
     v_error = tau * sqrt_above(fmpq(sum(map(bool, v))))
-    bounds = (min(round_up(bound), max(bound, epsilon)) for bound in (W_error, v_error))
-    result = conclude(oracle, promises, Attention(W, v), next(bounds), next(bounds))
+    # Rounding must not take a bound past epsilon.
+    W_error, v_error = (min(round_up(bound), max(bound, epsilon)) for bound in (W_error, v_error))
+    result = conclude(oracle, promises, Attention(W, v), W_error, v_error)
     return replace(result, reason=too_large) if tau > allowed else result
 
 

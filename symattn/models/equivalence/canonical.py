@@ -6,13 +6,8 @@ from symattn.errors import Undecided
 from symattn.models.attention import Attention
 from symattn.models.base import Model
 from symattn.models.network import Network as Network
-from symattn.models.transformer import Transformer
 from symattn.numbers.matrices import Matrix, Vector, combined, leading_entry, scaled
 from symattn.numbers.rationals import ONE, ZERO
-
-
-def canonical_network(model: Transformer) -> Network:
-    return model.network
 
 
 def canonical_heads(heads: Iterable[Attention]) -> list[Attention]:
@@ -48,10 +43,6 @@ def _form(model: Model) -> object:
     if (transformer := model.as_transformer()) and transformer.network.kinks:
         return transformer.score_matrix, transformer.network
     return canonical_heads(known_heads(model))
-
-
-def as_heads(model: Model) -> tuple[Attention, ...] | None:
-    return model.as_heads()
 
 
 def known_heads(model: Model) -> tuple[Attention, ...]:

@@ -105,10 +105,8 @@ def _bred(bench: Bench, parent: _Draw) -> Array:
 
 
 def _watched_places(bench: Bench, X: Array, answer: Array, heads: int) -> list[int]:
-    count, tiny = (
-        heads + _SPARE_PATTERNS * (2 if bench.coarse else 1),
-        2.0**-10 if bench.coarse else 2.0**-16,
-    )
+    count = heads + _SPARE_PATTERNS * (2 if bench.coarse else 1)
+    tiny = 2.0**-10 if bench.coarse else 2.0**-16
     patterns = bench.random.integers(-(2**10), 2**10, (count, len(X))) / 2**10
     patterns[:, -1] = 0
     moves = floats(bench.ask(X * (1 + tiny * pattern[:, None]) for pattern in patterns) - answer)

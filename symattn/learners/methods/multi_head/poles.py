@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 from flint import arb, arb_mat, ctx, fmpq, fmpq_poly
 
+from symattn.errors import counted
 from symattn.learners.core.result import Failed, TooCoarse
 from symattn.numbers.balls import midpoint
 from symattn.numbers.precision import working_precision
@@ -123,14 +124,10 @@ def _first_guess(R: Sequence[arb]) -> list[arb]:
         roots = [root for root, _ in found]
         z = sorted(root.real.mid() for root in roots if root.imag == 0 and root.real > 0)
         if len(z) < count:
-            raise Failed(f"the answers to a probe do not come from {_heads(count)}")
+            raise Failed(f"the answers to a probe do not come from {counted(count, 'head')}")
         cauchy = [[1 / (k + pole) for pole in z] for k in range(1, count + 1)]
         c = _inverse(cauchy) * arb_mat(count, 1, values[:count])
     return [*z, *c.entries()]
-
-
-def _heads(count: int) -> str:
-    return "one head" if count == 1 else f"{count} heads"
 
 
 def _newton(

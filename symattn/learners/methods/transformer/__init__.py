@@ -17,7 +17,7 @@ from symattn.learners.methods.transformer.kinks import find_network
 from symattn.learners.methods.transformer.networks import OneToken, to_units
 from symattn.learners.methods.transformer.one_piece import scores_within_one_piece
 from symattn.learners.methods.transformer.supplied import run_supplied
-from symattn.models.equivalence.canonical import Network
+from symattn.models.network import Network
 from symattn.models.transformer import Transformer
 from symattn.numbers.arithmetic import EXACT
 from symattn.numbers.matrices import Matrix, Vector, unit_vector

@@ -17,7 +17,7 @@ from flint import fmpq
 from symattn.learners.core.probes import describe
 from symattn.learners.core.result import Failed
 from symattn.learners.methods.transformer.networks import OneToken
-from symattn.models.equivalence.canonical import Network
+from symattn.models.network import Network
 from symattn.numbers.matrices import Vector, combined, dot, to_flint
 from symattn.numbers.rationals import ONE, ZERO, brief, ceil_log2, power_of_two
 from symattn.numbers.tokens import Token

@@ -13,7 +13,7 @@ from flint import fmpq
 
 from symattn.learners.core.result import Failed
 from symattn.learners.methods.transformer.networks import OneToken
-from symattn.models.equivalence.canonical import Network
+from symattn.models.network import Network
 from symattn.numbers.limits import MAX_DIM
 from symattn.numbers.matrices import Vector, combined, dot
 from symattn.numbers.rationals import ONE, ZERO, ceil_log2, power_of_two

@@ -6,7 +6,7 @@ from flint import fmpq, fmpz_mat
 
 from symattn.learners.core.probes import describe
 from symattn.learners.core.result import Failed
-from symattn.models.equivalence.canonical import Network
+from symattn.models.network import Network
 from symattn.numbers.exact import Exact
 from symattn.numbers.matrices import Matrix, Vector, combined, to_flint, transpose
 from symattn.numbers.rationals import ONE, ZERO, shorten

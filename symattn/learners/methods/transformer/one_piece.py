@@ -3,7 +3,7 @@
 from symattn.learners.core.probes import measure_score
 from symattn.learners.methods.transformer.certificate import points_in_pieces
 from symattn.learners.methods.transformer.networks import OneToken
-from symattn.models.equivalence.canonical import Network
+from symattn.models.network import Network
 from symattn.numbers.arithmetic import EXACT
 from symattn.numbers.matrices import (
     Matrix,

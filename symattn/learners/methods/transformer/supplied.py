@@ -7,7 +7,7 @@ from typing import Any
 from symattn.errors import InputError
 from symattn.learners.methods.transformer.certificate import points_in_pieces, require_agreement
 from symattn.learners.methods.transformer.networks import OneToken
-from symattn.models.equivalence.canonical import Network, canonical_network
+from symattn.models.network import Network
 from symattn.models.transformer import Transformer
 from symattn.numbers.matrices import to_vector
 from symattn.numbers.rationals import ZERO, shorten, to_fraction
@@ -28,7 +28,7 @@ def run_supplied(learner: Callable[..., Any], g: OneToken, hidden: int | None) -
     if not isinstance(returned, tuple | list) or len(returned) != 2:
         raise InputError(f"network_learner must return (A, w_o), not {shorten(repr(returned))}")
     try:
-        network = canonical_network(Transformer([[ZERO] * g.dim] * g.dim, *returned))
+        network = Transformer([[ZERO] * g.dim] * g.dim, *returned).network
     except InputError as error:
         raise InputError(f"network_learner returned a bad network: {error}") from None
     require_agreement(g, network, points_in_pieces(g, network, 1))
