@@ -48,14 +48,15 @@ def test_a_crash_or_an_error_loses_only_its_own_job():
 
 @linux_only
 def test_leaving_the_loop_early_stops_the_jobs_and_starts_no_more(tmp_path):
-    jobs = [("pass",), *[(STUCK, {"folder": tmp_path})] * 3]
+    jobs, threads = [("pass",), *[(STUCK, {"folder": tmp_path})] * 3], set(threading.enumerate())
     answers = run_all(exec, jobs, seconds=120, workers=2)
     assert next(answers) == (0, None)
     assert within(60, lambda: len(os.listdir(tmp_path)) == 2)
     assert all(map(alive, os.listdir(tmp_path)))
     answers.close()
     assert not any(map(alive, os.listdir(tmp_path)))
-    assert not within(0.5, lambda: len(os.listdir(tmp_path)) > 2)
+    assert within(60, lambda: set(threading.enumerate()) <= threads)
+    assert len(os.listdir(tmp_path)) == 2
 
 
 @linux_only

@@ -45,9 +45,19 @@ def test_bits_survives_cancellation():
     assert abs(Exact.of(answer) - 1 - Exact.sigmoid(1)) < Fraction(2, 2**60)
 
 
-@pytest.mark.parametrize("spec", ["bits", "bits:0", "bits:x", "bits:1e9", "exact:3", "exakt"])
-def test_bad_specs(spec):
-    with pytest.raises(symattn.InputError):
+@pytest.mark.parametrize(
+    ("spec", "cause"),
+    [
+        ("bits", "needs a precision"),
+        ("bits:0", "from 1 to"),
+        ("bits:x", "not a number"),
+        ("bits:1e9", "from 1 to"),
+        ("exact:3", "nothing after a colon"),
+        ("exakt", "did you mean 'exact'"),
+    ],
+)
+def test_bad_specs(spec, cause):
+    with pytest.raises(symattn.InputError, match=cause):
         symattn.oracle(TARGET, spec)
 
 

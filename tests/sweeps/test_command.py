@@ -75,10 +75,21 @@ def test_rows_do_not_depend_on_workers_and_other_sweeps_are_kept(cli, no_plots):
         assert (refused.status, "another --out" in refused.err, contents("1")) == (2, True, before)
 
 
+WAITING = """
+import os, time, symattn
+
+def learn(oracle):
+    while oracle.dim > 1 and not os.path.exists("go"):
+        time.sleep(0.01)
+    return symattn.learn(oracle)
+"""
+
+
 @pytest.mark.skipif(os.name != "posix", reason="sends POSIX signals")
 @pytest.mark.parametrize("stop", ["SIGINT", "SIGKILL"])
 def test_a_stopped_sweep_carries_on(cli, no_plots, stop):
-    arguments = ["stress", "--method", "full", "--dim", "1,40", "--seed", "0..5", "--out", "out"]
+    Path("slow.py").write_text(WAITING)
+    arguments = ["stress", "--method=slow.py:learn", "--dim=1,2", "--seed=0,1", "--out=out"]
     journal = Path("out/rows.jsonl")
     command = [sys.executable, "-m", "symattn", *arguments, "--workers", "1"]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
@@ -89,11 +100,14 @@ def test_a_stopped_sweep_carries_on(cli, no_plots, stop):
         process.send_signal(getattr(signal, stop))
         assert "Traceback" not in process.communicate()[1]
     saved = journal.read_bytes()
+    assert process.returncode == (130 if stop == "SIGINT" else -9)
+    assert saved.count(b'"row"') in (1, 2)
+    Path("go").touch()
     journal.write_bytes(saved + b'{"row": {"id": "half a li')
     run = cli(*arguments, "--json")
-    assert (run.status, run.json["statuses"]) == (0, {"exact": 12})
+    assert (run.status, run.json["statuses"]) == (0, {"exact": 4})
     assert journal.read_bytes().startswith(saved)
-    assert len(journal.read_text().splitlines()) == 1 + 12
+    assert len(journal.read_text().splitlines()) == 1 + 4
 
 
 def test_a_timeout_is_a_row_that_a_longer_limit_replaces(cli, no_plots):
