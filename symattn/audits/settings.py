@@ -11,8 +11,15 @@ from symattn.audits.kinds import KINDS
 from symattn.audits.precision import Precision
 from symattn.audits.task import MASKS, Task
 from symattn.errors import InputError, suggestion
+from symattn.files.documents import blaming
 from symattn.numbers.float_types import FLOAT_TYPES
-from symattn.numbers.rationals import positive_rational, shorten, to_fraction, whole_number
+from symattn.numbers.rationals import (
+    positive_rational,
+    shorten,
+    to_fraction,
+    to_rational,
+    whole_number,
+)
 
 _DEFAULT_CALLS = 2500
 _DEFAULT_EPS = 1e-5
@@ -74,8 +81,9 @@ def _word(value: Any, flag: str, known: Collection[str]) -> str:
 def _eps(value: Any) -> float:
     if value is None:
         return _DEFAULT_EPS
-    if str(value).strip() in ("0", "0.0"):
-        return 0.0
+    with blaming("--eps"):
+        if not to_rational(value):
+            return 0.0
     eps = to_fraction(positive_rational(value, "--eps"))
     if eps > 1000:
         raise InputError(f"--eps must be at most 1,000, not {shorten(str(value))}")

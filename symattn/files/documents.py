@@ -40,6 +40,14 @@ def parse_json(text: str, *, verbatim: bool = False) -> Any:
         raise InputError("its lists are nested too deeply") from None
 
 
+def parse_json_line(text: str, *, verbatim: bool = False) -> Any:
+    """One line of a file. Its reader knows the line's number, so an error gives only the column."""
+    try:
+        return parse_json(text.rstrip(), verbatim=verbatim)
+    except InputError as error:
+        raise InputError(str(error).removeprefix("line 1, ")) from None
+
+
 def _cause(error: json.JSONDecodeError) -> str:
     before, rest = error.doc[: error.pos].rstrip(), error.doc[error.pos :].strip()
     if not rest or error.msg.startswith("Unterminated"):

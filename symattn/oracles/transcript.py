@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, BinaryIO
 
 from symattn.errors import InputError, counted
-from symattn.files.documents import blaming, parse_json, require_format
+from symattn.files.documents import blaming, parse_json, parse_json_line, require_format
 from symattn.numbers import sums
 from symattn.numbers.exact import Exact
 from symattn.numbers.rationals import to_rational, whole_number
@@ -183,13 +183,12 @@ def _read(path: str | Path, header: dict[str, Any], source: Source) -> tuple[dic
             if not line.strip():
                 continue
             try:
-                record = parse_json(line.decode())
+                record = parse_json_line(line.decode())
                 query, answer = _decode_record(record, source)
                 if unchanged or not record.get("check"):
                     known[_key(query)] = answer
             except InputError as error:
-                cause = str(error).removeprefix("line 1, ")
-                raise InputError(f"line {number}: {cause}") from None
+                raise InputError(f"line {number}: {error}") from None
             except (ValueError, TypeError, KeyError, AttributeError, ZeroDivisionError):
                 raise InputError(f"line {number}: not a query with its answer") from None
     return known, whole_bytes

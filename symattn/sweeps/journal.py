@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, BinaryIO
 
 from symattn.errors import InputError
-from symattn.files.documents import blaming, parse_json, require_format
+from symattn.files.documents import blaming, parse_json_line, require_format
 from symattn.sweeps.earlier import planned_then
 from symattn.sweeps.results import CSV, FORMAT, JSON, REPORT, read_results, whole_row
 from symattn.sweeps.running import Row
@@ -115,7 +115,7 @@ def _writing(path: Path) -> Iterator[None]:
 
 def _record(line: bytes) -> dict[str, Any]:
     text = line.decode("utf-8-sig", errors="replace")
-    record = parse_json(text, verbatim=True) if text.strip() else {}
+    record = parse_json_line(text, verbatim=True) if text.strip() else {}
     if not isinstance(record, dict):
         raise InputError("expected a JSON object")
     return record

@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 
 import symattn
+from symattn.audits.settings import read_task
 
 KERNELS = """
 import os
@@ -123,6 +124,11 @@ def test_no_answer_gets_a_message(function, kind, message):
 def test_a_slip_in_the_command_is_no_finding(cli, flags, cause):
     run = cli("audit", "my $kernels.py:sound", *flags)
     assert (run.status, run.out, cause in run.err) == (2, "", True)
+
+
+@pytest.mark.parametrize("eps", [0, "0.00", "0e-5"])
+def test_eps_is_zero_however_it_is_written(eps):
+    assert read_task("rmsnorm", "float32", None, eps, False).eps == 0
 
 
 def test_no_output_replaces_a_file_of_the_user(cli):

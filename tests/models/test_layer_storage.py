@@ -57,7 +57,7 @@ def test_stacked_arrays(tmp_path):
     ("text", "cause"),
     [
         ('{"kind": "layer"}', "needs either `heads`"),
-        ('{"kind": "layr"}', "did you mean 'layer'"),
+        ('{"kind": "layr", "c": [1]}', "did you mean 'layer'"),
         ('{"heads": [{"W": [[1]], "M": [[1]]}], "scale": 2}', "not both"),
         ('{"heads": [{"W": [[1]], "M": [[1]]}], "dim": 2}', "dim: it is 2"),
         ('{"heads": [{"W": [[1]], "M": [[1]]}], "c": [1, 2]}', "c: it has length 2"),

@@ -252,6 +252,14 @@ def test_stored_formats_still_open(cli, no_plots, sample, name):
     assert (newer.status, "newer" in newer.err) == (2, True)
 
 
+def test_a_broken_line_of_the_journal_is_named_once(cli):
+    Path("out").mkdir()
+    header = (FORMATS / "sweep-rows-1.jsonl").read_text().splitlines()[0]
+    Path("out/rows.jsonl").write_text(f'{header}\n{{"row": 1,}}\n')
+    run = cli("stress", FORMATS / "sweep-1.toml", "--out", "out")
+    assert (run.status, "rows.jsonl: line 2: column" in run.err) == (2, True)
+
+
 def test_captions_speak_only_of_what_is_drawn():
     def caption(**axes):
         return next(plots(symattn.stress(dim=2, seed=0, workers=1, **axes).rows)).caption

@@ -51,24 +51,29 @@ def load(path: str | Path) -> Model:
         raise InputError(f'{path}: expected an object such as {{"W": [[1]], "v": [2]}}')
     with blaming(path):
         require_format(document, FORMAT)
-    if _holds_a_layer(document):
+        kind = _kind(document)
+    if kind == "layer":
         from symattn.models.io.layers import to_layer
 
         return to_layer(document, str(path))
     known = ("format", "kind", "dim", *HEAD_KEYS, "heads", "A")
     table = match_keys(document.items(), known, str(path))
     with blaming(path):
-        return _build(_unstacked(table))
+        return _build(kind, _unstacked(table))
 
 
-def _holds_a_layer(document: dict[str, Any]) -> bool:
-    """If no kind is stated, the matrix O or M tells, which only the heads of a layer have."""
+def _kind(document: dict[str, Any]) -> str | None:
+    """The stated one, or else "layer" if there is a matrix O or M, which only a layer has."""
     table = {key.strip().lower(): value for key, value in document.items()}
     if "kind" in table:
-        return str(table["kind"]).strip().lower() == "layer"
+        kind = str(table["kind"]).strip().lower()
+        if kind not in _KINDS:
+            raise InputError(f"kind: unknown kind {shorten(kind)!r}; {suggestion(kind, _KINDS)}")
+        return kind
     heads = table.get("heads")
     first = heads[0] if isinstance(heads, list) and heads and isinstance(heads[0], dict) else {}
-    return any(key.strip().lower() in ("o", "m", "heads.0.o") for key in (*table, *first))
+    keys = {key.strip().lower() for key in (*table, *first)}
+    return "layer" if keys & {"o", "m", "heads.0.o", "heads.0.m"} else None
 
 
 def _unstacked(table: dict[str, Any]) -> dict[str, Any]:
@@ -81,13 +86,12 @@ def _unstacked(table: dict[str, Any]) -> dict[str, Any]:
     return {**table, "heads": list(zip(W, v, strict=True))}
 
 
-def _build(table: dict[str, Any]) -> Model:
+def _build(kind: str | None, table: dict[str, Any]) -> Model:
     table.pop("format", None)
+    table.pop("kind", None)
     dim = whole_number(table.pop("dim"), "dim", 1, MAX_DIM) if "dim" in table else None
-    implied = "multi-head" if "heads" in table else "transformer" if "A" in table else "attention"
-    kind = str(table.pop("kind", implied)).strip().lower()
-    if kind not in _KEYS:
-        raise InputError(f"kind: unknown kind {shorten(kind)!r}; {suggestion(kind, _KINDS)}")
+    if kind is None:
+        kind = "multi-head" if "heads" in table else "transformer" if "A" in table else "attention"
     if stray := [key for key in table if key not in _KEYS[kind]]:
         raise InputError(f"the key {stray[0]!r} does not belong to the kind {kind!r}")
     if kind != "attention" and (missing := [key for key in _KEYS[kind] if key not in table]):
