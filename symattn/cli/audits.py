@@ -12,7 +12,7 @@ from symattn.audits.task import Task
 from symattn.cli.output import progress_bar, say, warn
 from symattn.cli.tables import say_table
 from symattn.errors import counted
-from symattn.reports.audits import arguments, comparison, notes, what_is_audited
+from symattn.reports.audits import arguments, comparison, notes, outcome, what_is_audited
 
 _SECONDS_BETWEEN_LINES = 5
 _LONGEST_TEST = 3000  # characters
@@ -44,8 +44,7 @@ def show_audits(audits: Sequence[Audit], task: Task) -> None:
 
 
 def _show(audit: Audit, task: Task) -> None:
-    verdict = "stopped" if audit.interrupted and not audit.findings else audit.verdict
-    say(f"{verdict}: {audit.function}, as {what_is_audited(task)}")
+    say(f"{outcome(audit)}: {audit.function}, as {what_is_audited(task)}")
     found = counted(len(audit.findings), "finding") if audit.findings else "nothing found"
     say(f"  {found} in {counted(audit.calls, 'call')}, at lengths up to {audit.longest:,}")
     if any(worst.ulps is not None for worst in audit.by_length.values()):

@@ -60,13 +60,18 @@ def what_is_audited(task: Task) -> str:
     return words if _eps(task) is None else f"{words}, with eps = {task.eps:g}"
 
 
+def outcome(audit: Audit) -> str:
+    """The verdict, unless the audit was stopped before it had found anything."""
+    return "stopped" if audit.interrupted and not audit.findings else audit.verdict
+
+
 def comparison(audits: Sequence[Audit]) -> list[list[str]]:
     """A header, and a line for each function."""
     header = ["function", "verdict", "calls", "longest", "on Gaussians", "on any input", "findings"]
     lines = [
         [
             audit.function,
-            audit.verdict,
+            outcome(audit),
             f"{audit.calls:,}",
             f"{audit.longest:,}",
             in_ulps(audit.gaussian_ulps),

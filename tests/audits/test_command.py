@@ -93,6 +93,16 @@ def test_ctrl_c_keeps_what_was_found():
     assert (result["interrupted"], result["verdict"]) == (True, "failed")
 
 
+def test_the_report_does_not_say_that_a_stopped_audit_passed():
+    def interrupted(x):
+        raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        symattn.audit(interrupted, "softmax", out="o")
+    page = Path("o/report.html").read_text(encoding="utf-8")
+    assert (">stopped<" in page, ">passed<" in page) == (True, False)
+
+
 @pytest.mark.parametrize(
     ("function", "kind", "message"),
     [
