@@ -45,9 +45,19 @@ def test_bits_survives_cancellation():
     assert abs(Exact.of(answer) - 1 - Exact.sigmoid(1)) < Fraction(2, 2**60)
 
 
-@pytest.mark.parametrize("spec", ["bits", "bits:0", "bits:x", "bits:1e9", "exact:3", "exakt"])
-def test_bad_specs(spec):
-    with pytest.raises(symattn.InputError):
+@pytest.mark.parametrize(
+    ("spec", "cause"),
+    [
+        ("bits", "needs a precision"),
+        ("bits:0", "from 1 to"),
+        ("bits:x", "not a number"),
+        ("bits:1e9", "from 1 to"),
+        ("exact:3", "nothing after a colon"),
+        ("exakt", "did you mean 'exact'"),
+    ],
+)
+def test_bad_specs(spec, cause):
+    with pytest.raises(symattn.InputError, match=cause):
         symattn.oracle(TARGET, spec)
 
 
@@ -55,10 +65,14 @@ def test_bad_specs(spec):
     "X", [[[1, 0], [0, 1]], [[0, 1], [1, 0]], [[0, 0], [1, 2]], [[1, 2], [1, 2]], [[2, 1], [-1, 3]]]
 )
 def test_shortcuts_for_probes_change_no_answer(X):
-    assert symattn.oracle(TARGET)(X).quotients == TARGET(X).quotients
+    key, query = map(sympy.Matrix, X)
+    weight = Exact.sigmoid((key - query).dot(TARGET.W * query))
+    values = [Exact.of(token.dot(TARGET.v)) for token in (key, query)]
+    assert symattn.oracle(TARGET)(X) == weight * values[0] + (1 - weight) * values[1]
     heads = symattn.random_target(2, heads=3)
     rows = [X[0], X[0], X[0], X[1]]
-    assert float(symattn.oracle(heads, "bits:90")(rows)) == pytest.approx(float(heads(rows)))
+    miss = heads(rows) - Exact.of(symattn.oracle(heads, "bits:90")(rows))
+    assert abs(miss) * 2**90 <= max(1, abs(heads(rows)))
 
 
 def test_a_learners_view_offers_queries_and_nothing_else():
