@@ -59,9 +59,13 @@ class Search:
         if time.monotonic() > self.end:
             raise OutOfTime
 
-    def share_of_rest(self, share: float) -> float:
-        """So much of the steps that are left, for an attempt that should not starve later ones."""
-        return (self.limit - self.spent) * share
+    def share_of_rest(self, share: float, least: int = 0) -> float:
+        """So much of the steps that are left, for an attempt that should not starve later ones.
+
+        Shares of shares soon buy nothing, so an attempt may ask for some steps at least.
+        """
+        rest = self.limit - self.spent
+        return max(rest * share, min(rest, least))
 
     @contextmanager
     def allowing(self, steps: float) -> Iterator[None]:
@@ -81,6 +85,17 @@ class Search:
         outer, self.limit = self.limit, float("inf")
         try:
             yield
+        finally:
+            self.limit = outer
+
+    @contextmanager
+    def finishing(self, steps: int) -> Iterator[None]:
+        """For writing out a proof that is all but found. Its steps count only if it fails."""
+        before, outer = self.spent, self.limit
+        self.limit = max(outer, before + steps)
+        try:
+            yield
+            self.spent = before
         finally:
             self.limit = outer
 

@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING
 from symattn.kernel.evidence import Evident, constant_signs
 from symattn.kernel.normal import normal
 from symattn.kernel.operators import ANY, NONNEGATIVE, POSITIVE
-from symattn.kernel.polynomials import ONE, SQUARES, Monomial, Poly
+from symattn.kernel.polynomials import ONE, SQUARES, Monomial, Poly, factors, rational
 from symattn.kernel.rules import Theorem
 from symattn.kernel.signs import plus, times
-from symattn.kernel.terms import Signs, Term, num, total
+from symattn.kernel.terms import Signs, Term, num, product, total
 from symattn.prover.engine.inequalities import Nonnegative, combination, one_sided
 from symattn.prover.engine.ranges import ranges
 from symattn.prover.engine.steps import both, oriented
@@ -111,6 +111,18 @@ def signed_monomials(context: Context, monomials: Iterable[Monomial]) -> list[No
             signs, premises = monomial_signs(context, monomial)
             facts += one_sided(monomial_poly(monomial), signs, *premises)
     return facts
+
+
+def signs_by_factors(context: Context, poly: Poly) -> Theorem:
+    """The most that is quickly known of a polynomial, or else of its factors."""
+    whole = context.signs(poly)
+    if len(whole.fact.signs) == 1 or len(poly.terms) == 1:
+        return whole
+    scale, parts = factors(poly)
+    witness = product([num(scale), *(part.term ** rational(k) for part, k in parts.items())])
+    premises = [whole, *map(context.signs, parts), *context.support(witness)]
+    signs = Evident(premise.fact for premise in premises).signs(witness) & whole.fact.signs
+    return context.algebra(poly.term, signs, witness, *premises)
 
 
 def term_signs(context: Context, term: Term) -> Theorem:

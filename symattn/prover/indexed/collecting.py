@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from functools import partial
 from itertools import permutations
 
-from symattn.kernel.operators import HALF, exp
+from symattn.kernel.operators import HALF, NONZERO, ZERO, exp, is_within
 from symattn.kernel.signs import signs_by_form
 from symattn.kernel.terms import (
     Term,
@@ -168,6 +168,8 @@ def _sum(term: Term) -> Term:
     body = opened(term, j)
     if is_weight(body) and bind("sum", j, *ends(term), body.args[0]) is body.args[1].args[0]:
         return num(1)
+    if (rest := _but_for_one(term, j)) is not None:
+        return rest
     wrapped = _is_square(body) or body.op == "abs"
     parts = units(body.args[0] if wrapped else body)
     outside = [p for p in parts if j not in p.free and not (is_weight(p) and not p.args[0].free)]
@@ -180,6 +182,23 @@ def _sum(term: Term) -> Term:
     if wrapped:
         return product([*map(size_of, outside), bind("sum", j, *ends(term), size_of(inside))])
     return product([*outside, _sum(bind("sum", j, *ends(term), inside))]) if outside else term
+
+
+def _but_for_one(whole: Term, j: Term) -> Term | None:
+    """A sum over all places but one, of a constant or of a multiple of softmax weights."""
+    body, size = opened(whole, j), whole.args[1]
+    if body.op != "if" or len(place := summands(body.args[0])) != 2 or place[0] is not j:
+        return None
+    skipped, kept = body.args[1:] if body.signs == ZERO else body.args[:0:-1]
+    i, inside = negated(place[1]), [part for part in units(kept) if j in part.free]
+    if body.signs not in (ZERO, NONZERO) or skipped is not num(0) or not is_within(i, size):
+        return None
+    outside = [part for part in units(kept) if j not in part.free]
+    if not inside:
+        return product([size - 1, *outside])
+    if _sum(bind("sum", j, *ends(whole), product(inside))) is num(1):
+        return product([num(1) - replace(product(inside), {j: i}), *outside])
+    return None
 
 
 def _merged(term: Term, style: int) -> Term:

@@ -10,9 +10,10 @@ from symattn.kernel.rules import Theorem, derive
 from symattn.kernel.terms import OPERATORS, Signs, Term, ends, opened
 from symattn.prover.indexed.abstraction import abstractly, axiom
 from symattn.prover.indexed.forms import operators_in, plain
+from symattn.prover.indexed.generic import equal_in_general
 from symattn.prover.indexed.setting import Effort, Setting
 
-_LONGEST_REWRITTEN = 1500
+_SHORT, _LONGEST_REWRITTEN = 150, 1500
 
 
 def same(setting: Setting, a: Term, b: Term) -> Theorem:
@@ -22,8 +23,13 @@ def same(setting: Setting, a: Term, b: Term) -> Theorem:
         return abstractly(setting, goal, hidden=[a])
     if a.op == "diff":
         return _chained(setting, a, axiom(setting, "derivative", a), formula_for(a), b)
-    if "diff" not in operators_in(a) and equal(a, b):
-        return setting.since(a - b, ZERO, a * 0)
+    if "diff" not in operators_in(a):
+        if a.size <= _SHORT and equal(a, b):
+            return setting.since(a - b, ZERO, a * 0)
+        with suppress(Unable):
+            return equal_in_general(setting, a, b)
+        if equal(a, b):
+            return setting.since(a - b, ZERO, a * 0)
     if a.op == "given":
         return _chained(setting, a, setting.since(a - a.args[0], ZERO, a * 0), a.args[0], b)
     if a.op == b.op:

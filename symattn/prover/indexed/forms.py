@@ -8,18 +8,22 @@ from symattn.kernel.terms import (
     OPERATORS,
     Term,
     bind,
+    ends,
     generic,
+    is_whole_range,
     make,
     num,
     opened,
     product,
     rebuilt,
     remembered,
+    running,
     total,
 )
 
 AGGREGATES = ("sum", "prod", "greatest", "top")
 OPAQUE = (*AGGREGATES, "entry", "diff")  # to the scalar prover
+Nest = tuple[list[Term], Term]  # the indices, outermost first, and the body
 
 
 def unique(terms: Iterable[Term]) -> list[Term]:
@@ -149,3 +153,20 @@ def sides(term: Term) -> tuple[Term, Term]:
 def subscripts(term: Term) -> list[Term]:
     own = [j for j in term.args[1:] if not j.loose] if term.op == "entry" else []
     return unique([*own, *(j for arg in term.args for j in subscripts(arg))])
+
+
+def opened_all(whole: Term) -> Nest:
+    indices, op = [], whole.op
+    while whole.op == op and op in ("all", "sum") and is_whole_range(*ends(whole)):
+        indices.append(running(*ends(whole)))
+        whole = opened(whole, indices[-1])
+    return indices, whole
+
+
+def repeated_factors(body: Term) -> list[Term]:
+    repeated = [(f.args[0], int(f.number)) if _is_repeated(f) else (f, 1) for f in factors(body)]
+    return [part for part, times in repeated for _ in range(times)]
+
+
+def _is_repeated(factor: Term) -> bool:
+    return bool(factor.op == "pow" and factor.number.q == 1 and 1 < factor.number < 5)

@@ -133,12 +133,19 @@ def sign_of(setting: Setting, term: Term) -> Theorem | None:
                 for signs in () if each >= NONZERO else (s for s in wanted if not evident <= s):
                     with suppress(Unable):
                         general = setting.for_all(*ends(term), partial(_each_term, term, signs))
-                        signs = Evident([general.fact]).if_defined(term)
-                        return setting.evidently(term, signs, general)
+                        premises = [general, *nonempty(setting, *ends(term))]
+                        signs = Evident(t.fact for t in premises).if_defined(term)
+                        return setting.evidently(term, signs, *premises)
             return setting.evidently(term, evident) if evident != ANY else None
         return None
 
-    return setting.once(("sign", term), found, None)
+    return setting.helpful(("sign", term), found)
+
+
+def nonempty(setting: Setting, low: Term, high: Term) -> list[Theorem]:
+    """That the range has a place, if that needs saying and is quickly shown."""
+    some = has_sign(high - low, POSITIVE)
+    return [] if is_whole_range(low, high) else list(filter(None, [setting.attempt(some, LIGHT)]))
 
 
 def _each_term(whole: Term, signs: Signs, j: Term, inner: Setting) -> Theorem:
@@ -170,13 +177,13 @@ def bounds_on_terms(setting: Setting, whole: Term, places: tuple[Term, ...]) -> 
         return None
 
     homes = ((setting.home(whole, j), j) for j in places)
-    found = (home.once(("term", whole, j), partial(bound, home, j), None) for home, j in homes)
+    found = (home.helpful(("term", whole, j), partial(bound, home, j)) for home, j in homes)
     bounds = [theorem for theorem in found if theorem]
     inside = [j for j in places[:3] if whole.op == "sum" and is_within(j, whole.args[1])]
     for i, k in combinations(inside if len(bounds) > 1 else [], 2):
         if setting.samples.count and 0 not in setting.samples.signs(i - k):
             key, work = ("terms", whole, i, k), partial(_two_below_sum, setting, whole, i, k)
-            bounds += filter(None, [setting.once(key, work, None)])
+            bounds += filter(None, [setting.helpful(key, work)])
     return bounds
 
 

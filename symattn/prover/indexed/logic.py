@@ -8,7 +8,7 @@ import numpy as np
 from symattn.kernel.errors import Unable
 from symattn.kernel.operators import ANY, has_sign
 from symattn.kernel.rules import Theorem, derive
-from symattn.kernel.terms import Formula, Term, bind, ends, num, opened, running
+from symattn.kernel.terms import ARRAY, REAL, Formula, Term, bind, ends, num, opened, running
 from symattn.prover.indexed.abstraction import axiom
 from symattn.prover.indexed.closing import contradiction
 from symattn.prover.indexed.forms import whole_parts
@@ -144,7 +144,7 @@ def is_open(setting: Setting, options: Formula) -> bool:
     for option in options.args:
         if all(part.fact in setting.proved for part in conjuncts(assume(option))):
             return False
-        counting = not any(x.op in ("real", "array") for x in option.free)
+        counting = not any(x.op in (REAL, ARRAY) for x in option.free)
         if counting and setting.samples.count and np.all(setting.samples.truth(option)):
             return False
     return True

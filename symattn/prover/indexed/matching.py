@@ -18,6 +18,7 @@ from symattn.kernel.terms import (
     bind,
     generic,
     is_size,
+    make,
     num,
     opened,
     product,
@@ -108,12 +109,27 @@ class _Matcher:
                     term = bind("vector", j, j.sizes[0], term)
                 sized = list(zip(array.shape, term.shape, strict=True))
                 yield from self._each(sized, values | {array: term}, bound)
-        elif array in values:
+        elif array not in values:
+            yield from self._at_a_named_place(pattern, term, values, bound)
+        else:
             blanks = (j for j in subscripts if j.op == INDEX and is_blank(j) and j not in values)
             if i := next(blanks, None):
                 for place in self._places:
                     if is_within(place, substituted(i.sizes[0], values)):
                         yield from self.match(pattern, term, values | {i: place}, bound)
+
+    def _at_a_named_place(
+        self, pattern: Term, term: Term, values: Values, bound: tuple[Term, ...]
+    ) -> Iterator[Values]:
+        """The term is an entry of the array that it makes as a place in it runs."""
+        array, *subscripts = pattern.args
+        blanks = [j for j in subscripts if j not in bound]
+        if len(blanks) == 1 and blanks[0].op == INDEX and len(subscripts) == 2:
+            for place in (i for i in self._places if i.op == INDEX and i in term.free):
+                if values.get(blanks[0], place) is place:
+                    there = make("entry", array, *(place if j in blanks else j for j in subscripts))
+                    found = values | {blanks[0]: place}
+                    yield from self._entry(there, term, found, (*bound, place))
 
     def _regrouped(
         self, pattern: Term, term: Term, values: Values, bound: tuple[Term, ...]

@@ -50,6 +50,7 @@ from symattn.prover.indexed.logic import compound, from_falsity, with_witnesses
 from symattn.prover.indexed.setting import Effort, Goal, Setting, Shared, Tactic
 from symattn.prover.indexed.tactics import (
     chains,
+    counting,
     equations,
     facts,
     induction,
@@ -60,6 +61,7 @@ from symattn.prover.indexed.tactics import (
     two_weights,
 )
 from symattn.prover.scalar import ROUNDS as SCALAR_ROUNDS
+from symattn.prover.scalar import is_scalar
 from symattn.prover.shapes import by_name
 
 ROUNDS = (
@@ -68,7 +70,9 @@ ROUNDS = (
     (Effort(4, 2, 200), 26_000),
     (Effort(5, 4, 500), 30_000),
 )
+_LEAST_FOR_A_TACTIC = 500  # steps
 TACTICS: tuple[Tactic, ...] = (
+    counting.by_counting,
     by_restating,
     by_shortening,
     by_joining,
@@ -76,24 +80,30 @@ TACTICS: tuple[Tactic, ...] = (
     structure.by_emptiness,
     structure.by_equal_indices,
     structure.by_factors,
+    structure.by_settled_tests,
+    structure.by_tests_on_places,
     lengths.by_lengths,
     structure.by_unknowns,
-    structure.by_settled_tests,
+    structure.by_simplifying,
     structure.by_known_cases,
     structure.by_tests,
     equations.by_substitution,
     equations.by_equal_parts,
     equations.by_contraction,
+    induction.by_closed_forms,
     termwise.by_terms,
+    induction.by_induction_on_running_sums,
+    segments.by_a_parameter,
     structure.by_plain_choice,
     structure.by_another_place,
     chains.by_bounds,
+    structure.by_one_entry_apart,
     termwise.by_pairs,
     termwise.by_terms_in_depth,
-    induction.by_closed_forms,
     induction.by_induction,
     structure.by_choice,
     structure.by_isolation,
+    structure.by_clearing,
     facts.by_facts,
     structure.by_congruence,
     structure.by_sides,
@@ -165,7 +175,7 @@ def _by_tactics(goal: Goal) -> Theorem:
     for tactic in TACTICS:
         # No one tactic may use up the steps of all those after it.
         with (
-            search.allowing(search.share_of_rest(0.6)),
+            search.allowing(search.share_of_rest(0.6, _LEAST_FOR_A_TACTIC)),
             search.surviving_faults(),
             suppress(Unable),
         ):
@@ -222,8 +232,10 @@ class IndexedProving:
             return with_witnesses(
                 self._prepared(effort), goal, lambda s: self._split(s, goal, effort)
             )
-        if round == len(ROUNDS) - 1 and self._hints.lemmas and self._setting and goal.op == "fact":
-            with suppress(Unable):  # a script's step is worth all of the scalar prover's rounds
+        # A script's step, or a fact about a derivative, is worth all of the scalar prover's rounds.
+        is_worth_it = self._hints.lemmas or is_scalar(plain(goal))
+        if round == len(ROUNDS) - 1 and is_worth_it and self._setting and goal.op == "fact":
+            with suppress(Unable):
                 return as_numbers(self._setting, goal, self._numeric, len(SCALAR_ROUNDS) - 1)
         return None
 

@@ -22,7 +22,7 @@ Array = NDArray[np.float64]
 Mask = NDArray[np.bool_]
 WIDTH = 7  # every subscript and every bound variable is below this
 MOST_POINTS = 320
-_TOLERANCE = 1e-7
+_TOLERANCE, _STEEPEST = 1e-7, 230
 _MOST_AXES = 5  # of bound variables in one array
 _PLACES = np.arange(WIDTH, dtype=float)[:, None]
 _FUNCTIONS: dict[str, Callable[[Array], Array]] = {
@@ -87,6 +87,8 @@ class Samples:
                 return np.where((base == 0) & (term.number < 0), np.nan, base ** float(term.number))
             case "power":
                 return np.power(value(args[0]), value(args[1]))
+            case "exp":  # an underflow would look like an exact zero
+                return np.exp(np.where(np.abs(value(args[0])) < _STEEPEST, value(args[0]), np.nan))
             case "log":
                 return np.log(np.where(value(args[0]) > 0, value(args[0]), np.nan))
             case "if":

@@ -22,7 +22,7 @@ from symattn.prover.budget import Search
 from symattn.prover.indexed.samples import Samples
 
 Result = TypeVar("Result")
-_DEEPEST_ASIDE = 2
+_DEEPEST_ASIDE, _FOR_A_HELP = 2, 500
 
 
 @dataclass(frozen=True)
@@ -101,6 +101,17 @@ class Setting:
                 raise
         found: Result = self._notes[key]
         return found
+
+    def helpful(self, key: object, work: Callable[[], Theorem | None]) -> Theorem | None:
+        """A fact that may merely help gets one short try, which is never cut off and repeated."""
+
+        def briefly() -> Theorem | None:
+            with self.search.uninterrupted(), self.search.allowing(_FOR_A_HELP):
+                return work()
+            return None
+
+        self.search.tick(0)
+        return self.once(key, briefly, None)
 
     def home(self, *terms: Term) -> Setting:
         """The outermost setting that differs from this one only by indices that the terms lack."""

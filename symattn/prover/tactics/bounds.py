@@ -14,6 +14,7 @@ from symattn.kernel.terms import Term, num, replace
 from symattn.prover.engine.context import Context
 from symattn.prover.engine.goals import Goal, Prover
 from symattn.prover.engine.inequalities import Nonnegative, one_sided
+from symattn.prover.engine.quick import signs_by_factors
 from symattn.prover.engine.ranges import ranges
 from symattn.prover.shapes import (
     is_unknown,
@@ -65,7 +66,7 @@ def expansions(goal: Goal, fact: Nonnegative, atoms: Iterable[Term]) -> Iterator
         goal.context.search.tick(1 + len(goal.poly.terms) * min(int(top), 9) // 6)
         if top > 1 and slope.constant and len(rest.terms) < 2:
             yield Reduction(fact, _at_the_bound(goal.poly, atom, slope.constant, rest))
-        sign = goal.context.signs(slope)
+        sign = signs_by_factors(goal.context, slope)
         if top < 9 and sign.fact.signs in (POSITIVE, NEGATIVE):
             side = max(sign.fact.signs) ** int(top)
             pieces = _expansion(goal.poly.scaled(side), atom, slope, rest)

@@ -12,7 +12,7 @@ from itertools import count
 from symattn.kernel.errors import Unable
 from symattn.kernel.operators import has_sign
 from symattn.kernel.rules import Theorem
-from symattn.kernel.terms import SIZE, Term, total
+from symattn.kernel.terms import SIZE, Term, rebuilt, total
 from symattn.prover.budget import OutOfSteps
 from symattn.prover.indexed.abstraction import abstractly
 from symattn.prover.indexed.bounds.base import Bound, Wanted
@@ -23,6 +23,7 @@ from symattn.prover.indexed.collecting import collected, telescoped, units
 from symattn.prover.indexed.forms import (
     AGGREGATES,
     aggregates,
+    everywhere,
     opaque_parts,
     operators_in,
     outer_parts,
@@ -34,7 +35,7 @@ from symattn.prover.indexed.grounding import ground, places_for
 from symattn.prover.indexed.setting import Effort, Goal, Setting
 from symattn.prover.indexed.tactics.structure import hurts
 
-_FOR_AN_ENDING = 600  # steps
+_FOR_AN_ENDING, _FOR_JOINING = 900, 6000  # steps
 _ENDINGS_AGAIN = 3
 
 
@@ -58,6 +59,13 @@ def _forms(term: Term) -> list[Term]:
         for way in telescoped(part)
     ]
     return [total(sorted(way, key=lambda part: part.order)) for way in (plain, *ways)]
+
+
+@everywhere
+def _in_any_order(part: Term) -> Term:
+    if part.op in ("add", "mul"):
+        return rebuilt(part, sorted(part.args, key=lambda arg: arg.order))
+    return part
 
 
 class _Chains:
@@ -108,11 +116,12 @@ class _Chains:
         return [parts[0][1] for parts in groups.values() if len({n for n, _ in parts}) == 1]
 
     def _offer(self, link: _Link) -> None:
-        if link.term not in self._seen:
-            self._seen.add(link.term)
+        if (shape := _in_any_order(link.term)) not in self._seen:
+            self._seen.add(shape)
             value = self._print(link.term)
             self._values[value] += 1
             rank = self._distance(link.term) + 0.5 * link.cost + 0.6 * (self._values[value] - 1)
+            rank = rank if len(self._seen) > 1 else 0  # lemmas are about the goal as it is stated
             heapq.heappush(self._waiting, (rank, next(self._numbers), link))
 
     def _distance(self, term: Term) -> float:
@@ -205,6 +214,10 @@ class _Chains:
         return None
 
     def _joined(self, link: _Link, found: Theorem) -> Theorem:
+        with self._setting.search.finishing(_FOR_JOINING):
+            return self._link_by_link(link, found)
+
+    def _link_by_link(self, link: _Link, found: Theorem) -> Theorem:
         while link.before and link.bound:
             before, bound = link.before.term, link.bound
             try:

@@ -11,33 +11,29 @@ from symattn.kernel.terms import (
     Formula,
     Term,
     bind,
-    ends,
-    is_whole_range,
     num,
     opened,
     product,
-    running,
 )
 from symattn.prover.indexed.abstraction import abstractly
 from symattn.prover.indexed.closing import closed, normal_form, unknowns
 from symattn.prover.indexed.congruence import same
-from symattn.prover.indexed.forms import aggregates, factors, operators_in, plain, sides
+from symattn.prover.indexed.forms import (
+    Nest,
+    aggregates,
+    opened_all,
+    operators_in,
+    plain,
+    repeated_factors,
+    sides,
+)
 from symattn.prover.indexed.setting import Goal, Setting
 
 _MOST_EQUATIONS = 40
-Nest = tuple[list[Term], Term]  # the indices, outermost first, and the body
-
-
-def _opened_all(whole: Term) -> Nest:
-    indices, op = [], whole.op
-    while whole.op == op and op in ("all", "sum") and is_whole_range(*ends(whole)):
-        indices.append(running(*ends(whole)))
-        whole = opened(whole, indices[-1])
-    return indices, whole
 
 
 def _equations(setting: Setting) -> list[tuple[Theorem, list[Term], Formula]]:
-    general = [(t, *_opened_all(t.fact)) for t in setting.known if t.fact.op == "all"]
+    general = [(t, *opened_all(t.fact)) for t in setting.known if t.fact.op == "all"]
     return [(t, js, plain(f)) for t, js, f in general if f.op == "fact" and f.signs == ZERO]
 
 
@@ -96,34 +92,25 @@ def contractions(setting: Setting, term: Term) -> list[Theorem]:
     return list(setting.noted(("contractions", term), found))
 
 
-def _parts(body: Term) -> list[Term]:
-    repeated = [(f.args[0], int(f.number)) if _is_repeated(f) else (f, 1) for f in factors(body)]
-    return [part for part, times in repeated for _ in range(times)]
-
-
-def _is_repeated(factor: Term) -> bool:
-    return bool(factor.op == "pow" and factor.number.q == 1 and 1 < factor.number < 5)
-
-
 def _rules(
     theorem: Theorem, free: list[Term], fact: Formula
 ) -> Iterator[tuple[Theorem, list[Term], Nest]]:
     """The equation, with its longest product of entries as the thing to look for."""
     with suppress(Unable):
-        nests = [_opened_all(x) for x in unknowns(normal(fact.term).term) if x.args]
+        nests = [opened_all(x) for x in unknowns(normal(fact.term).term) if x.args]
         nests = [
             n
             for n in nests
-            if all(p.op == "entry" for p in _parts(n[1])) and n[1].free >= set(free)
+            if all(p.op == "entry" for p in repeated_factors(n[1])) and n[1].free >= set(free)
         ]
         if nests:
-            yield theorem, free, max(nests, key=lambda nest: len(_parts(nest[1])))
+            yield theorem, free, max(nests, key=lambda nest: len(repeated_factors(nest[1])))
 
 
 def _contracted(
     setting: Setting, whole: Term, general: Theorem, free: list[Term], lead: Nest
 ) -> Iterator[Theorem]:
-    indices, body = _opened_all(whole)
+    indices, body = opened_all(whole)
     summed, blanks = lead[0], {*free, *lead[0]}
 
     def placings(
@@ -137,7 +124,7 @@ def _contracted(
                 if all((new.setdefault(a, b) if a in blanks else a) is b for a, b in pairs):
                     yield from placings(wanted[1:], parts[:n] + parts[n + 1 :], new)
 
-    for at, rest in placings(_parts(lead[1]), _parts(body), {}):
+    for at, rest in placings(repeated_factors(lead[1]), repeated_factors(body), {}):
         gone = [at[j] for j in summed]
         elsewhere = product([*rest, *(at[j] for j in free)]).free
         if len(set(gone)) == len(gone) and all(j in indices and j not in elsewhere for j in gone):

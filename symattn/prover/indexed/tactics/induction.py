@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import partial
 from itertools import islice, permutations
 
 import numpy as np
@@ -33,11 +34,18 @@ from symattn.prover.indexed.logic import from_falsity
 from symattn.prover.indexed.setting import Effort, Goal, Setting, assume
 from symattn.prover.shapes import by_name
 
-_LONGEST_UNROLLED = 3
+_LONGEST_UNROLLED, _FOR_A_CLOSED_FORM = 3, 4000
 
 
 def _binders(term: Term) -> list[Term]:
     return [part for part in aggregates(term) if part.op in ("sum", "prod")]
+
+
+def by_induction_on_running_sums(goal: Goal) -> Theorem | None:
+    """Little else can work where a term of a sum holds the sum of those before it."""
+    inside = (part for whole in _binders(goal.term) for part in _nested(whole.args[2]))
+    is_running = any(part.op in ("sum", "prod") and part.args[1].loose for part in inside)
+    return by_induction(goal) if is_running else None
 
 
 def by_induction(goal: Goal) -> Theorem | None:
@@ -222,6 +230,9 @@ def _geometric(goal: Goal, whole: Term) -> Iterator[Theorem]:
     ):
         for n in sorted(high.free, key=by_name)[:1]:
             setting.support(equation.term)
-            yield on(Goal(setting, equation.term, ZERO, goal.effort), n)
+            with setting.search.finishing(_FOR_A_CLOSED_FORM):
+                closed_form = Goal(setting, equation.term, ZERO, goal.effort)
+                found = setting.noted(equation, partial(on, closed_form, n))
+            yield found
             factor = has_sign(num(1) - ratio, setting.samples.signs(num(1) - ratio))
             yield from filter(None, [setting.attempt(factor, Effort(0, 1))])

@@ -29,11 +29,12 @@ from symattn.prover.indexed.forms import (
     outer_parts,
     sides,
     weight,
+    whole_parts,
 )
 from symattn.prover.indexed.grounding import ground, places_for
 from symattn.prover.indexed.setting import Goal, Setting
 
-_STEPS = 1200
+_STEPS, _FOR_JOINING = 1200, 3000
 _KEPT, _TRIED = 2, 6  # bounds on one part, and on the whole side
 
 
@@ -48,10 +49,14 @@ def by_lengths(goal: Goal) -> Theorem | None:
             goal.setting.search.tried("bound its lengths by {}", bound.term)
             with suppress(Unable):
                 if bound.term is not smaller and goal.setting.allows(rest):
-                    premises = [_left_over(goal.setting, rest), bound.prove()]
-                    hidden = [larger, smaller, bound.term]
-                    return abstractly(goal.setting, goal.fact, premises, hidden)
+                    return _joined(goal, _left_over(goal.setting, rest), bound)
     return None
+
+
+def _joined(goal: Goal, rest: Theorem, bound: Bound) -> Theorem:
+    with goal.setting.search.finishing(_FOR_JOINING):
+        hidden = [*sides(goal.term), bound.term]
+        return abstractly(goal.setting, goal.fact, [rest, bound.prove()], hidden)
 
 
 def _left_over(setting: Setting, fact: Formula) -> Theorem:
@@ -67,9 +72,13 @@ def _is_length(term: Term) -> bool:
 
 def _lengths(term: Term) -> list[Term]:
     """Those that are reached through sums and products alone."""
-    if term.op in ("add", "mul"):
+    if term.op in ("add", "mul") or _is_square(term):
         return [part for arg in term.args for part in _lengths(arg)]
     return [term] if _is_length(term) else []
+
+
+def _is_square(term: Term) -> bool:
+    return bool(term.op == "pow" and term.number == 2)
 
 
 def _kinds(term: Term) -> set[object]:
@@ -99,6 +108,9 @@ class _Descent:
             yield Bound(term, partial(wanted.by_equality, term))
         elif term.op in ("add", "mul"):
             yield from self._part_by_part(wanted)
+        elif _is_square(term):
+            for base in self._few(term.args[0]) if _is_length(term.args[0]) else ():
+                yield Bound(base.term**2, partial(_squared, wanted, base))
         else:
             for first in self._steps(wanted):
                 for rest in self.bounds(first.term):
@@ -145,7 +157,19 @@ class _Descent:
 
     def _helps(self, term: Term, bound: Bound) -> bool:
         self._setting.search.tick(2)
+        reached = {whole for part in _lengths(bound.term) for whole in aggregates(part)}
+        if not reached.union(whole_parts(term)).issuperset(aggregates(bound.term)):
+            return False  # a new sum would stay in the bound
         return _kinds(bound.term) <= self._kinds and self._left(bound.term) < weight(term)
+
+
+def _squared(wanted: Wanted, base: Bound) -> Theorem:
+    (old,), gap = wanted.term.args, base.prove()
+    premises = [gap, wanted.setting.show(has_sign(old, NONNEGATIVE))]
+    witness = gap.fact.term * (gap.fact.term + old * 2)
+    return abstractly(
+        wanted.setting, wanted.fact(base.term**2), premises, [old, base.term], witness=witness
+    )
 
 
 def _monotone(wanted: Wanted, new: Term, parts: Sequence[Bound]) -> Theorem:

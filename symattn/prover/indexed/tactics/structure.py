@@ -24,10 +24,22 @@ from symattn.kernel.operators import (
     is_integer,
     log,
 )
+from symattn.kernel.polynomials import factors, rational
 from symattn.kernel.rules import Theorem, attaining, derive
-from symattn.kernel.terms import INDEX, INTEGER, SIZE, Term, ends, num, opened, over, replace
+from symattn.kernel.terms import (
+    INDEX,
+    INTEGER,
+    SIZE,
+    Term,
+    ends,
+    num,
+    opened,
+    over,
+    product,
+    replace,
+)
 from symattn.prover.indexed.abstraction import Abstraction, abstractly, axiom
-from symattn.prover.indexed.closing import closed, contradiction, unknowns
+from symattn.prover.indexed.closing import closed, contradiction, normal_form, unknowns
 from symattn.prover.indexed.collecting import units
 from symattn.prover.indexed.congruence import part_by_part, same
 from symattn.prover.indexed.forms import (
@@ -38,6 +50,7 @@ from symattn.prover.indexed.forms import (
     outer_parts,
     sides,
     summands,
+    weight,
     whole_parts,
 )
 from symattn.prover.indexed.grounding import ground, places_for
@@ -49,6 +62,7 @@ from symattn.prover.indexed.logic import (
     is_open,
     with_witnesses,
 )
+from symattn.prover.indexed.one_entry import with_entry_apart
 from symattn.prover.indexed.quadratic import at_the_top
 from symattn.prover.indexed.setting import LIGHT, Goal, Setting, assume
 from symattn.prover.shapes import linear_in
@@ -103,24 +117,35 @@ def by_settled_tests(goal: Goal) -> Theorem | None:
     for part in outer_parts(goal.term):
         for name, branch in (("if-then", 1), ("if-else", 2)) if part.op == "if" else ():
             test = has_sign(part.args[0], part.signs if branch == 1 else ANY - part.signs)
-            if setting.samples.truth(test).all() and setting.attempt(test, LIGHT):
+            if test in setting.proved or (
+                setting.samples.count
+                and setting.samples.truth(test).all()
+                and setting.attempt(test, LIGHT)
+            ):
                 equation, value = axiom(setting, name, part), part.args[branch]
                 found = setting.show(replace(goal.fact, {part: value}), goal.effort)
                 return derive("rewrite", goal.fact, [equation, found], part, value)
     return None
 
 
-def by_known_cases(goal: Goal) -> Theorem | None:
-    """Cases on a disjunction that is known, or on a test of indices in the goal."""
+def _in_the_case(goal: Goal, case: Setting) -> Theorem:
+    return with_witnesses(case, goal.fact, lambda inner: inner.show(goal.fact, goal.effort))
+
+
+def by_tests_on_places(goal: Goal) -> Theorem | None:
+    """Cases on whether two indices in a conditional are the same."""
     setting = goal.setting
-
-    def again(case: Setting) -> Theorem:
-        return with_witnesses(case, goal.fact, lambda inner: inner.show(goal.fact, goal.effort))
-
     for test in outer_parts(goal.term):
         on_places = test.op == "if" and is_integer(test.args[0]) and test.signs in (ZERO, NONZERO)
         if on_places and setting.samples.signs(test.args[0]) > ZERO:
-            return setting.by_cases(goal.fact, test.args[0], (ZERO, NONZERO), again)
+            cases = (ZERO, NONZERO)
+            return setting.by_cases(goal.fact, test.args[0], cases, partial(_in_the_case, goal))
+    return None
+
+
+def by_known_cases(goal: Goal) -> Theorem | None:
+    """Cases on a disjunction that is known."""
+    setting, again = goal.setting, partial(_in_the_case, goal)
     own = {x for x in goal.term.free if x.op != SIZE}
     for options in ground(setting, places_for(setting, goal.term)):
         undecided = options.fact.op == "or" and is_open(setting, options.fact)
@@ -179,6 +204,27 @@ def by_another_place(goal: Goal) -> Theorem | None:
 
     found = setting.by_cases(some, i, (ZERO, NONZERO), exhibited)
     return chosen(setting, found, goal.fact, partial(_again, goal, "another"))
+
+
+def by_one_entry_apart(goal: Goal) -> Theorem | None:
+    setting = goal.setting
+    if goal.effort.depth < 2 or "apart" in setting.inside_of:
+        return None
+    for i in reversed([i for i in setting.indices if i.sizes]):
+        fact, steps = goal.fact, []
+        for whole in sorted(aggregates(goal.term), key=lambda part: -part.size):
+            with suppress(Unable):
+                new, equation = with_entry_apart(setting, whole, i)
+                steps.append((fact, equation, whole, new))
+                fact = replace(fact, {whole: new})
+        if steps:
+            inner = setting.noted("apart", setting.apart)
+            inner.inside_of |= {"apart"}
+            found = inner.show(fact, goal.effort)
+            for before, equation, whole, new in reversed(steps):
+                found = derive("rewrite", before, [equation(), found], whole, new)
+            return setting.search.remarked(found, "with the entry {} taken apart, {}", i, fact)
+    return None
 
 
 def by_congruence(goal: Goal) -> Theorem | None:
@@ -365,6 +411,32 @@ def by_unknowns(goal: Goal) -> Theorem | None:
     if goal.signs != ANY and (has_sums or (stated and any(x.args for x in unknowns(goal.term)))):
         return closed(setting, goal.fact, last_round=last_round, expand=True)
     return None
+
+
+def by_simplifying(goal: Goal) -> Theorem | None:
+    """Much of the goal cancels, as in a derivative."""
+    return _by_normal_factors(goal, 0.5)
+
+
+def by_clearing(goal: Goal) -> Theorem | None:
+    """Without the divisors, a sum may be in the goal just once."""
+    return _by_normal_factors(goal, 1)
+
+
+def _by_normal_factors(goal: Goal, share: float) -> Theorem | None:
+    setting = goal.setting
+    if goal.effort.depth < 2 or not goal.is_inequality or not aggregates(goal.term):
+        return None
+    ratio = normal(normal_form(setting, goal.term))
+    (above, upper), (below, lower) = factors(ratio.top), factors(ratio.bottom)
+    powers = [f.term ** rational(k) if k != 1 else f.term for f, k in upper.items()]
+    powers += [f.term ** -rational(k) for f, k in lower.items()]
+    seen = [has_sign(part, setting.samples.signs(part) | goal.signs & ZERO) for part in powers]
+    is_simpler = max(map(weight, powers), default=0) <= share * weight(goal.term)
+    if len(powers) < 2 or not is_simpler or any(fact.signs >= NONZERO for fact in seen):
+        return None
+    premises = [setting.show(fact, goal.effort) for fact in sorted(seen, key=lambda f: f.size)]
+    return setting.since(goal.term, goal.signs, product([num(above / below), *powers]), *premises)
 
 
 def by_long_calculation(goal: Goal) -> Theorem | None:

@@ -49,11 +49,13 @@ from symattn.prover.indexed.forms import (
     unique,
     whole_parts,
 )
-from symattn.prover.indexed.grounding import ground, places_for, term_below_sum
+from symattn.prover.indexed.generic import equal_in_general
+from symattn.prover.indexed.grounding import ground, nonempty, places_for, term_below_sum
 from symattn.prover.indexed.setting import Effort, Goal, Setting
 from symattn.prover.indexed.tactics.structure import hurts
 
 Range = tuple[Term, Term]
+_LEAST_FOR_A_TERM = 1200  # steps
 _MOST_WAYS, _MOST_TRIED, _MOST_MONOMIALS = 3000, 3, 60
 
 
@@ -118,7 +120,7 @@ def _attempt(
     goal: Goal, summing: "_Summing", body: Term, entries: int, effort: Effort
 ) -> Theorem | None:
     search = goal.setting.search
-    with search.allowing(search.share_of_rest(0.5)), suppress(Unable):
+    with search.allowing(search.share_of_rest(0.5, _LEAST_FOR_A_TERM)), suppress(Unable):
         return summing.proved(goal, body, entries, effort)
     return None
 
@@ -362,9 +364,9 @@ class _Summing:
         for j, outer in reversed(list(zip(places, (setting, self._inner), strict=False))):
             general = derive("generalise", bind("all", j, *limits, added.fact), [added], j)
             summed = bind("sum", j, *limits, summed)
-            added = outer.evidently(
-                summed, signs if is_whole_range(*limits) else signs | ZERO, general
-            )
+            some = nonempty(outer, *limits) if strict else []
+            has_a_place = some or is_whole_range(*limits)
+            added = outer.evidently(summed, signs if has_a_place else signs | ZERO, general, *some)
             if outer is not setting:  # so that each part keeps its own divisor in the next sum
                 summed = total(bind("sum", j, *limits, part) for part in summands(body))
                 added = outer.since(summed, added.fact.signs, added.fact.term, added)
@@ -372,6 +374,10 @@ class _Summing:
         found = None
         with suppress(Unable):
             found = setting.since(goal.term, goal.signs, summed / self._divisor / entries, *extra)
+        with suppress(Unable):  # the order of two sums may hide that they are the same
+            if found is None and self._divisor is num(1) and entries == 1:
+                link = equal_in_general(setting, goal.term, summed)
+                found = abstractly(setting, goal.fact, [link, added], [goal.term, summed])
         if found is None:
             if goal.signs == POSITIVE and not strict and entries == 1:
                 extra += self._single_terms(summed, goal)
