@@ -1,18 +1,20 @@
 """Reading a format 1 certificate: each step by `derive`, and the result by `Verdict`."""
 
+import hashlib
+import json
 import re
 from typing import Any
 
 from flint import fmpq, fmpz
 
-from symattn.certificates.documents import Document, checksum
 from symattn.certificates.format1.claims import Claim, Fact, Relation, Signs
+from symattn.certificates.format1.names import is_name
 from symattn.certificates.format1.printing import claim_lines
 from symattn.certificates.format1.rules import Theorem, derive
 from symattn.certificates.format1.terms import SORTS, RuleError, Term, build
 from symattn.certificates.format1.verdicts import Verdict
-from symattn.syntax.tokens import is_name
 
+Document = dict[str, Any]
 _MARKS = {-1: "-", 0: "0", 1: "+"}
 _RATIONAL = re.compile(r"(-?[0-9]{1,500000})(?:/([0-9]{1,500000}))?")
 _MALFORMED = (TypeError, ValueError, LookupError, AttributeError, ArithmeticError, RecursionError)
@@ -24,13 +26,18 @@ def read_certificate(document: Document) -> Verdict:
         verdict = _read(document)
         if document["statement"] != claim_lines(verdict.claim):
             raise RuleError("the statement is not the claim that the steps are about")
-        if document["sha256"] != checksum(document):
+        if document["sha256"] != _checksum(document):
             raise RuleError("it was altered after it was written: the checksum differs")
     except KeyError as error:
         raise RuleError(f"the entry {error} is missing or unknown") from None
     except _MALFORMED as error:
         raise RuleError(f"it is malformed ({type(error).__name__})") from None
     return verdict
+
+
+def _checksum(document: Document) -> str:
+    content = {key: value for key, value in document.items() if key != "sha256"}
+    return hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()
 
 
 def _earlier(items: list[Any], number: Any) -> Any:
