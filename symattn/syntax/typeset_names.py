@@ -48,7 +48,11 @@ def name_latex(name: str) -> str:
         shown = rf"\{index}{{{stem}}}"
     else:
         shown = f"{stem}_{{{_word(index)}}}" if index else stem
-    return f"{{{shown}{name[len(bare) :]}}}" if bare != name else shown
+    if bare == name:
+        return shown
+    # TeX drops the braces round a lone accent, and a power would then be a second superscript.
+    end = r"\," if index in _ACCENTS else ""
+    return f"{{{shown}{name[len(bare) :]}{end}}}"
 
 
 def names_latex(names: Collection[str], arrays: Collection[str]) -> dict[str, str]:

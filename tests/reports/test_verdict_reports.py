@@ -23,8 +23,10 @@ show = "max(x) <= logsumexp(x)"
 source = "Lemma 2 of <b>& {{their}}</b> paper"
 note = "tight at n = 1"
 [[claim]]
-vectors = "x[n]"
-show = "logsumexp(x) <= max(x) + 3 + 0*e"
+show = "sum([[t, t, t, t, t, t, t, t, t, t, t]], axis=0) <= x_hat'**2"
+[[claim]]
+vectors = "x[21]"
+show = "sum(x) > 0*e"
 """
 
 
