@@ -13,7 +13,7 @@ from symattn.syntax.scopes import KEYS, declare
 from symattn.syntax.statements import make_claim
 
 FORMAT = 1
-_NOTES = ("expect", "witness", "source", "family", "note")
+NOTES = ("expect", "witness", "source", "family", "note")
 
 
 @dataclass(frozen=True)
@@ -42,7 +42,7 @@ def read_claims(path: str | Path) -> list[Entry]:
 
 def _entry(written: dict[str, Any], number: int, path: str | Path) -> Entry:
     place = f"{path}: claim {number}"
-    table = match_keys(written.items(), ("name", "assume", "show", *KEYS, *_NOTES), place)
+    table = match_keys(written.items(), ("name", "assume", "show", *KEYS, *NOTES), place)
     name = table.get("name", f"claim-{number}")
     if not isinstance(name, str) or not name.strip():
         raise InputError(f"{place}: name must be text in quotes")
@@ -61,4 +61,4 @@ def _entry(written: dict[str, Any], number: int, path: str | Path) -> Entry:
     with blaming(place):
         scope = declare(**declared)
     claim = make_claim(texts("show"), texts("assume"), scope, place)
-    return Entry(name.strip(), claim, {key: table[key] for key in _NOTES if key in table})
+    return Entry(name.strip(), claim, {key: table[key] for key in NOTES if key in table})

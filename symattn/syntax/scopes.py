@@ -15,7 +15,7 @@ from symattn.syntax.cursor import Text
 from symattn.syntax.limits import Allowance
 from symattn.syntax.parser import Parser
 from symattn.syntax.shapes import SHARED, UndeclaredSize, described, is_sequence, sequence
-from symattn.syntax.tokens import ClaimError, is_latex, is_name, standard_name
+from symattn.syntax.tokens import ClaimError, is_latex, is_name, refuse_escapes, standard_name
 
 Names = str | Iterable[str]
 KEYS = ("vectors", "matrices", "sequences", "indices", "integers", "let", "sizes")
@@ -83,13 +83,17 @@ def declare(
     scope = _with_variables(scope, _arrays("sequences", sequences))
     scope = _with_variables(scope, _indices(indices, scope))
     scope = _with_variables(scope, _arrays("integers", integers))
-    definitions = [part for text in _texts("let", let) for part in re.split(r"(?<!\\);", text)]
+    definitions, allowance = definitions_in(let), Allowance()
     if len(definitions) > MAX_DEFINITIONS:
         raise InputError(f"a claim may have at most {MAX_DEFINITIONS} definitions with let")
-    allowance = Allowance()
-    for definition in filter(str.strip, definitions):
-        scope = _with_definition(scope, definition.strip(), False, allowance)
+    for definition in definitions:
+        scope = _with_definition(scope, definition, False, allowance)
     return scope
+
+
+def definitions_in(let: Names) -> list[str]:
+    parts = (part for text in _texts("let", let) for part in re.split(r"(?<!\\);", text))
+    return [part.strip() for part in parts if part.strip()]
 
 
 def abbreviated(scope: Scope, definition: str) -> Scope:
@@ -114,8 +118,14 @@ def _texts(key: str, names: Names | None) -> list[str]:
         return []
     is_several = isinstance(names, Iterable) and not isinstance(names, str)
     if key == "let" and isinstance(names, Mapping):
-        return [f"{name} = {body}" for name, body in names.items()]
-    return [str(text) for text in names] if is_several else [str(names)]
+        names = [f"{name} = {body}" for name, body in names.items()]
+    texts = [str(text) for text in names] if is_several else [str(names)]
+    try:
+        for text in texts:
+            refuse_escapes(text)
+    except ClaimError as error:
+        raise InputError(f"{key}: {error.cause}") from None
+    return texts
 
 
 def _matches(key: str, pattern: re.Pattern[str], names: Names) -> Iterator[re.Match[str]]:

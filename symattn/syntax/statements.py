@@ -10,7 +10,7 @@ from symattn.syntax.limits import Allowance
 from symattn.syntax.parser import parse_statements
 from symattn.syntax.scopes import Scope, with_size
 from symattn.syntax.shapes import UndeclaredSize
-from symattn.syntax.tokens import ClaimError, is_latex
+from symattn.syntax.tokens import ClaimError, is_latex, refuse_escapes
 
 if TYPE_CHECKING:
     from symattn.syntax.tex.formulas import Translator
@@ -32,6 +32,7 @@ def statements_of(
             from symattn.syntax.from_sympy import sympy_statements
 
             return sympy_statements(source, scope)
+        refuse_escapes(source)
         if is_latex(source):
             from symattn.syntax.tex.formulas import plain_text
 

@@ -35,6 +35,12 @@ _TOKEN = re.compile(
 )
 # Without its subscript, ||x|| is the absolute value of |x|.
 _TYPED_NORM = re.compile(r"\|\|([^|]*[\w)\]'′])\|\|(?=[_₀-₉∞])")
+_ESCAPES = dict(zip("\a\b\f\n\r\t\v", "abfnrtv", strict=True))
+_ESCAPED = re.compile(
+    r"[\a\x08\f\v][a-z]+|\r[a-zV]+"
+    r"|\t(?:(?:au|heta|imes|op|anh?|ag|ilde|frac)(?![a-z])|ext(?:[a-z]{2})?(?= ?\{))"
+)
+_ESCAPED_AS_NEWLINE = re.compile(r"\n(?:u|eq|eg|abla|otin|orm|e(?= [^-+=<>\\]))(?![a-z(^_])")
 
 
 class ClaimError(InputError):
@@ -59,6 +65,19 @@ def is_latex(text: str) -> bool:
     return any(mark in text for mark in "\\{}$")
 
 
+def refuse_escapes(text: str) -> None:
+    r"""In double quotes, Python and TOML turn "\tau" into a tab and "au", which would read."""
+    found = _ESCAPED.search(text)
+    is_one_line = len(_ESCAPED_AS_NEWLINE.findall(text)) == text.count("\n")
+    if is_one_line and (is_latex(text) or text.startswith("\n")):
+        found = found or _ESCAPED_AS_NEWLINE.search(text)
+    if found:
+        command = f"\\{_ESCAPES[found[0][0]]}{found[0][1:20]}"
+        advice = "write r'...' in Python, and 'single quotes' in TOML"
+        cause = f"the backslash of {command} was taken for an escape; {advice}"
+        raise ClaimError(cause, text, found.start())
+
+
 @lru_cache(maxsize=1024)
 def standard_name(name: str) -> str:
     """One spelling for what is one name: x₁ is x_1, an italic 𝑥 is x. A bold 𝐱 stays apart."""
@@ -67,7 +86,9 @@ def standard_name(name: str) -> str:
         plain = unicodedata.normalize("NFKC", char)
         follows, lowered = lowered, unicodedata.decomposition(char).startswith("<sub>")
         italic = unicodedata.name(char, "").startswith("MATHEMATICAL ITALIC") or char in "µℎ"
-        letters.append("_" * (lowered and not follows) + (plain if lowered or italic else char))
+        if lowered and not follows:
+            letters.append("_")
+        letters.append(plain if lowered or italic else char)
     return "".join(letters).replace("′", "'")
 
 

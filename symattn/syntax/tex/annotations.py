@@ -5,9 +5,11 @@ from dataclasses import dataclass, field
 
 from symattn.errors import InputError, suggestion
 from symattn.kernel.claims import Claim
+from symattn.kernel.terms import SIZE
+from symattn.syntax.claim_files import NOTES
 from symattn.syntax.parser import parse_statements
 from symattn.syntax.scopes import KEYS, Scope, declare, with_size
-from symattn.syntax.shapes import UndeclaredSize
+from symattn.syntax.shapes import UndeclaredSize, is_hidden
 from symattn.syntax.statements import make_claim
 from symattn.syntax.tex.declared import cause_of
 from symattn.syntax.tex.documents import MARK
@@ -17,8 +19,8 @@ from symattn.syntax.tex.names import look
 from symattn.syntax.tex.tokens import Source, TexError, Token, spelled, tokenize
 from symattn.syntax.tokens import is_latex
 
-NOTES = ("name", "expect", "witness", "source", "family", "note")
-_KEYS = (*KEYS, "assume", *NOTES)
+_NOTES = ("name", *NOTES)
+_KEYS = (*KEYS, "assume", *_NOTES)
 _PART = re.compile(r"(\w+)\s*(?:[:=](?!=))?\s*(.*)", re.DOTALL)
 # No formula in LaTeX looks like this.
 _PLAIN = re.compile(r"\w\[|(?<![\^_])\*|@|\b(for|and|or|not|if)\b")
@@ -30,7 +32,7 @@ class Annotation:
 
     @property
     def notes(self) -> dict[str, str]:
-        return {key: text.strip("\"'") for key, text, _ in self.parts if key in NOTES}
+        return {key: text.strip("\"'") for key, text, _ in self.parts if key in _NOTES}
 
 
 def annotation_of(comments: list[Token]) -> Annotation:
@@ -73,7 +75,7 @@ class Annotated:
 
 def annotated(formula: Formula, annotation: Annotation, macros: Macros) -> Annotated:
     parts = [
-        (k, _expanded(text, macros, at), at) for k, text, at in annotation.parts if k not in NOTES
+        (k, _expanded(text, macros, at), at) for k, text, at in annotation.parts if k not in _NOTES
     ]
     scope = _scope(parts, formula)
     while True:
@@ -173,10 +175,14 @@ def _read(formula: Formula, assumed: list[tuple[str, Token]], scope: Scope) -> A
     reading = read_formula(formula, scope, company, is_goal=True)
     texts += reading.premises
     try:
-        return Annotated(make_claim(reading.text, texts, scope), reading, texts, scope)
+        claim = make_claim(reading.text, texts, scope)
     except InputError as error:
         confirm([*reading.premises, reading.text], scope, formula.at)
         raise TexError(str(error), formula.at) from None
+    for x in claim.variables:  # what one link shows to be a size is one in the others too
+        if x.op == SIZE and not is_hidden(x) and scope.term_of(x.name) is not x:
+            raise UndeclaredSize(x.name)
+    return Annotated(claim, reading, texts, scope)
 
 
 def _source(text: str, at: Token, scope: Scope, company: Company) -> Formula | str:

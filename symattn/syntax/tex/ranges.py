@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from symattn.syntax.shapes import UndeclaredSize
 from symattn.syntax.tex.context import Context, Index
-from symattn.syntax.tex.names import index_name
+from symattn.syntax.tex.names import index_name, letters_in
 from symattn.syntax.tex.spellings import COMPARISONS
 from symattn.syntax.tex.tokens import TexError, Token, two_ways
 from symattn.syntax.tex.trees import SYMBOL, Node, flat, split, unwrapped
@@ -50,13 +50,21 @@ class Range:
         if below[:1] and below[0].text == r"\substack":
             below = unwrapped(below[1:])
         head, *tails = split(below, ":")
-        self._read(_items(head))
-        for condition in self._conditions if binds_all else ():
-            if not self._runs.keys() & set(map(index_name, split(condition, *COMPARISONS))):
+        self._read(_items(head, at))
+        for condition in self._conditions:
+            sides = set(map(index_name, split(condition, *COMPARISONS)))
+            if binds_all and not self._runs.keys() & sides:
                 raise two_ways(
                     "a statement after a range",
                     r"\text{ such that } before a condition",
                     "another claim by itself",
+                    condition[0].token,
+                )
+            if self._runs and not self._runs.keys() & (sides | letters_in(condition)):
+                raise two_ways(
+                    "a part of a range with none of its indices",
+                    "a new letter for another index",
+                    "a colon before a condition",
                     condition[0].token,
                 )
         self._conditions += tails
@@ -77,7 +85,7 @@ class Range:
 
     def _read(self, items: list[list[Node]]) -> None:
         waiting: list[_Run] = []  # the i of `i, j = 1`
-        for item in items:
+        for item in items[self._between_ends(items) :]:
             sides = split(item, *COMPARISONS, r"\in")
             signs = [n.text for n in item if n.text in COMPARISONS or n.text == r"\in"]
             name = index_name(sides[0])
@@ -90,6 +98,25 @@ class Range:
                     waiting = []
             elif not self._ordered(sides, signs, waiting):
                 self._conditions.append(item)
+
+    def _between_ends(self, items: list[list[Node]]) -> int:
+        """Take in `1 <= i, j <= n`, and say how many items that was."""
+        (low, *first), sign = split(items[0], *_RISING), _sign_in(items[0])
+        if len(first) != 1 or not flat(low).isdigit():
+            return 0
+        names = [index_name(first[0])]
+        for item in items[1:]:
+            letter, *high = split(item, *_RISING)
+            names.append(index_name(letter))
+            if None in names or len(high) > 1 or len(set(names)) < len(names):
+                break
+            if high:
+                for name in filter(None, names):
+                    run = self._run(name, self._at)
+                    run.low, run.high = (low, _RISING[sign]), (high[0], -_RISING[_sign_in(item)])
+                    run.is_ordered = True
+                return len(names)
+        return 0
 
     def _run(self, name: str, at: Token) -> _Run:
         return self._runs.setdefault(name, _Run(name, at))
@@ -125,12 +152,15 @@ class Range:
         """Take in `1 <= i < j <= n` or `j != i`, if it names a new index."""
         names = [index_name(side) for side in sides]
         fresh = [n for n in names if n and n not in self._runs and not self._context.lookup(n)]
+        letters = {letter for side in sides for letter in letters_in(side)}
+        # The k of `j != k` beside a running j is not this range's own.
+        is_own = fresh[:1] == names[:1] or not self._runs.keys() & letters
         if set(signs) <= _FALLING.keys():
             sides, names, signs = sides[::-1], names[::-1], [_FALLING[s] for s in signs[::-1]]
         is_rising = set(signs) <= _RISING.keys()
         if len(sides) > 2 and is_rising and not self._runs:
             fresh = [name for name in names[1:-1] if name]
-        if len(sides) == 2 and self._runs and not (waiting and fresh == names[:1]):
+        if len(sides) == 2 and self._runs and not is_own:
             return False
         if not fresh or not signs or not (is_rising or signs == ["!="]):
             return False
@@ -145,6 +175,9 @@ class Range:
                 "the fixed one among the declarations",
                 self._at,
             )
+        is_shared = not {run.name for run in waiting} & letters
+        if signs == ["!="] and waiting and is_shared:
+            raise two_ways(r"i, j \ne k", r"i \ne k, j \ne k", r"i, j : j \ne k", self._at)
         if signs == ["!="]:
             self._run(fresh[0], self._at).peer = sides[names[0] == fresh[0]]
             return False
@@ -161,9 +194,9 @@ class Range:
                     run.peer = sides[-1]
             else:
                 run.peer = sides[0]
-        if len(sides) == 2:
+        if len(sides) == 2 and is_shared:
             for other in waiting:
-                other.low, other.high = run.low, run.high
+                other.low, other.high, other.is_ordered = run.low, run.high, True
         return True
 
     def _integer(self, nodes: list[Node], offset: int = 0) -> Linear:
@@ -186,6 +219,8 @@ class Range:
                 run.first = self._integer(*run.low) if run.low else None
                 run.last = self._integer(*run.high) if run.high else None
                 low = 1 if run.first is None else of_linear(run.first).constant
+                if run.last == {"": 1} and not run.is_ordered and (low is None or low > 1):
+                    raise TexError("a range that runs downwards is empty; swap its ends", run.at)
                 counts_entries = run.name in context.subscripts and (low is None or low > 0)
                 run.index = context.new_index(run.name, int(counts_entries or run.low is None))
                 run.index.low = low
@@ -228,11 +263,15 @@ class Range:
         return {"": int(size)} if size.isdigit() else {size: 1}
 
 
-def _items(nodes: list[Node]) -> list[list[Node]]:
+def _sign_in(item: list[Node]) -> str:
+    return next((node.text for node in item if node.text in _RISING), "")
+
+
+def _items(nodes: list[Node], at: Token) -> list[list[Node]]:
     r"""The parts between commas, with `j = 1, \dots, n` kept as one."""
     items = split(nodes, ",", r"\\", ";", r"\land")
     if not all(items):
-        raise TexError("a range has an empty part", nodes[0].token)
+        raise TexError("a range has an empty part", at)
     dots = next((n for n, item in enumerate(items) if flat(item) == r"\dots"), None)
     if dots is None:
         return items

@@ -9,16 +9,25 @@ from symattn.syntax.tex.tokens import Stream, TexError, Token, braced, spelled, 
 NEW_ROW = r"\newrow"  # between two statements
 THIN = r"\,"
 _GAP = r"\quad"
+_LONGEST_REMARK = 200
 _OPERATORS = frozenset(("+", "-", "/", "*", r"\cdot", r"\times", r"\odot"))
 _JOINERS = frozenset((",", ";", ":", r"\land", r"\lor", r"\implies", r"\iff", r"\if", r"\in"))
 _JOINERS |= {"=:", ":=", r"\forall", r"\exists", r"\otherwise"}
 _PUNCTUATION = (",", ".", ";", _GAP, THIN, "&")
-_REASON = re.compile(
-    r"[(\[]?\s*(by|since|because|using|from|via)\b.*"
-    r"|[(\[](?!\s*(if|for|when|where|with|assum|provided|unless))[^$]*[)\]]\W*",
+_REASON = re.compile(r"[(\[]?\s*(by|since|because|using|from|via)\b", re.IGNORECASE)
+_ASIDE = re.compile(r"[(\[][^$]*[)\]]\W*", re.DOTALL)
+_BY_CHANCE = r"\b(w\.?h\.?p|w\.p|a\.[se]\b|almost|in (expectation|probability|law))"
+# A remark that limits where its row holds: it has such a word, or is a bare comparison.
+_CONDITION = re.compile(
+    r"^\W*(\\text\w*\W*)?(for|when|where|with|given|as)\b|\b(if|unless|provided|assum(e|ing))"
+    rf"|\b(large|small)\b|{_BY_CHANCE}"
+    r"|^(\\[a-z]++|(?![a-z]{3})[^\\])*?([<>=≤≥≠∈]|\\([lgn]eq?|in|forall)\b)",
     re.IGNORECASE | re.DOTALL,
 )
-_NO_PLAIN_RELATION = re.compile(r"def|triangle|Delta|\?|^\W*(\\\w+)?\W*([dpPD]|a\.s\.?|law)\W*$")
+_NO_PLAIN_RELATION = re.compile(
+    r"def|triangle|Delta|\?|^\W*(\\\w+)?\W*([dpPD]|law)\W*$|^[+.]$"
+    rf"|\\(sim|approx|cdot|times|to|rightarrow)\b|{_BY_CHANCE}"
+)
 
 
 def joined(tokens: list[Token]) -> list[Token]:
@@ -59,7 +68,9 @@ def _cleaned(tokens: list[Token]) -> list[Token]:
             continue
         if text in spellings.UNSEEN_WITH_ARGUMENT or text == r"\hspace":
             stream.take("*")
-            stream.argument(token)
+            argument = spelled(stream.argument(token))
+            if text == r"\tag" and not _REASON.match(argument):
+                _refuse_condition(argument, token)
             result += [token.saying(_GAP)] if text == r"\hspace" else []
         elif text in spellings.GAPS or (is_wide and wide_before):
             result.append(token.saying(_GAP))
@@ -122,11 +133,20 @@ def _replacement(token: Token, stream: Stream) -> list[Token] | None:
     return None
 
 
+def _refuse_condition(remark: str, at: Token) -> None:
+    if _CONDITION.search(remark[:_LONGEST_REMARK]):
+        condition, reason = r"\text{ if } before a condition", "'by' before a reason"
+        raise two_ways(f"the remark '{remark[:40]}'", condition, reason, at)
+
+
 def _text(command: Token, stream: Stream, result: list[Token]) -> None:
     """Words become keywords, a name, or nothing when they give the reason for a step."""
     inner = stream.argument(command)
     is_set_apart = bool(result) and result[-1].text in (_GAP, "&")
-    if is_set_apart and _REASON.fullmatch(spelled(inner)):
+    written = spelled(inner)
+    if is_set_apart and _ASIDE.fullmatch(written) and not _REASON.match(written):
+        _refuse_condition(written, command)
+    if is_set_apart and (_REASON.match(written) or _ASIDE.fullmatch(written)):
         rest = []
         while stream.peek() not in ("", r"\\", r"\end"):
             rest.append(next(stream))

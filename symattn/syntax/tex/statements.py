@@ -1,5 +1,7 @@
 """Chains of comparisons, joined by words and quantifiers."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from itertools import pairwise
 
@@ -59,10 +61,12 @@ class Statements:
         self._context = context
         self.premises: list[Clause] = []  # a goal's own conditions, which become assumptions
         self._has_one_part = True
+        self._loose: set[str] = set()  # the indices of each "for all" with no bracket since
 
     def rows(self, nodes: list[Node], at: Token, is_goal: bool) -> Clause:
         rows = split(unwrapped(nodes), NEW_ROW)
         self._has_one_part = len(rows) == 1
+        self._loose = {index.name for index in self._context.running.values()}
         marked = [any(node.text in _QUANTIFIERS for node in row) for row in rows]
         if any(marked) and not all(marked):
             row = rows[marked.index(True)]
@@ -105,19 +109,43 @@ class Statements:
             if word.text == r"\exists" and not self._names_index(head):
                 raise TexError("claims say 'there is' only of an index", at)
             indices = Range(context, head, [], at, binds_all=True)
-            with indices.entered():
+            with indices.entered(), self._under(self._loose | {j.name for j in indices.indices}):
                 clause = self.sentence(body, at, is_goal and word.text != r"\exists")
             if word.text == r"\exists":
                 return _whole(f"any({clause.text} {indices.clauses()})", CHAIN, at)
             return clause.wrapped("all(", f" {indices.clauses()})", CHAIN)
         if word.text == r"\forall" and not is_goal:
             raise TexError("'for all' is read here only over an index that picks entries", at)
+        start = len(context.mentions)
         tests = self._listed(head, may_be_bare=word.text == r"\forall")
-        return self._given(tests, body, at, is_goal)
+        return self._given(tests, start, body, at, is_goal)
 
-    def _given(self, tests: list[Clause], body: list[Node], at: Token, is_goal: bool) -> Clause:
+    @contextmanager
+    def _under(self, loose: set[str]) -> Iterator[None]:
+        before, self._loose = self._loose, loose
+        try:
+            yield
+        finally:
+            self._loose = before
+
+    def _refuse_loose(self, condition: list[str], conclusion: list[str], at: Token) -> None:
+        """`A if x_i > 0 for all i` asks it of all entries, and not of each one in turn."""
+        for name in sorted(self._loose.intersection(condition).difference(conclusion)):
+            raise two_ways(
+                f"a condition on {name}, beside a statement without {name},",
+                rf"(\forall {name}: A) \implies B for all entries at once",
+                rf"\forall {name}: (A \implies B) for each in turn",
+                at,
+            )
+
+    def _given(
+        self, tests: list[Clause], start: int, body: list[Node], at: Token, is_goal: bool
+    ) -> Clause:
+        """The body under tests, whose names are the mentions from `start` on."""
+        mentions, middle = self._context.mentions, len(self._context.mentions)
         with self._context.guarded(bool(tests)):
             clause = self.sentence(body, at, is_goal)
+        self._refuse_loose(mentions[start:middle], mentions[middle:], at)
         if not tests or (is_goal and self._has_one_part and not self._context.running):
             self.premises[:0] = tests
             return clause
@@ -143,9 +171,14 @@ class Statements:
         at, parts = arrows[0].token, split(nodes, r"\implies", r"\iff")
         if len(arrows) > 1:
             raise two_ways("a chain of arrows", "each step by itself", "brackets", arrows[1].token)
+        mentions, start = self._context.mentions, len(self._context.mentions)
+        left = self.sentence(parts[0], at)
         if arrows[0].text == r"\implies":
-            return self._given([self.sentence(parts[0], at)], parts[1], at, is_goal)
-        left, right = (self.sentence(part, at) for part in parts)
+            return self._given([left], start, parts[1], at, is_goal)
+        middle = len(mentions)
+        right = self.sentence(parts[1], at)
+        self._refuse_loose(mentions[start:middle], mentions[middle:], at)
+        self._refuse_loose(mentions[middle:], mentions[start:middle], at)
         require_short(left.text + right.text, at)
         return _both([implied([left], right), implied([right], left)])
 
@@ -206,7 +239,8 @@ class Statements:
         if first.text == r"\neg":
             return [_whole(f"not ({self.sentence(nodes[1:], at).text})", NOT, at)]
         if len(nodes) == 1:
-            return [self.sentence(first.inner, at)]
+            with self._under(set()):
+                return [self.sentence(first.inner, at)]
         if first.text == "psd" and len(nodes) == 2:
             return [_whole(f"psd({self._context.term(nodes[1:], at).text})", CHAIN, at)]
         if any(node.text == r"\in" for node in nodes):

@@ -102,8 +102,23 @@ u W v^\top \le \exp(X_i X_1^\top) ==> u @ W @ v <= exp(X[i] @ X[0])
 X_i X_i^\top = W ==> outer(X[i], X[i]) == W
 c := x_1 \le D_{\mathrm{KL}}(p \| x) =: b ==> x[0] <= kl(p, x)
 (x_j^2)_{j=1}^n \ge 0 ==> [x[j]**2 for j in range(n)] >= 0
+\sum_{1 \le j, k \le n} A_{jk} \le 0 ==> sum(A[j, k] for j in range(n) for k in range(n)) <= 0
+\sum_{j \le n, k \le d} X_{jk} \le 0 ==> sum(X[j, k] for j in range(n) for k in range(d)) <= 0
+\sum_{j, k > 1} A_{jk} \le 0 ==> sum(A[j, k] for j in range(1, n) for k in range(1, n)) <= 0
+\sum_{j > 1, k > 1} A_{jk} \le 0 ==> sum(A[j, k] for j in range(1, n) for k in range(1, n)) <= 0
+a \le 1 \quad \text{(Assumption 2)} \tag{2.1a} ==> a <= 1
 """
 REFUSED = r"""
+\sum_{j, k \ne i} A_{jk} \le 0 ==> two ways
+\sum_{j=n}^1 x_j \le 0 ==> runs downwards
+\sum_{: x_j > 0} x_j \le 0 ==> an empty part
+\sum_k x_k \le 0 \text{ if } x_j \le 0 \ \forall j ==> for all entries at once
+\sum_k x_k^2 = 0 \iff x_j = 0 \ \forall j ==> for all entries at once
+a \le 1 \quad \text{(x > 1)} ==> before a condition
+a \le 1 \quad \text{(only if a > 1)} ==> before a condition
+a \le 1 \quad \text{(w.h.p.)} ==> before a condition
+a \le 1 \tag{$a \ge 1$} ==> before a condition
+a \stackrel{\sim}{<} 1 ==> may change
 1/2x \le 1 ==> \frac{a}{b} c, or \frac{a}{b c}
 \log a b \le 1 ==> \log(x) y, or \log(x y)
 \log a / b \le 1 ==> two ways
@@ -278,3 +293,25 @@ def test_declarations_and_definitions_in_latex():
     p = "softmax(beta*x)"
     plain = f"norm({p} + W_up_Q @ tanh({p}) - (x_hat + W_up_Q @ tanh(x_hat))) >= x[(ell + 1) - 1]"
     assert claim_lines(read) == claim_lines(make_claim(plain, [], scope))
+
+
+@pytest.mark.parametrize(
+    ("written", "command"),
+    [
+        ("\frac{1}{2} < 1", "frac"),
+        ("\tau > 0", "tau"),
+        ("2 \beta > 0", "beta"),
+        ("\rho \\le 1", "rho"),
+        ("\nu > 0", "nu"),
+        ("a \neq \\gamma", "neq"),
+    ],
+)
+def test_a_backslash_that_python_took_for_an_escape_is_noticed(written, command):
+    with pytest.raises(InputError, match=rf"\\{command} was taken for an escape"):
+        make_claim(written, [], declare())
+    with pytest.raises(InputError, match="let: the backslash"):
+        declare(let=f"c = {written}\\,")
+
+
+def test_tabs_and_line_ends_are_spaces_otherwise():
+    assert make_claim("\tu +\nu >\tr\r\n", [], declare()) == make_claim("u + u > r", [], declare())

@@ -153,3 +153,10 @@ def test_suggestions(read):
         None,
     ]
     assert displays[-1].problem.startswith("main.tex:4: \\approx")
+
+
+def test_a_size_that_one_link_shows_is_a_size_in_every_link(read):
+    (display,) = read(
+        "% symattn: integers n\n\\[ 0 < n \\le \\mathbf{1}_n^\\top \\mathbf{1}_n \\]",
+    )
+    assert display.read.scope.kind_of("n") == "size"

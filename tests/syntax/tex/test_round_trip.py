@@ -66,4 +66,4 @@ def test_a_mangled_formula_is_read_or_refused():
             tokens[at : at + random.randint(0, 2)] = other[start : start + random.randint(0, 2)]
         with suppress(InputError):
             read += bool(make_claim(f"${spelled(tokens)}$", [], SCOPE))
-    assert read
+    assert 50 < read < 950
