@@ -1,5 +1,7 @@
 """Why a claim fails at a counterexample, in words and numbers that a reader can check by hand."""
 
+import re
+import unicodedata
 from collections.abc import Iterator
 from contextlib import suppress
 
@@ -23,6 +25,8 @@ from symattn.prover.showing import in_brief, written
 from symattn.syntax.printing import brief, divisor
 
 _LONGEST_EXACT, _MOST_ENTRIES, _MOST_ALTERNATIVES = 36, 9, 3
+_GREEK = re.compile("GREEK (?:SMALL LETTER |LUNATE )?([A-Z]+)(?: SYMBOL)?")
+_NO_NEGATION = "'not' is read as a variable here; for a negation, write not (-x > 0)"
 _MISTAKEN = {
     "e": "and not Euler's number: write exp(1) for that",
     **dict.fromkeys(("pi", "π"), "and not the constant: write pi() for that"),
@@ -33,7 +37,31 @@ _MISTAKEN = {
 
 
 def mistaken_names(verdict: Verdict) -> list[str]:
-    """Warnings about the names in a counterexample that people take for a constant or a size."""
+    """Warnings about names that people take for a word, a constant, a size or one another."""
+    names = [x.name for x in verdict.claim.variables]
+    warnings = [_NO_NEGATION] if "not" in names else []
+    if verdict.kind == "refuted":
+        warnings += [*_no_constants(verdict), *_two_spellings(names)]
+    return warnings
+
+
+def _two_spellings(names: list[str]) -> Iterator[str]:
+    first: dict[str, str] = {}
+    for name in names:
+        if (other := first.setdefault(_loosely(name), name)) != name:
+            yield f"{other} and {name} are two variables in this counterexample"
+
+
+def _loosely(name: str) -> str:
+    """One spelling for eps, epsilon and ε, and one for x0 and x_0."""
+    spelt = ""
+    for char in name.replace("_", ""):
+        greek = _GREEK.fullmatch(unicodedata.name(char, ""))
+        spelt += greek[1].lower().replace("lamda", "lambda") if greek else char
+    return re.sub("^var(?=phi|theta|rho|eps)", "", spelt).replace("epsilon", "eps")
+
+
+def _no_constants(verdict: Verdict) -> list[str]:
     advice = _MISTAKEN
     if any(x.shape for x in verdict.point):
         advice = advice | {"n": advice["N"]}

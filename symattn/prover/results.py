@@ -115,7 +115,7 @@ def result_of(
         trusts=verdict.trusts,
         certificate=write_certificate(verdict, name),
         outline=plain,
-        warnings=mistaken_names(verdict) if refuted else [],
+        warnings=mistaken_names(verdict),
     )
 
 

@@ -48,9 +48,8 @@ def called(parser: Parser, token: Token) -> Term:
         return along(name, [items], num(0)) if is_mean_of_rows else call(name, [items])
     if name in QUANTIFIERS:
         return _of_entries(parser, name)
-    rows = parser.looked_up(parser.next.text) if parser.peek(1).text == "," else None
-    if name == "sum" and rows and is_sequence(rows) and parser.peek(3).text != "=":
-        return _sum_over_rows(parser, rows)
+    if name == "sum" and (rows := _takes_sequence(parser)):
+        return _sum_over_rows(parser, *rows)
     if name == "norm":
         return _norm(parser)
     is_list = parser.sees("[")
@@ -82,10 +81,23 @@ def _generator(parser: Parser) -> Term | None:
     return None
 
 
-def _sum_over_rows(parser: Parser, rows: Term) -> Term:
-    name, outer = parser.advance().text, parser.rows
-    parser.advance()
-    length = make("len", rows)
+def _takes_sequence(parser: Parser) -> tuple[str, Term] | None:
+    """The X of sum(X, ...), which may stand in brackets."""
+    before = 0
+    while parser.peek(before).text in ("(", "+"):
+        before += 1
+    name = parser.peek(before).text
+    comma = before + 1 + sum(parser.peek(n).text == "(" for n in range(before))
+    is_alone = all(parser.peek(n).text == ")" for n in range(before + 1, comma))
+    rows = parser.looked_up(name) if is_alone and parser.peek(comma).text == "," else None
+    if not (rows and is_sequence(rows)) or parser.peek(comma + 2).text == "=":
+        return None
+    parser.at += comma + 1
+    return name, rows
+
+
+def _sum_over_rows(parser: Parser, name: str, rows: Term) -> Term:
+    outer, length = parser.rows, make("len", rows)
     j = operations.runner(num(0), length)
     parser.rows = {**outer, name: j}
     body = value(parser.expression())

@@ -7,12 +7,14 @@ from symattn.kernel.claims import MAX_CLAIM_SIZE, meaning, outcomes
 from symattn.kernel.errors import TermError
 from symattn.kernel.terms import WATCHER, Term, remembered
 from symattn.syntax.constants import Constants
+from symattn.syntax.tokens import Token
 
 MAX_NESTING = 40
 # One level of a text is up to six operators, as in 1 - t/exp(...)**2. With `let` they can stack in
 # ways that take more of Python's stack to print.
 MAX_HEIGHT, MAX_HEIGHT_WITH_LET = 250, 170
 MAX_STEPS, STEPS_PER_TOKEN = 50_000, 20
+STEPS_PER_PRODUCT = 1_000  # enough for the eighth power of a matrix
 
 
 class TooCostly(Exception):
@@ -27,10 +29,11 @@ class Allowance:
         self.constants = Constants()
         self._steps_left = MAX_STEPS
 
-    def start(self, tokens: int) -> None:
+    def start(self, tokens: list[Token]) -> None:
         """For the next text. A long text earns the steps that its plain reading takes."""
         self.depth, self.constants = 0, Constants()
-        self._steps_left += STEPS_PER_TOKEN * tokens
+        products = sum(token.text in ("@", "·", "**") or token.kind == "raised" for token in tokens)
+        self._steps_left += STEPS_PER_TOKEN * len(tokens) + STEPS_PER_PRODUCT * products
 
     def deeper(self) -> None:
         self.depth += 1

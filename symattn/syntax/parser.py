@@ -70,7 +70,7 @@ class Parser(Cursor):
 
     def whole(self, checked: Callable[[Term], Term] = within_limits) -> Term:
         first = self.next
-        self.allowance.start(len(self.text.tokens))
+        self.allowance.start(self.text.tokens)
         try:
             with self.allowance.counting(), self.blaming(first):
                 term = checked(self.group())
@@ -147,13 +147,17 @@ class Parser(Cursor):
                 return connected("either", (connected("both", parts) for parts in options))
 
     def _takes_not(self) -> bool:
+        """Claims of format 1 may have a variable named `not`, and keep their meaning."""
         if not self.sees("not"):
             return False
+        is_after_logic = self.at > 0 and self.peek(-1).text in ("or", "if", "not")
         token = self.advance()
-        if self.next.text in ("-", "+"):
+        if self.next.text in ("-", "+") and is_after_logic:
             cause = "is 'not' a negation or a variable? Write not (-x > 0), or (not) - x > 0"
             self.fail(cause, token)
-        if self._sees_operand() or self.next.kind == "number" or self.next.text in ("[", "not"):
+        if self._sees_operand() or self.next.kind == "number" or self.sees("not"):
+            return True
+        if self.sees("[") and not self.looked_up("not"):
             return True
         self.at -= 1
         return False

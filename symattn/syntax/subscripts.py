@@ -15,6 +15,8 @@ if TYPE_CHECKING:
 
 def subscripted(parser: Parser, array: Term, first: Token) -> Term:
     row = parser.rows.get(first.text) if parser.peek(-2) is first else None
+    if first.text == "(" and parser.peek(-4) is first:  # as in (X)[i]
+        row = parser.rows.get(parser.peek(-3).text)
     with parser.bracket("]"):
         operations.subscriptable(array)
         if parser.sees(":", ","):

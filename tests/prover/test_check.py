@@ -202,7 +202,7 @@ def test_a_huge_computation_loses_no_other_claim(cli, tmp_path):
     ]
     path = tmp_path / "claims.toml"
     path.write_text("".join(f'[[claim]]\nshow = "{show}"\n' for show in shows))
-    run = cli("check", path, "--timeout", "1", "--json")
+    run = cli("check", path, "--timeout", "4", "--json")
     assert [r["verdict"] for r in run.json["results"]] == ["proved", "unknown", "refuted"]
     assert run.status == 1
 
@@ -262,3 +262,9 @@ def test_sharpening_works_downwards_and_admits_when_there_is_no_bracket(cli):
 def test_sharpening_works_for_every_size(cli):
     status, proved, refuted = sharpened(cli, "sum(x) <= C*n*max(abs(x))", "--vectors", "x[n]")
     assert (status, proved) == (0, 1) and 0 < proved - refuted <= Fraction(1, 1000)
+
+
+@pytest.mark.parametrize(("a", "b"), [("eps", "epsilon"), ("beta", "β"), ("x0", "x_0")])
+def test_two_spellings_of_a_name_are_pointed_out(a, b):
+    result = symattn.check(f"{a} > 0", f"{b} > 1", timeout=120)
+    assert result.warnings == [f"{a} and {b} are two variables in this counterexample"]

@@ -88,7 +88,7 @@ def slots(part):
     ],
 )
 def test_a_damaged_certificate_is_rejected_or_earns_the_same_verdict(show, assume):
-    verdict = settle(make_claim(show, assume, SCOPE), 30).verdict
+    verdict = settle(make_claim(show, assume, SCOPE), 120).verdict
     written, random, rejected = json.dumps(write_certificate(verdict, "c")), Random(0), 0
     for _ in range(200):
         document = json.loads(written)

@@ -179,7 +179,7 @@ def assert_refused(written, scope, column, cause):
     0x10 > x                2    decimal digits
     x > 0 always            7    is this a product
     x > 0 implies y > 0     7    premise is an assumption
-    not -x > 0              1    a negation or a variable
+    x > 0 or not -x > 0     10   a negation or a variable
     Wa == b                 4    W @ a
     a^Tb > 0                2    x.T @ b
     W @ W == I              7    eye(n)
