@@ -11,15 +11,13 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
+from symattn.certificates.tables import Document as Document
 from symattn.certificates.tables import (
-    Document,
     TermTable,
     earlier,
-    in_order,
     listed,
     read_steps,
     read_terms,
-    read_theorems,
     rejecting_malformed,
     write_theorems,
 )
@@ -35,19 +33,6 @@ from symattn.kernel.verdicts import Verdict
 from symattn.syntax.printing import claim_lines
 from symattn.syntax.shapes import SHARED, is_hidden, sequence
 from symattn.syntax.tokens import is_name
-
-__all__ = [
-    "FORMAT",
-    "Document",
-    "certificate_text",
-    "checksum",
-    "failing_part",
-    "in_order",
-    "read_certificate",
-    "read_theorems",
-    "write_certificate",
-    "write_theorems",
-]
 
 FORMAT = 2
 

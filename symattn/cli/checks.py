@@ -19,7 +19,7 @@ from symattn.syntax.tokens import standard_name
 
 Progress = Callable[[int, int | None], None]
 _NEEDED = {"refuted": True, "proved": False}
-_KEPT_NOTES = ("source", "note", "line")
+_KEPT_NOTES = ("source", "note")
 
 
 @dataclass
@@ -131,13 +131,11 @@ def sharpened(
 def _of_bracket(name: str, constant: str, bracket: Bracket, width: fmpq) -> Finding:
     ends = [end for end in (bracket.proved, bracket.refuted) if end]
     if bracket.width is None:
-        found = (
-            "no proof"
-            if bracket.refuted
-            else "no counterexample"
-            if bracket.proved
-            else "no verdict"
-        )
+        found = "no verdict"
+        if bracket.refuted:
+            found = "no proof"
+        elif bracket.proved:
+            found = "no counterexample"
         summary = f"no bracket: the values of {constant} that were tried gave {found}"
     else:
         low, high = sorted(value for value, _ in ends)

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from itertools import zip_longest
 
-from symattn.certificates.documents import in_order
+from symattn.certificates.tables import in_order
 from symattn.kernel.claims import Claim, compare
 from symattn.kernel.terms import Term, num, total
 from symattn.kernel.verdicts import Verdict
@@ -50,7 +50,8 @@ def lines_of(remarks: Iterable[Remark], claim: Claim) -> tuple[tuple[str, ...], 
     for remark in remarks:
         words = remark.words.split("{}", len(remark.terms))
         shown = [
-            _shown(_two_sided(folded(term, claim.assume + claim.show))) for term in remark.terms
+            _shown(_two_sided(folded(term, claim.assume + claim.show)), claim)
+            for term in remark.terms
         ]
         for lines, side in ((plain, 0), (typeset, 1)):
             pairs = zip_longest(words, (forms[side] for forms in shown), fillvalue="")
@@ -79,7 +80,9 @@ def _by_sign(term: Term) -> tuple[list[Term], list[Term]]:
     return ([], [positive]) if positive else ([] if term is num(0) else [term], [])
 
 
-def _shown(term: Term) -> tuple[str, str]:
-    if term.size <= _LARGEST_SHOWN and len(plain := text(term)) <= _LONGEST_SHOWN:
-        return plain, latex(term)
+def _shown(term: Term, claim: Claim) -> tuple[str, str]:
+    if term.size <= _LARGEST_SHOWN:
+        plain = text(term, beside=claim.variables)
+        if len(plain) <= _LONGEST_SHOWN:
+            return plain, latex(term, beside=claim.variables)
     return "(...)", r"(\ldots)"

@@ -288,7 +288,9 @@ def _product(args: list[Term]) -> Term:
             for n, f in enumerate(above)
             if f.op == "sum-of" and f.args[0].kind == "v" and f.args[0].shape == (part,)
         )
-        if quotient:
+        if part in above:
+            above.remove(part)
+        elif quotient:
             above[n] = quotient
         elif (place := next(means, None)) is not None:
             above[place] = make("mean", *above[place].args)

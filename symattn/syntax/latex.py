@@ -64,9 +64,9 @@ _ALSO_OF_MATRICES = {*_NAMED, "abs", "sign"} - {"max", "min"}  # through their p
 _LARGEST, _LONGEST_NUMBER, _MOST_ENTRIES = 400, 60, 12
 
 
-def latex(term: Term, at_least: int = CHOICE) -> str:
+def latex(term: Term, at_least: int = CHOICE, beside: Iterable[Term] = ()) -> str:
     """A term, a statement or a formula."""
-    return _Typesetter([term]).latex(term, at_least)
+    return _Typesetter([term, *beside]).latex(term, at_least)
 
 
 def claim_latex(claim: Claim) -> tuple[tuple[str, str], ...]:
@@ -79,8 +79,8 @@ def claim_latex(claim: Claim) -> tuple[tuple[str, str], ...]:
     )
 
 
-def declarations_latex(variables: Sequence[Term]) -> list[tuple[str, str]]:
-    return _Typesetter(variables).declarations(variables)
+def declarations_latex(variables: Sequence[Term], beside: Iterable[Term]) -> list[tuple[str, str]]:
+    return _Typesetter([*variables, *beside]).declarations(variables)
 
 
 def point_latex(point: Point) -> str:

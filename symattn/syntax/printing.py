@@ -34,9 +34,12 @@ CALLED |= {"every": "all", "some": "any", "greatest": "max"}
 _LARGEST_SHOWN = 400
 
 
-def text(term: Term, at_least: int = CHOICE) -> str:
-    """The term, statement or formula, in brackets if it binds more loosely than `at_least`."""
-    return _Printer([term]).text(term, at_least)
+def text(term: Term, at_least: int = CHOICE, beside: Iterable[Term] = ()) -> str:
+    """The term, statement or formula, in brackets if it binds more loosely than `at_least`.
+
+    The variables `beside` it keep their names, and can name a size, as in len(v).
+    """
+    return _Printer([term, *beside]).text(term, at_least)
 
 
 def brief(term: Term) -> str:
@@ -47,9 +50,6 @@ def formula_text(formula: Formula) -> str:
     if formula.op == "fact" and formula.size > _LARGEST_SHOWN:
         return _signed_text(brief(formula.term), formula.signs)
     return text(formula) if formula.size <= 4 * _LARGEST_SHOWN else "(a formula too long to show)"
-
-
-fact_text = formula_text
 
 
 def statements_text(statements: Sequence[Statement]) -> str:
@@ -79,9 +79,9 @@ def declarations(variables: Iterable[Term]) -> dict[str, list[Term]]:
     return {key: group for key, group in groups.items() if group}
 
 
-def declaration_lines(variables: Iterable[Term]) -> list[str]:
+def declaration_lines(variables: Iterable[Term], beside: Iterable[Term] = ()) -> list[str]:
     groups = declarations(variables)
-    printer = _Printer(x for group in groups.values() for x in group)
+    printer = _Printer([*(x for group in groups.values() for x in group), *beside])
 
     def declared(x: Term) -> str:
         if x.op == INDEX:

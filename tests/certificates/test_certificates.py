@@ -6,12 +6,8 @@ from random import Random
 import pytest
 
 import symattn
-from symattn.certificates.documents import (
-    checksum,
-    read_certificate,
-    read_theorems,
-    write_theorems,
-)
+from symattn.certificates.documents import checksum, read_certificate
+from symattn.certificates.tables import read_theorems, write_theorems
 from symattn.kernel.errors import RuleError
 from symattn.syntax.printing import claim_lines
 

@@ -108,3 +108,29 @@ def test_an_assumption_may_be_a_long_step_written_in_another_way():
         )
 
     proved(body)
+
+
+def test_a_step_that_the_proof_does_without_is_pointed_out():
+    def body(p):
+        p.have("x**2 >= 0", using=[p.have("log(x) < x", assume="x > 0")])
+        p.have("log(x) < x", assume="x > 1", using=[p.have("log(x) < x", assume="x > 0")])
+
+    _, spare, _, used = proved(body)
+    assert spare.details[-1] == "step 1 was not needed, so its assumptions were not checked"
+    assert "not needed" not in used.details[-1]
+
+
+def test_a_script_declares_and_abbreviates_as_a_claim_does():
+    def body(p):
+        p.declare(vectors="v", sizes="n", let={"a": "1/n", "f(z)": "z + 1"})
+        p.declare(indices="i < len(v)", let="b = a/2; small = b < 1")
+        p.let("c", r"\frac{b}{2}")
+        p.let("u", "ones(m)")
+        p.have("small and f(c) > 1 and sum(u) >= 1")
+
+    result = run_script(symattn.script("mine")(body), 120, __file__)
+    assert result.verdict == "proved"
+    assert result.as_json()["definitions"] == [
+        *("vectors v", "sizes n", "let a = 1/n", "let f(z) = z + 1", "indices i < len(v)"),
+        *("let b = a/2", "let small = b < 1", "let c = b/2", "sizes m", "let u = ones(m)"),
+    ]

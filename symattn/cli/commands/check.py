@@ -1,5 +1,6 @@
 """`symattn check`."""
 
+import os
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -161,10 +162,8 @@ def _refuse_strays(context: typer.Context, claim: str) -> None:
 
 
 def _is_file(claim: str) -> bool:
-    comparing = set(claim) & set("<>=≤≥≠")
-    return claim.lower().endswith((".toml", ".tex")) or (
-        not comparing and len(claim) < 200 and Path(claim).exists()
-    )
+    compares = set(claim) & set("<>=≤≥≠")
+    return claim.lower().endswith((".toml", ".tex")) or (not compares and os.path.exists(claim))
 
 
 def _entries(claim: str, assume: list[str], declared: dict[str, Any]) -> list["Entry"]:

@@ -21,7 +21,7 @@ from symattn.prover.scripts.steps import Line, Step, as_typed, described
 from symattn.syntax.latex import declarations_latex, latex, name_latex
 from symattn.syntax.parser import parse_term
 from symattn.syntax.printing import declaration_lines, text
-from symattn.syntax.scopes import Names, Scope, abbreviated, declare
+from symattn.syntax.scopes import Names, Scope, abbreviated, declare, definitions_in
 from symattn.syntax.statements import as_list, make_claim
 from symattn.syntax.tokens import standard_name
 
@@ -88,40 +88,43 @@ class Proof:
         sequences: Names = (),
         indices: Names = (),
         integers: Names = (),
+        sizes: Names = (),
         let: Names = (),
     ) -> None:
         """Say which names are not real numbers."""
-        before, names = self._meant, (vectors, matrices, sequences, indices, integers)
-        self._meant = declare(*names, scope=self._meant)
-        self._shown = declare(*names, scope=self._shown)
-        new = [x for name, x in self._meant.variables.items() if name not in before.variables]
-        self._require_new(*(x.name for x in new))
-        plain = (line.split(" ", 1) for line in declaration_lines(new))
-        for (word, written), (_, typeset) in zip(plain, declarations_latex(new), strict=True):
-            self._definitions.append((word, written, typeset))
-        for definition in as_list(let):
-            name, _, value = definition.partition("=")
-            self.let(name.strip(), value.strip())
+        names = (vectors, matrices, sequences, indices, integers)
+        self._widen(declare(*names, sizes=sizes, scope=self._meant))
+        self._shown = declare(*names, sizes=sizes, scope=self._shown)
+        for definition in definitions_in(let):
+            self._define(definition)
 
     def let(self, name: str, value: str) -> None:
         """Abbreviate an expression, or a function such as "f(z)". Steps have it written out."""
-        name = standard_name(name)
-        self._require_new(name)
-        with blaming(f"let {name}"):
-            before, definition = self._shown, f"{name} = {value}"
-            self._meant = declare(let=[definition], scope=self._meant)
-            self._shown = abbreviated(before, definition)
-            if name not in self._meant.terms:
-                self._definitions.append(("let", definition, ""))
-                return
-            shown = parse_term(value, before)
-        self._used |= {x.name for x in self._meant.terms[name].free}
-        if self._calls_a_function(value):
-            self._definitions.append(("let", definition, ""))
-            return
-        self._definitions.append(
-            ("let", f"{name} = {text(shown)}", f"{name_latex(name)} = {latex(shown)}")
-        )
+        self.declare(let=f"{name} = {value}")
+
+    def _widen(self, scope: Scope) -> None:
+        """Go on in this scope, and list the variables that it adds."""
+        new = [x for name, x in scope.variables.items() if name not in self._meant.variables]
+        self._require_new(*(x.name for x in new))
+        self._meant, known = scope, list(scope.variables.values())
+        plain = (line.split(" ", 1) for line in declaration_lines(new, known))
+        for (word, written), (_, typeset) in zip(
+            plain, declarations_latex(new, known), strict=True
+        ):
+            self._definitions.append((word, written, typeset))
+
+    def _define(self, definition: str) -> None:
+        before = self._shown
+        self._widen(declare(let=[definition], scope=self._meant))
+        self._shown = abbreviated(before, definition)
+        written, typeset = definition, ""
+        for name in self._shown.terms.keys() - before.terms.keys() - self._shown.variables.keys():
+            self._require_new(name)
+            self._used |= {x.name for x in self._meant.terms[name].free}
+            if not self._calls_a_function(definition):
+                shown = declare(let=[definition], scope=before).terms[name]
+                written, typeset = f"{name} = {text(shown)}", f"{name_latex(name)} = {latex(shown)}"
+        self._definitions.append(("let", written, typeset))
 
     def _require_new(self, *names: str) -> None:
         for name in self._used.intersection(names):

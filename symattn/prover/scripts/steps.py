@@ -5,8 +5,10 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
+from symattn.certificates.tables import in_order
 from symattn.errors import InputError, suggestion
 from symattn.kernel.claims import Claim
+from symattn.kernel.rules import Theorem
 from symattn.kernel.terms import SIZE, Term
 from symattn.kernel.verdicts import Verdict
 from symattn.library.lemmas import stored_theorems
@@ -45,6 +47,21 @@ class Line:
         if self.outcome is None:
             self.outcome = self._settled(seconds)
         return self.outcome
+
+    def spare_lines(self) -> list[Line]:
+        """Those in `using` that have assumptions, and that the proof does without."""
+        steps = set(map(id, in_order(self._theorems)))
+        return [
+            line
+            for line in (step.line for step in self.using)
+            if any(theorem.hypotheses for theorem in line._theorems)
+            and steps.isdisjoint(map(id, line._theorems))
+        ]
+
+    @property
+    def _theorems(self) -> tuple[Theorem, ...]:
+        verdict = self.outcome and self.outcome.verdict
+        return verdict.theorems if isinstance(verdict, Verdict) else ()
 
     def _settled(self, seconds: float) -> Outcome:
         lemmas = (

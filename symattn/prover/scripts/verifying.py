@@ -157,6 +157,12 @@ def run_script(script: Script, seconds: float, path: str) -> ScriptResult:
     for line in proof._lines:
         evidence, details, check = _checked(line, f"{script.id}-{len(steps) + 1}", seconds)
         uses = tuple(sorted({numbers[id(s.line)] for s in line.using if id(s.line) in numbers}))
+        if evidence == "proved":
+            details += tuple(
+                f"step {numbers[id(spare)]} was not needed, so its assumptions were not checked"
+                for spare in line.spare_lines()
+                if id(spare) in numbers
+            )
         parts = (line.origin, line.because, details, uses, line.formulas, check)
         steps.append(StepResult(line.statement, evidence, *parts))
     if not any(line.wanted in ("proved", "instance") for line in proof._lines):
