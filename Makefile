@@ -8,8 +8,7 @@ verify: .venv/.installed
 
 # The paper's results and the library, as theorems that Coq checks.
 recheck: has-coq .venv/.installed
-	$(BIN)/symattn verify --coq build/coq
-	$(BIN)/symattn lemmas --coq build/coq
+	$(BIN)/python -m symattn.coq.recheck build/coq
 	$(MAKE) -C build/coq
 
 test-coq: has-coq .venv/.installed-dev

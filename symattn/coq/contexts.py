@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import chain, combinations_with_replacement, islice
 from math import lcm
 from typing import Self
 
@@ -25,8 +26,10 @@ from symattn.kernel.operators import (
     has_sign,
     partial_parts,
 )
-from symattn.kernel.polynomials import ONE, SQUARES, Ratio, factors, rational
+from symattn.kernel.polynomials import ONE, REDUCED, Ratio, factors, rational
 from symattn.kernel.terms import Signs, Term, generic, num, opened, product
+
+_MOST_FACTORS, _MOST_PRODUCTS = 6, 300
 
 
 class Context(Known):
@@ -159,24 +162,23 @@ class Context(Known):
         return self.by("fact_of_has", NONZERO, self.defined(term), sign, COMPUTED)
 
     def _multiples(self) -> Iterator[Term]:
-        """The divisors; then powers and products of them, in which radicals multiply out."""
+        """The divisors; then those products of them in which an atom's square multiplies out."""
         divisors = [x for x in self.divisors() if x.op != "num"]
         yield from divisors
-        with_radicals = []
-        for x in divisors:
-            monomials = normal(x).top.terms
-            if parts := [
-                (e / 2 if a.op == "pow" else e)
-                for m in monomials
-                for a, e in ((a, rational(e)) for a, e in m)
-                if a in SQUARES
-            ]:
-                with_radicals.append(x)
-                yield x ** lcm(2, *(int(e.q) for e in parts))
-        for n, x in enumerate(with_radicals):
-            yield from (x * y for y in with_radicals[:n])
-        yield product(with_radicals)
-        yield product(with_radicals) ** 2
+        tops = {normal(x).top.primitive()[1]: x for x in divisors}
+        reducing = [x for top, x in tops.items() if any(atom in REDUCED for atom in top.atoms)]
+        for x in reducing:
+            exponents = [
+                rational(e) / 2 if atom.op == "pow" else rational(e)
+                for monomial in normal(x).top.terms
+                for atom, e in monomial
+                if atom in REDUCED
+            ]
+            yield x ** lcm(2, *(int(e.q) for e in exponents))
+        several = (combinations_with_replacement(reducing, n) for n in range(2, _MOST_FACTORS + 1))
+        yield from map(product, islice(chain.from_iterable(several), _MOST_PRODUCTS))
+        yield product(reducing)
+        yield product(reducing) ** 2
 
 
 class Plain(Context):

@@ -53,9 +53,9 @@ def approximation(file: File, argument: Term, values: arb, bits: int) -> Approxi
         f"  [{start} ({options})\n"
         f"  | intros; interval with ({precision}, i_bisect x, i_taylor x, i_degree {degree + 3})\n"
         "  | lra]",
+        "Coquelicot.Coquelicot",
+        "Interval.Tactic",
     )
-    file.require("Interval.Tactic")
-    file.require("Coquelicot.Coquelicot")
     return Approximation(argument, low, high, polynomial, bound, lemma)
 
 

@@ -76,8 +76,8 @@ def estimated(known: Known, term: Term, signs: Signs, box: Box | None = None) ->
             options += [f"i_taylor {names[0][1]}", f"i_degree {box.order + 2}"]
     goal = f"0 < {text.text}" if signs == POSITIVE else f"{text.text} < 0"
     opening = "intros; cbv [horner]" if reader.rests else "intros"
-    lemma = file.by_tactic(start + goal, f"{opening}; interval with ({', '.join(options)})")
-    file.require("Interval.Tactic")
+    tactic = f"{opening}; interval with ({', '.join(options)})"
+    lemma = file.by_tactic(start + goal, tactic, "Interval.Tactic")
     inside = [part for x, _ in names for part in _between(known, x, *bounds[x])]
     for rest in reader.rests:
         x, within = _between(known, rest.argument, rest.low, rest.high)

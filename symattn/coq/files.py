@@ -5,10 +5,12 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass
+from itertools import groupby
 from typing import TypeVar, cast
 
 from flint import fmpq
 
+from symattn.coq.modules import Item, cited, digest
 from symattn.errors import SymattnError
 from symattn.kernel.operators import (
     ANY,
@@ -38,7 +40,9 @@ from symattn.kernel.terms import (
 
 Result = TypeVar("Result")
 MAX_CHARACTERS = 20_000_000
-_LONGEST_CHAIN, _LONGEST_TERM, _LONGEST_PROOF = 8, 40, 240
+_LONGEST_CHAIN, _LONGEST_TERM, _LONGEST_PROOF = 8, 8, 36  # in operands, and in words
+_LOCAL = re.compile(r"\b([vh]\d+)\b")
+_NOTHING = frozenset[str]()
 _SIGNS = {
     Signs(): "NONE",
     NEGATIVE: "LT",
@@ -68,6 +72,10 @@ class Code:
 
     text: str
     needs: frozenset[str] = frozenset()
+
+    @property
+    def words(self) -> int:
+        return self.text.count(" ") + 1
 
 
 Part = Code | Term | Signs | fmpq | str
@@ -141,9 +149,8 @@ class File:
     """Collects definitions and lemmas. Each is closed over what is free in it, and written once."""
 
     def __init__(self) -> None:
-        self.imports = ["Symattn.Kernel"]
         self.obstacle: Unsupported | None = None  # why the last constant's sign stayed open
-        self._items: dict[str, str] = {}
+        self._items: dict[str, Item] = {}
         self._names: dict[Hashable, str] = {}
         self._types: dict[str, Code] = {}
         self._variables: dict[str, Term] = {}
@@ -157,20 +164,16 @@ class File:
             self._done[key] = make()
         return cast(Result, self._done[key])
 
-    def require(self, module: str) -> None:
-        if module not in self.imports:
-            self.imports.insert(0, module)
-
     # Expressions.
 
     def by(self, *parts: Part) -> Code:
         """The first part, applied to the others."""
-        return self.filled("(" + " ".join(["{}"] * len(parts)) + ")", *parts)
+        return self.filled(f"({'{} ' * (len(parts) - 1)}{{}})", *parts)
 
     def filled(self, pattern: str, *parts: Part) -> Code:
         codes = [self.code(part) for part in parts]
-        needs = frozenset[str]().union(*(code.needs for code in codes))
-        return Code(pattern.format(*(code.text for code in codes)), needs)
+        needs = _NOTHING.union(*[code.needs for code in codes])
+        return Code(pattern.format(*[code.text for code in codes]), needs)
 
     def listed(self, parts: Iterable[Part]) -> Code:
         items = list(parts)
@@ -196,7 +199,7 @@ class File:
             return self.body(term)
         shape = node(term)
         whole = self.by(shape.head, *shape.before, *shape.args, *shape.after, *self.bodies(term))
-        return whole if len(whole.text) <= _LONGEST_TERM else self.definition(whole)
+        return whole if whole.words <= _LONGEST_TERM else self.definition(whole)
 
     def bodies(self, term: Term) -> list[Code]:
         if term.op == "top":
@@ -263,40 +266,51 @@ class File:
 
     def shortened(self, proof: Code, *statement: Part) -> Code:
         """A long proof becomes a lemma, so that it is checked once however often it is used."""
-        is_long = len(proof.text) > _LONGEST_PROOF
+        is_long = proof.words > _LONGEST_PROOF
         return self.lemma(self.by(*statement), proof) if is_long else proof
 
-    def by_tactic(self, statement: str, tactic: str) -> Code:
-        return self._item("step", frozenset(), f": {statement}.\nProof. {tactic}. Qed.")
+    def by_tactic(self, statement: str, tactic: str, *libraries: str) -> Code:
+        return self._item("step", _NOTHING, f": {statement}.\nProof. {tactic}. Qed.", *libraries)
 
-    def _item(self, prefix: str, needs: frozenset[str], rest: str) -> Code:
-        names = sorted(needs, key=lambda name: (name not in self._variables, int(name[1:])))
-        text = f"{self._binders(names)} {rest}"
-        name = self._name(prefix, text)
+    def _item(self, prefix: str, needs: frozenset[str], rest: str, *libraries: str) -> Code:
+        """Its own names are numbered as they occur, so that its text is the same in any file."""
+        occurring = dict.fromkeys(_LOCAL.findall(rest))
+        hypotheses = [name for name in occurring if name in needs and name[0] == "h"]
+        for name in hypotheses:
+            occurring.update(dict.fromkeys(_LOCAL.findall(self._types[name].text)))
+        occurring.update(dict.fromkeys(sorted(needs, key=lambda name: int(name[1:]))))
+        names = sorted((name for name in occurring if name in needs), key=self._group)
+        renamed = {name: f"{name[0]}{n}" for n, name in enumerate(occurring)}
+        pieces = _LOCAL.split(f"{self._binders(names)} {rest}")
+        pieces[1::2] = [renamed[name] for name in pieces[1::2]]
+        text = "".join(pieces)
+        name = f"{prefix}_{digest(text)}"
         if name not in self._items:
-            self._items[name] = f"Definition {name}{text}"
+            self._items[name] = Item(name, f"Definition {name}{text}", libraries)
             self._characters += len(text)
             if self._characters > MAX_CHARACTERS:
                 raise Unsupported("its proof is too long for Coq to check in reasonable time")
         return Code(f"({name} {' '.join(names)})" if names else name, needs)
 
+    def _group(self, name: str) -> tuple[bool, str]:
+        """Variables by their type, and then hypotheses."""
+        return (False, self._types[name].text) if name in self._variables else (True, "")
+
     def _name(self, prefix: str, key: Hashable) -> str:
         return self._names.setdefault((prefix, key), f"{prefix}{len(self._names)}")
 
     def _binders(self, names: list[str]) -> str:
-        return "".join(f" ({name} : {self._types[name].text})" for name in names)
+        groups = groupby(names, key=lambda name: self._types[name].text)
+        return "".join(f" ({' '.join(group)} : {kind})" for kind, group in groups)
 
-    def items_for(self, code: Code) -> list[str]:
+    def items_for(self, code: Code) -> tuple[Item, ...]:
         """The items that this rests on, in order. Attempts that led nowhere are left out."""
-        used, kept = set(_ITEM.findall(code.text)), []
-        for name, text in reversed(self._items.items()):
-            if name in used:
-                kept.append(text)
-                used.update(_ITEM.findall(text))
-        return kept[::-1]
-
-
-_ITEM = re.compile(r"\b(?:t|step)\d+\b")
+        used, kept = set(cited(code.text)), []
+        for item in reversed(self._items.values()):
+            if item.name in used:
+                kept.append(item)
+                used.update(cited(item.text))
+        return tuple(kept[::-1])
 
 
 def _type_of(x: Term) -> str:

@@ -55,14 +55,19 @@ def identity(
     test = _Test(known, steps or {}, opaque)
     sides = (left, bool(steps)), (right, bool(steps) and on_both)
     used = test.relations_needed(*sides)
-    defined = known.defined(left), known.defined(right)
-    holds = Code("I")
-    for _, relation in reversed(used):
-        holds = known.by("conj", relation.proof(), holds)
-    texts = [test.text(side) for side in sides]
-    relations = known.file.listed(test.relation_text(*pair) for pair in used)
-    atoms = known.file.listed(term for term, _ in test.numbers)
-    proof = known.by("identity", atoms, relations, *texts, holds, *defined, "ltac:(computed)")
+    said = [test.relation_text(*pair) for pair in used]
+    # Coq finds by itself that the atoms of the relations, and of a defined left side, are defined.
+    defined = [known.defined(left)] if known.was_told(left) else []
+    before, first = len(test.numbers), test.text(sides[0])
+    mentioned = len(test.numbers) if defined else before
+    texts, proofs = (first, test.text(sides[1])), [relation.proof() for _, relation in used]
+    for n, (term, _) in list(enumerate(test.numbers))[mentioned:]:
+        said.append(f"Defined (Atom {n})")
+        proofs.append(known.defined(term))
+    holds = reduce(lambda rest, proof: known.by("conj", proof, rest), reversed(proofs), Code("I"))
+    lemma = "identity_of_defined" if defined else "identity"
+    lists = map(known.file.listed, ((term for term, _ in test.numbers), said))
+    proof = known.by(lemma, *lists, *texts, holds, *defined, "ltac:(computed)")
     return known.agreement(left, right, proof)
 
 

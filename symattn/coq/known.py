@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cache
 from typing import Self
 
 from symattn.coq.files import FOLDS, Code, File, Part, Unsupported, is_root, node
@@ -42,6 +41,7 @@ from symattn.kernel.terms import (
 Later = Callable[[], Code]  # most of what follows from a premise is never asked for
 Has = tuple[Signs, Code]
 COMPUTED = "eq_refl"
+_SHORT = 12  # symbols, up to which a total term is as quickly shown to be defined anew
 
 
 class NotEvident(Unsupported):
@@ -94,11 +94,13 @@ class Known:
         """That the term is defined, and so are its parts."""
         self._taken |= self.file.variables(proof)
         self._index(term, lambda: proof)
+        if term.size > _SHORT:
+            self._defined.setdefault(term, lambda: proof)
 
     def _index(self, term: Term, proof: Later) -> None:
         if term in self._defined or not partial_parts(term):
             return
-        self._defined[term] = proof = cache(proof)
+        self._defined[term] = proof = _once(proof)
         shape = node(term)
 
         def part(n: int, arg: Term) -> Later:
@@ -211,6 +213,10 @@ class Known:
         proof = self._constructed(term)
         self._defined[term] = lambda: proof
         return proof
+
+    def was_told(self, term: Term) -> bool:
+        """Whether there is a proof at hand that the term is defined."""
+        return term in self._defined
 
     def is_defined(self, term: Term) -> bool:
         try:
@@ -468,6 +474,18 @@ class Known:
                 return self.by("within_first" if j is low else "within_last", self.size(high))
         sides = self.compares(j, NONNEGATIVE, low), self.compares(high, POSITIVE, j)
         return self.by("within_intro", self.whole(j), *sides)
+
+
+def _once(make: Later) -> Later:
+    """As functools.cache, which takes too long to set up for each part of each term."""
+    made: list[Code] = []
+
+    def later() -> Code:
+        if not made:
+            made.append(make())
+        return made[0]
+
+    return later
 
 
 def _evident(term: Term) -> Signs:

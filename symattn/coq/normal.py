@@ -64,7 +64,9 @@ def equal_by_form(known: Known, left: Term, right: Term) -> Agreement:
 
 def _arithmetic(known: Known, term: Term, target: Term) -> Agreement:
     with suppress(TooLarge):
-        return identity(known, term, target, leaf_steps(known, term))
+        steps = leaf_steps(known, term)
+        with suppress(NotEvident):  # the halves' normal forms may show a divisor's factors
+            return identity(known, term, target, steps)
     return identity(known, term, target, {arg: normalised(known, arg) for arg in node(term).args})
 
 

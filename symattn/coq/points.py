@@ -1,5 +1,7 @@
 """That a formula holds, or does not, at a counterexample. Its variables are constants here."""
 
+from functools import partial
+
 from symattn.coq.calculus import slope_of_diff
 from symattn.coq.contexts import Context
 from symattn.coq.files import FOLDS, Code, File, Unsupported, node
@@ -7,7 +9,8 @@ from symattn.coq.identities import as_pow, with_hole
 from symattn.coq.known import Agreement, NotEvident
 from symattn.coq.normal import normalised
 from symattn.coq.rules import typing
-from symattn.coq.sums import places, whole_ends, written
+from symattn.coq.runs import Runs, tabulated
+from symattn.coq.sums import written
 from symattn.kernel.derivatives import formula_for
 from symattn.kernel.errors import Unable
 from symattn.kernel.normal import normal
@@ -21,7 +24,7 @@ from symattn.kernel.operators import (
     domain,
     has_sign,
 )
-from symattn.kernel.points import Point, Value, constant, holds, written_out
+from symattn.kernel.points import Point, constant, holds, written_out
 from symattn.kernel.terms import ARRAY, SIZE, Formula, Term, ends, make, num, opened, rebuilt
 
 
@@ -30,10 +33,11 @@ class AtPoint:
         self.file, self.by, self.point, self.known = file, file.by, point, Context(file)
         self._values: dict[Term, Agreement] = {}
         self._tables: dict[Term, Code] = {}
+        self.runs = Runs(self.known, point, self._tables, self.value, self.proof)
         scalars = {x: value for x, value in point.items() if isinstance(value, Term)}
         for x in sorted(point, key=lambda x: (x.op != SIZE, x.name)):
             if x.op == ARRAY:
-                self._tables[x] = file.definition(self._listed(point[x]))
+                self._tables[x] = file.definition(tabulated(file, point[x]))
                 file.pin(x, self.by("table" if x.kind == "v" else "table2", self._tables[x]))
             else:
                 file.pin(x, file.code(scalars[x]))
@@ -41,11 +45,6 @@ class AtPoint:
                     file.pin_typing(x, typing(self.known, x, scalars))
                 else:
                     file.pin_typing(x, self.by("agree_left", self.value(scalars[x]).proof))
-
-    def _listed(self, value: Value) -> Code:
-        if isinstance(value, Term):
-            return self.file.code(value)
-        return self.file.listed(map(self._listed, value))
 
     def _is_defined(self, term: Term) -> bool:
         return constant(written_out(term, self.point)) is not None
@@ -149,7 +148,8 @@ class AtPoint:
                 "eq_trans", equation, by(lemma, self._tables[term.args[0]], *subscripts, defined)
             )
         plain, equation = self._with_values(term, 0, 1)
-        result, unrolled = written(known, plain)
+        runs = self.runs.of(plain)
+        result, unrolled = self.runs.first(plain, runs[0]) if runs else written(known, plain)
         return result, by("eq_trans", equation, unrolled)
 
     def _slope(self, diff: Term) -> Term:
@@ -174,16 +174,10 @@ class AtPoint:
         sized = by("equal_in", self.file.filled("(fun n => Top n {})", matrix), size.proof)
         return self._equal(term, value, by("eq_trans", sized, closed))
 
-    def _all(self, plain: Term, body: Code, proofs: list[Code]) -> Code:
-        proof = Code("I")
-        for part in reversed(proofs):
-            proof = self.by("conj", part, proof)
-        return self.by("proj2", self.by("All_written", *whole_ends(plain), body), proof)
-
     def _greatest(self, term: Term) -> Agreement:
         file, by, known = self.file, self.by, self.known
         plain, equation = self._with_values(term, 0, 1)
-        tests = {j: has_sign(opened(plain, j, 2), POSITIVE) for j in places(plain)}
+        tests = {j: has_sign(opened(plain, j, 2), POSITIVE) for j in self.runs.places(plain)}
         values = {
             j: self.value(opened(plain, j)) for j, test in tests.items() if holds(test, self.point)
         }
@@ -205,7 +199,10 @@ class AtPoint:
                     )
                 )
         bodies = file.bodies(plain)
-        bounded = self._all(plain, by("at_most", *bodies, top), each)
+        bound = file.filled("(fun s a => at_most (fun _ => s) (fun _ => a) {} s)", top)
+        bounded = self.runs.everywhere(
+            plain, by("at_most", *bodies, top), each, lambda *same: by("f_equal2", bound, *same)
+        )
         proof = by(
             "Greatest_at",
             *bodies,
@@ -255,7 +252,7 @@ class AtPoint:
 
     def _no_greatest(self, term: Term, defined: Code) -> Code:
         by, (plain, _) = self.by, self._with_values(term, 0, 1)
-        for j in places(plain):
+        for j in self.runs.places(plain):
             test, body = opened(term, j, 2), opened(term, j)
             each = by("Greatest_each", defined, j, self._place(term, j))
             if not self._is_defined(test):
@@ -300,9 +297,10 @@ class AtPoint:
             )
         plain, equation = self._with_values(formula, 0, 1)
         if formula.op == "any":
-            j = next(j for j in places(plain) if self.outcome(opened(plain, j)))
+            j = next(j for j in self.runs.places(plain) if self.outcome(opened(plain, j)))
             return by("Any_intro", *body, self._place(formula, j), self.proof(opened(plain, j)))
-        each = self._all(plain, body[0], [self.proof(opened(plain, j)) for j in places(plain)])
+        parts = [self.proof(opened(plain, j)) for j in self.runs.places(plain)]
+        each = self.runs.everywhere(plain, body[0], parts, lambda same: same)
         return by("equal_formula", by("eq_sym", equation), each)
 
     def refutation(self, formula: Formula) -> Code:
@@ -323,14 +321,15 @@ class AtPoint:
         else:
             plain, equation = self._with_values(formula, 0, 1)
             if formula.op == "all":
-                j = next(j for j in places(plain) if self.outcome(opened(plain, j)) is False)
+                j = next(
+                    j for j in self.runs.places(plain) if self.outcome(opened(plain, j)) is False
+                )
                 proof = by(
                     self.refutation(opened(plain, j)), by(assumed, j, self._place(formula, j))
                 )
             else:
                 never = file.filled("(fun j => ~ {} j)", file.body(plain))
-                each = self._all(
-                    plain, never, [self.refutation(opened(plain, j)) for j in places(plain)]
-                )
+                parts = [self.refutation(opened(plain, j)) for j in self.runs.places(plain)]
+                each = self.runs.everywhere(plain, never, parts, partial(by, "f_equal", "not"))
                 proof = by("Any_elim", "False", by("equal_formula", equation, assumed), each)
         return file.lemma(by("not", formula), file.fun([assumed], proof))

@@ -1,11 +1,12 @@
 """A folder that `make` checks with Coq alone: the support files, and one file for each verdict."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from symattn.certificates.documents import FORMAT, Document, read_certificate, write_certificate
 from symattn.coq.files import Unsupported
+from symattn.coq.modules import Module, parts_required, with_parts
 from symattn.coq.names import MARK, comment, module_name
 from symattn.coq.theorems import Evidence, theorem_file
 from symattn.errors import InputError
@@ -68,7 +69,8 @@ def _keep(path: Path, text: str | None) -> None:
         _write(path, text)
     elif _is_ours(path):
         try:
-            path.unlink()
+            for suffix in (".v", ".vo", ".vok", ".vos"):
+                path.with_suffix(suffix).unlink(missing_ok=True)
         except OSError as error:
             raise InputError(f"{path}: cannot remove it: {error.strerror}") from None
 
@@ -76,12 +78,32 @@ def _keep(path: Path, text: str | None) -> None:
 def _start(folder: Path) -> None:
     refuse_foreign(folder)
     _write(folder / "Makefile", (SUPPORT / "Makefile").read_text(encoding="utf-8"))
-    _write(folder / "_CoqProject", "-Q Symattn Symattn\n-Q claims Claims\n")
+    _write(folder / "_CoqProject", "-Q Symattn Symattn\n-Q parts Parts\n-Q claims Claims\n")
+    for name in ("parts", "claims"):  # Coq warns of a folder that is not there
+        _write(folder / name / ".keep", "\n")
     for source in sorted(SUPPORT.glob("*.v")):
         _write(folder / "Symattn" / source.name, source.read_text(encoding="utf-8"))
 
 
-def _text(name: str, source: Document | str) -> tuple[str | None, str | None]:
+def _drop_unused_parts(folder: Path) -> None:
+    unused = {path.stem: path for path in (folder / "parts").glob("*.v")}
+    pending = list((folder / "claims").glob("*.v")) if unused else []
+    while pending:
+        names = parts_required(_content(pending.pop()).decode(errors="replace"))
+        pending += [unused.pop(name) for name in names if name in unused]
+    for path in unused.values():
+        _keep(path, None)
+
+
+def keep_only(folder: Path, paths: Collection[Path]) -> None:
+    """Remove the files that symattn wrote for other claims and scripts."""
+    for path in [*folder.glob("claims/*.v"), *folder.glob("scripts/*.v")]:
+        if path not in paths:
+            _keep(path, None)
+    _drop_unused_parts(folder)
+
+
+def _module(name: str, source: Document | str) -> Module | str:
     """The file, or the reason, for a certificate or for the name of a lemma of the library."""
     if isinstance(source, str):
         evidence = Evidence("proved", lemmas.claim_of(source), lemmas.stored_theorems(source), {})
@@ -89,33 +111,38 @@ def _text(name: str, source: Document | str) -> tuple[str | None, str | None]:
         verdict = read_certificate(source)
         evidence = Evidence(verdict.kind, verdict.claim, verdict.theorems, verdict.point)
     try:
-        return theorem_file(name, evidence), None
+        return theorem_file(name, evidence)
     except Unsupported as error:
-        return None, str(error)
+        return str(error)
 
 
 def _written(
     folder: Path, sources: Sequence[tuple[str, Document | str | None]], progress: Progress
 ) -> list[Export]:
     _start(folder)
-    found: dict[int, tuple[str | None, str | None]] = {}
+    found: dict[int, Module | str] = {}
     for n, (_, source) in enumerate(sources):
         if source is None:
-            found[n] = None, "there is no verdict to check"
+            found[n] = "there is no verdict to check"
         elif isinstance(source, dict) and source.get("format") != FORMAT:
-            found[n] = None, "its certificate has an older format; check the claim again"
+            found[n] = "its certificate has an older format; check the claim again"
     pending = [n for n in range(len(sources)) if n not in found]
     jobs = [sources[n] for n in pending]
-    for k, answer in run_all(_text, jobs, seconds=SECONDS, memory=MEMORY) if jobs else ():
+    for k, answer in run_all(_module, jobs, seconds=SECONDS, memory=MEMORY) if jobs else ():
         found[pending[k]] = (
-            (None, f"the export broke off: {answer.cause}") if isinstance(answer, Lost) else answer
+            f"the export broke off: {answer.cause}" if isinstance(answer, Lost) else answer
         )
         progress(len(found), len(sources))
-    exports, taken = [], set[str]()
+    modules = {n: x for n, x in sorted(found.items()) if isinstance(x, Module)}
+    own, parts = with_parts(list(modules.values()))
+    for name, text in parts.items():
+        _keep(folder / "parts" / f"{name}.v", text)
+    exports, taken, texts = [], set[str](), dict(zip(modules, own, strict=True))
     for n, (name, _) in enumerate(sources):
-        path, (text, reason) = folder / "claims" / f"{module_name(name, taken)}.v", found[n]
-        _keep(path, text)
-        exports.append(Export(None if text is None else path, reason))
+        path = folder / "claims" / f"{module_name(name, taken)}.v"
+        _keep(path, texts.get(n))
+        exports.append(Export(path) if n in texts else Export(None, str(found[n])))
+    _drop_unused_parts(folder)
     return exports
 
 

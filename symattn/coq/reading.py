@@ -322,7 +322,7 @@ class Values:
     def proof(self, term: Term) -> Code:
         if term not in self._proofs:
             proof = self._proof(term)
-            if len(proof.text) > 400:
+            if proof.words > 60:
                 said = self.file.filled("val {} = {}", term, self.code(self.words.text(term), term))
                 proof = self.file.lemma(said, proof)
             self._proofs[term] = proof

@@ -1,6 +1,7 @@
 """Each theorem of the kernel as a lemma, by the rule that made it."""
 
 from collections.abc import Callable
+from functools import partial
 
 from symattn.coq.axioms import AXIOMS
 from symattn.coq.calculus import Slopes, steady
@@ -32,6 +33,8 @@ from symattn.kernel.terms import (
     variable,
 )
 
+_FROM_FACTS = ("algebra", "normalise", "enclose")  # rules that discharge no hypothesis
+
 
 class Steps:
     def __init__(self, file: File) -> None:
@@ -45,20 +48,40 @@ class Steps:
             if waiting := [p for p in step.premises if p not in self._proofs]:
                 pending += waiting
             elif pending.pop() not in self._proofs:
-                self._proofs[step] = self._lemma(step)
+                premises = tuple((p.fact, p.hypotheses, self._proofs[p]) for p in step.premises)
+                key = step.rule, step.fact, premises, step.terms, "step"
+                self._proofs[step] = self.file.once(key, partial(self._lemma, step))
         return self._proofs[theorem]
 
     def _lemma(self, step: Theorem) -> Code:
         if step.rule == "assume":
             return self.assume(step)
-        if step.rule in AXIOMS:
-            proof = AXIOMS[step.rule](self._context(step.premises), step.fact, *step.terms)
+        if step.rule in AXIOMS or step.rule in _FROM_FACTS:
+            proof = self._from_facts(step)
         elif rule := TRANSLATIONS.get(step.rule):
             proof = rule(self, step, *step.terms)
         else:
             raise Unsupported(f"a step rests on {step.rule}, which leaves no proof to check")
         own = step.fact.free.union(*(formula.free for formula in step.hypotheses))
         return self.file.lemma(step.fact, self._without(self.file.variables(proof) - own, proof))
+
+    def _from_facts(self, step: Theorem) -> Code:
+        """The premises are hypotheses at first, so that no lemma here has to list all of theirs."""
+        file, facts = self.file, tuple(premise.fact for premise in step.premises)
+
+        def general() -> Code:
+            known = Context(file)
+            for fact in facts:
+                known.tell(fact, file.hypothesis(fact))
+            if step.rule in AXIOMS:
+                return AXIOMS[step.rule](known, step.fact, *step.terms)
+            return TRANSLATIONS[step.rule](self, known, step, *step.terms)
+
+        proof = file.once((step.rule, step.fact, facts, step.terms), general)
+        given = {file.hypothesis(p.fact): self._proofs[p] for p in step.premises}
+        return file.let(
+            [(h, x) for h, x in given.items() if h != x and h.text in proof.needs], proof
+        )
 
     def _without(self, variables: set[Term], proof: Code) -> Code:
         """Variables that only the proof mentions take any value."""
@@ -196,14 +219,14 @@ class Steps:
 
     # Equality.
 
-    def algebra(self, step: Theorem, witness: Term) -> Code:
-        known, term, signs = self._context(step.premises), step.fact.term, step.fact.signs
+    def algebra(self, known: Context, step: Theorem, witness: Term) -> Code:
+        term, signs = step.fact.term, step.fact.signs
         if witness is term or signs == ANY:
             return known.fact(term, signs)
         return known.fact(term, signs, equal_by_form(known, term, witness))
 
-    def normalise(self, step: Theorem) -> Code:
-        known, source = self._context(step.premises), step.premises[0].fact
+    def normalise(self, known: Context, step: Theorem) -> Code:
+        source = step.premises[0].fact
         known.carry(known.shows(source), source.signs, normalised(known, source.term))
         return known.shows(step.fact)
 
@@ -261,8 +284,8 @@ class Steps:
         )  # fmt: skip
         return known.as_fact(step.fact, change, first)
 
-    def enclose(self, step: Theorem, order: Term, *bounds: Term) -> Code:
-        known, term = self._context(step.premises), step.fact.term
+    def enclose(self, known: Context, step: Theorem, order: Term, *bounds: Term) -> Code:
+        term = step.fact.term
         triples = zip(bounds[::3], bounds[1::3], bounds[2::3], strict=True)
         known.box = box = Box(
             {x: (low.number, high.number) for x, low, high in triples}, int(order.number)

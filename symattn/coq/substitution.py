@@ -1,5 +1,6 @@
 """Putting values for arrays. For scalars, Coq's own substitution is the kernel's."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 
 from symattn.coq.files import FOLDS, Code, node
@@ -63,40 +64,22 @@ def _reads(known: Known, x: Term, value: Term) -> Code:
     return known.by("reads_vector" if value.kind == "v" else "reads_matrix", x, value)
 
 
-class _Entries:
-    def __init__(self, known: Known, arrays: dict[Term, Term], reads: dict[Term, Code]) -> None:
-        self.outer, self.arrays, self.reads = known, arrays, reads
+class Congruence(ABC):
+    """Equations between terms or formulas of one shape, from those between some of their parts."""
+
+    @abstractmethod
+    def directly(self, known: Known, a: Term, b: Term) -> Code | None: ...
 
     def equation(self, known: Known, a: Term, b: Term) -> Code:
-        """That a term or formula in the new arrays is the same one in their vectors."""
         file, by = known.file, known.by
         if a is b:
             return by("@eq_refl _", a)
-        if a.op == "entry" and a.args[0] in self.arrays:
-            proof = self._entry(known, a)
-        elif a.op == "vector":
+        if a.op == "vector":
             j = known.generic(a, b)
             inner = self.equation(known.inside(*ends(a), j), opened(a, j), opened(b, j))
             return known.for_all(*ends(a), j, inner)
-        else:
-            proof = self._by_parts(known, a, b)
+        proof = self.directly(known, a, b) or self._by_parts(known, a, b)
         return file.shortened(proof, "eq", a, b)
-
-    def _entry(self, known: Known, entry: Term) -> Code:
-        x, *subscripts = entry.args
-        value = self.arrays[x]
-        if any(not j.free.isdisjoint(self.arrays) for j in subscripts):
-            raise NotEvident
-        body = value
-        for j in subscripts:
-            body = opened(body, j)
-        if known.is_defined(body):
-            defined = known.defined(body)
-        else:
-            defined = self.outer.each_defined(value)
-            for j, size in zip(subscripts, value.shape, strict=True):
-                defined = known.by(defined, j, known.within(j, ends(value)[0], size))
-        return known.by(self.reads[x], *subscripts, *map(known.defined, subscripts), defined)
 
     def _by_parts(self, known: Known, a: Term, b: Term) -> Code:
         file, by = known.file, known.by
@@ -136,3 +119,28 @@ class _Entries:
             return by(f"{a.op.title()}_ext", *bodies, *file.bodies(b), each)
         start = ["Greatest_ext"] if a.op == "greatest" else ["Fold_ext", FOLDS[a.op]]
         return by(*start, *bodies, *file.bodies(b), *map(known.defined, limits), each)
+
+
+class _Entries(Congruence):
+    """Between a term in the new arrays, and the same one in their vectors."""
+
+    def __init__(self, known: Known, arrays: dict[Term, Term], reads: dict[Term, Code]) -> None:
+        self.outer, self.arrays, self.reads = known, arrays, reads
+
+    def directly(self, known: Known, a: Term, b: Term) -> Code | None:
+        if a.op != "entry" or a.args[0] not in self.arrays:
+            return None
+        x, *subscripts = a.args
+        value = self.arrays[x]
+        if any(not j.free.isdisjoint(self.arrays) for j in subscripts):
+            raise NotEvident
+        body = value
+        for j in subscripts:
+            body = opened(body, j)
+        if known.is_defined(body):
+            defined = known.defined(body)
+        else:
+            defined = self.outer.each_defined(value)
+            for j, size in zip(subscripts, value.shape, strict=True):
+                defined = known.by(defined, j, known.within(j, ends(value)[0], size))
+        return known.by(self.reads[x], *subscripts, *map(known.defined, subscripts), defined)

@@ -9,7 +9,8 @@ from functools import reduce
 from symattn.coq.contexts import Context, Plain
 from symattn.coq.files import Code, File, Part, Unsupported
 from symattn.coq.known import NotEvident
-from symattn.coq.names import MARK, comment, coq_names
+from symattn.coq.modules import Module
+from symattn.coq.names import comment, coq_names
 from symattn.coq.points import AtPoint
 from symattn.coq.reading import AND, OR, Text, Values, Words, call
 from symattn.coq.rules import Steps
@@ -39,14 +40,14 @@ class Evidence:
     point: Point
 
 
-def theorem_file(name: str, verdict: Evidence) -> str:
-    """The text of the file, or Unsupported with the reason."""
+def theorem_file(name: str, verdict: Evidence) -> Module:
+    """The file, or Unsupported with the reason."""
     if any(theorem.uses_z3 for theorem in verdict.theorems):
         raise Unsupported("a step rests on z3, which leaves no proof to check")
     file, limit = File(), sys.getrecursionlimit()
     sys.setrecursionlimit(max(limit, _RECURSION))
     try:
-        return _Theorem(file, verdict).text(name)
+        return _Theorem(file, verdict).module(name)
     except NotEvident as error:
         raise file.obstacle or error from None
     except (Unable, RecursionError) as error:
@@ -147,7 +148,7 @@ class _Theorem:
         absurd = by(point.refutation(failing), by("proj2", self._read(failing).proof, part))
         return file.filled("(fun holds => {})", absurd)
 
-    def text(self, name: str) -> str:
+    def module(self, name: str) -> Module:
         kind = self.verdict.kind
         proof = self._refutation(self.point) if self.point else self._proof()
         if proof.needs:
@@ -176,18 +177,10 @@ class _Theorem:
             f"{x.name} is {self.names[x]} here." for x in self.variables if self.names[x] != x.name
         ]
         about = comment([name, "", *claim_lines(self.verdict.claim), "", _MEANINGS[kind], *renamed])
-        return "\n".join(
-            [
-                comment([f"{MARK} Read the theorem at the end; Textbook.v defines its words."]),
-                *(f"Require Import {module}." for module in self.file.imports),
-                "",
-                *self.file.items_for(proof),
-                "",
-                about,
-                f"Theorem claim :\n{statement}.",
-                f"Proof. exact {proof.text}. Qed.",
-                "Print Assumptions claim.\n",
-            ]
+        return Module(
+            "Read the theorem at the end; Textbook.v defines its words.",
+            self.file.items_for(proof),
+            f"\n{about}\nTheorem claim :\n{statement}.\nProof. exact {proof.text}. Qed.\n",
         )
 
 

@@ -1,18 +1,23 @@
 """Coq accepts a sample that uses every rule, and rejects altered files. Run `pytest -m coq`."""
 
 import re
+import shutil
 import subprocess
 from pathlib import Path
 
 import pytest
 from coq import handmade
 
+import symattn
 from symattn.certificates.documents import read_certificate
 from symattn.certificates.tables import in_order
 from symattn.coq.files import File
-from symattn.coq.projects import write_project
+from symattn.coq.modules import Module
+from symattn.coq.projects import write_library, write_project
 from symattn.coq.rules import Steps
+from symattn.coq.theorems import Evidence, theorem_file
 from symattn.kernel.rules import RULES
+from symattn.kernel.terms import num
 from symattn.prover.checking import check_all
 from symattn.syntax.claim_files import read_claims
 
@@ -43,6 +48,8 @@ def project(results, tmp_path_factory):
     folder = tmp_path_factory.mktemp("coq")
     exports = write_project(folder, [(result.name, result.certificate) for result in results])
     assert [export.reason for export in exports] == [None] * len(results)
+    run = make(folder, "Symattn/Kernel.vo")
+    assert run.returncode == 0, run.stderr
     return folder
 
 
@@ -54,17 +61,60 @@ def test_the_sample_uses_every_rule_but_z3(results):
 def test_coq_accepts_the_sample_from_standard_axioms(project, results):
     run = make(project)
     assert run.returncode == 0, run.stderr
-    assert run.stdout.count("Axioms:") == len(results)
+    assert f"Coq accepts all {len(results)} theorems." in run.stdout
     axioms = re.findall(r"(?m)^([\w.]+\.[\w']+)\s+:", run.stdout)
     assert axioms and [name for name in axioms if not name.startswith(STANDARD)] == []
+
+
+@pytest.fixture
+def empty(project, tmp_path):
+    """Another project, whose support files are checked already."""
+    shutil.copytree(project / "Symattn", tmp_path / "Symattn")
+    return tmp_path
+
+
+def test_coq_accepts_proofs_that_share_a_part_and_then_rests(empty):
+    write_library(empty, ["softmax-lipschitz", "softmax-lipschitz-range"], lambda *progress: None)
+    run = make(empty)
+    assert run.returncode == 0 and "parts/part_" in run.stdout, run.stderr
+    again = make(empty).stdout
+    assert "Axioms:" in again and "coqc" not in again
+
+
+def test_an_admitted_theorem_is_among_the_assumptions(empty):
+    write_project(empty, [])
+    (empty / "claims" / "cheat.v").write_text("Theorem claim : False. Admitted.")
+    assert "cheat.claim : False" in make(empty).stdout
+
+
+LONG = [
+    "sum(x) + prod(x) < 0",
+    "all(x[j] > 3 for j in range(n) if j != i)",
+    "any(x[j] > 3 and i > j for j in range(n))",
+    "all(x[j] < 4 for j in range(n)) and basis(n, i) @ x > max(x[j] for j in range(n) if j < 7)",
+    "sum(A.T @ x) + sum(A.T[0]) + sum(B @ x) < 0",
+]
+
+
+def test_coq_accepts_counterexamples_of_many_entries(empty):
+    runs = (num(2),) * 40 + (num(3),) + (num(1),) * 1959
+    values = {"n": num(2000), "i": num(500), "x": runs, "A": tuple((x, x) for x in runs)}
+    values["B"] = (runs, runs[::-1])
+    declared = {"vectors": "x[n]", "matrices": ["A[n, 2]", "B[2, n]"], "indices": "i < n"}
+    write_project(empty, [])
+    for n, show in enumerate(LONG):
+        claim = read_certificate(symattn.check(show, timeout=60, **declared).certificate).claim
+        evidence = Evidence("refuted", claim, (), {x: values[x.name] for x in claim.variables})
+        (empty / "claims" / f"long{n}.v").write_text(theorem_file(show, evidence).text())
+    run = make(empty)
+    assert run.returncode == 0, run.stderr
 
 
 def test_coq_accepts_each_rule(project):
     file = File()
     proofs = file.listed(map(Steps(file).proof, handmade.theorems()))
-    lines = [f"Require Import {module}." for module in file.imports] + file.items_for(proofs)
-    (project / "handmade.v").write_text("\n".join(lines))
-    run = make(project, "Symattn/Kernel.vo", "handmade.vo")
+    (project / "handmade.v").write_text(Module("", file.items_for(proofs)).text())
+    run = make(project, "handmade.vo")
     assert run.returncode == 0, run.stderr
 
 
@@ -82,5 +132,5 @@ def test_coq_rejects_an_altered_file(project, name, old, new):
     text = (project / "claims" / f"{name}.v").read_text()
     assert old in text
     (project / "altered.v").write_text(text.replace(old, new))
-    run = make(project, "Symattn/Kernel.vo", "altered.vo")
+    run = make(project, "altered.vo")
     assert run.returncode != 0 and 'File "./altered.v"' in run.stderr

@@ -10,10 +10,10 @@ import pytest
 
 import symattn
 from symattn.certificates.documents import read_certificate
-from symattn.coq import axioms, rules
+from symattn.coq import axioms, modules, recheck, rules
 from symattn.coq.files import Unsupported
 from symattn.coq.names import comment, module_name
-from symattn.coq.projects import SUPPORT, write_project
+from symattn.coq.projects import SUPPORT, write_library, write_project
 from symattn.coq.theorems import Evidence, theorem_file
 from symattn.errors import InputError
 from symattn.kernel.operators import FALSE
@@ -26,8 +26,8 @@ def evidence(show, assume=(), **declared):
 
 
 def statement(*claim, **declared):
-    text = theorem_file("claim", evidence(*claim, **declared))
-    assert text.endswith("Print Assumptions claim.\n")
+    text = theorem_file("claim", evidence(*claim, **declared)).text()
+    assert text.endswith("Qed.\n")
     return " ".join(text.split("Theorem claim :")[1].split("Proof.")[0].split())
 
 
@@ -93,6 +93,40 @@ def test_a_claim_that_loses_its_verdict_loses_its_file(tmp_path):
     lost, old = write_project(tmp_path, [("square", None), ("old", {"format": 1})])
     assert lost.path is None and not written.path.exists()
     assert old.path is None and "check the claim again" in old.reason
+
+
+def test_long_proofs_share_a_part_which_goes_with_the_last_of_them(tmp_path):
+    names = ["softmax-lipschitz", "softmax-lipschitz-range"]
+    exports = write_library(tmp_path, names, lambda done, total: None)
+    (part,) = (tmp_path / "parts").glob("*.v")
+    for export in exports:
+        assert modules.parts_required(export.path.read_text()) == [part.stem]
+        assert export.path.stat().st_size < part.stat().st_size
+    write_project(tmp_path, [(f"lemma-{names[0]}", None)])
+    assert part.exists()
+    write_project(tmp_path, [(f"lemma-{names[1]}", None)])
+    assert not part.exists()
+
+
+def test_an_unchanged_verdict_rewrites_no_file(tmp_path):
+    def dates():
+        write_library(tmp_path, ["cauchy-schwarz"], lambda done, total: None)
+        return {path: path.stat().st_mtime_ns for path in tmp_path.rglob("*") if path.is_file()}
+
+    assert dates() == dates()
+
+
+def test_recheck_names_each_claim_with_no_file_and_drops_stale_ones(tmp_path):
+    certificate = symattn.check("x**2 >= 0", timeout=60).certificate
+    kept, stale = write_project(tmp_path, [("s-1", certificate), ("gone-1", certificate)])
+    none = {"coq": None, "coq_reason": "why"}
+    steps = [{"evidence": "proved", **kept.as_json()}, {"evidence": "cited", **none}]
+    script = {"id": "s", "verdict": "checked", "steps": steps, **none}
+    recheck.finish(tmp_path, [script], [])
+    assert kept.path.exists() and not stale.path.exists()
+    steps.append({"evidence": "refuted", **none})
+    with pytest.raises(SystemExit, match=r"^s-3: no file: why\nlemma-a: no file: why$"):
+        recheck.finish(tmp_path, [script], [{"name": "a", **none}])
 
 
 def test_another_project_is_not_overwritten(tmp_path):

@@ -16,7 +16,8 @@ Inductive expression :=
 Inductive relation :=
 | Equal (i : nat) (e : expression)              (* atom i is e *)
 | Reduces (i : nat) (n : N) (e : expression)    (* its n-th power is e *)
-| Inverts (i : nat) (e : expression).           (* it is 1/e *)
+| Inverts (i : nat) (e : expression)            (* it is 1/e *)
+| Defined (e : expression).
 
 Fixpoint denote (atoms : list term) e :=
   match e with
@@ -32,6 +33,7 @@ Definition holds atoms r :=
   | Equal i e => agree (nth i atoms Zero) (denote atoms e)
   | Reduces i n e => agree (Pow (nth i atoms Zero) n) (denote atoms e)
   | Inverts i e => agree (nth i atoms Zero) (Inv (denote atoms e))
+  | Defined e => defined (denote atoms e)
   end.
 
 Fixpoint all_hold atoms relations :=
@@ -127,6 +129,7 @@ Definition applied p r :=
   | Reduces i n e => eliminated (replace e) i n most_rounds p
   | Inverts i e =>
     let q := expanded e in eliminated (fun low high => add (mul q low) high) i 1 most_rounds p
+  | Defined _ => p
   end.
 
 Definition vanishes relations e :=
@@ -236,7 +239,8 @@ Section At.
 
   Lemma applied_zero p r : holds atoms r -> value (applied p r) = 0 -> value p = 0.
   Proof.
-    destruct r; intros (_ & D & E); unfold applied; apply eliminated_zero; intros low high;
+    destruct r; [.. | easy]; intros (_ & D & E); unfold applied; apply eliminated_zero;
+      intros low high;
       rewrite add_value, mul_value, expanded_value; simpl in *; rewrite E; intro Z; try lra.
     destruct D as [_ N]; simpl in N; apply (Rmult_eq_reg_l (val (denote atoms e))); auto.
     rewrite Rmult_0_r, <- Z; now field.
@@ -252,10 +256,65 @@ Section At.
 End At.
 End Polynomials.
 
+(** * A side is defined if the relations mention each of its atoms *)
+
+Fixpoint mentions i e : bool :=
+  match e with
+  | Const _ => false
+  | Atom j => Nat.eqb i j
+  | Plus a b | Times a b => mentions i a || mentions i b
+  | Raise a _ => mentions i a
+  end.
+
+Fixpoint each_atom (test : nat -> bool) e : bool :=
+  match e with
+  | Const _ => true
+  | Atom i => test i
+  | Plus a b | Times a b => each_atom test a && each_atom test b
+  | Raise a _ => each_atom test a
+  end.
+
+Definition parts r :=
+  match r with
+  | Equal i e | Reduces i _ e | Inverts i e => Plus (Atom i) e
+  | Defined e => e
+  end.
+
+Definition covered relations :=
+  each_atom (fun i => existsb (fun r => mentions i (parts r)) relations).
+
+Lemma mentioned_defined atoms i e :
+  mentions i e = true -> defined (denote atoms e) -> defined (nth i atoms Zero).
+Proof.
+  induction e; simpl; rewrite ?Bool.orb_true_iff, ?Nat.eqb_eq; intuition (subst; easy).
+Qed.
+
+Lemma parts_defined atoms r : holds atoms r -> defined (denote atoms (parts r)).
+Proof. destruct r; simpl; unfold agree; simpl; unfold fact; tauto. Qed.
+
+Lemma covered_defined atoms relations e :
+  all_hold atoms relations -> covered relations e = true -> defined (denote atoms e).
+Proof.
+  intro H; unfold covered; induction e; simpl; rewrite ?Bool.andb_true_iff; try tauto.
+  induction relations as [| r rest IH]; simpl in *; [easy |].
+  destruct H; intros []%Bool.orb_prop; eauto using mentioned_defined, parts_defined.
+Qed.
+
+Definition confirmed relations a b : bool :=
+  covered relations (Plus a b)
+  && Polynomials.vanishes relations (Plus a (Times (Const (-1 # 1)) b)).
+
 Theorem identity atoms relations a b :
-  all_hold atoms relations -> defined (denote atoms a) -> defined (denote atoms b) ->
-  Polynomials.vanishes relations (Plus a (Times (Const (-1 # 1)) b)) = true ->
+  all_hold atoms relations -> confirmed relations a b = true ->
   agree (denote atoms a) (denote atoms b).
-Proof. intros H A B V; apply (Polynomials.vanishes_zero atoms) in V; plainly. Qed.
+Proof.
+  intros H [C V]%andb_prop; apply (covered_defined atoms) in C; auto.
+  apply (Polynomials.vanishes_zero atoms) in V; plainly.
+Qed.
+
+Theorem identity_of_defined atoms relations a b :
+  all_hold atoms relations -> defined (denote atoms a) ->
+  confirmed (Defined a :: relations) a b = true -> agree (denote atoms a) (denote atoms b).
+Proof. intros H D; now apply identity. Qed.
 
 Ltac computed := vm_cast_no_check (eq_refl true).

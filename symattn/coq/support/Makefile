@@ -1,30 +1,39 @@
-# Written by symattn. `make` checks every theorem, and prints the axioms that each rests on.
+# Written by symattn. `make` checks every theorem, and prints the axioms that they rest on.
 # It needs Coq 8.16 with Interval and Coquelicot. On Debian 12:
 #   apt-get install --no-install-recommends make coq libcoq-interval libcoq-coquelicot
 
 COQC ?= coqc
-CLAIMS := $(patsubst %.v,%.vo,$(wildcard claims/*.v))
-SCRIPTS := $(patsubst %.v,%.vo,$(wildcard scripts/*.v))
+COQDEP ?= coqdep
+MAKEFLAGS += -j$(shell nproc 2>/dev/null || getconf _NPROCESSORS_ONLN)
+FOLDERS := -Q Symattn Symattn -Q parts Parts -Q claims Claims
+SOURCES := $(wildcard Symattn/*.v parts/*.v claims/*.v scripts/*.v)
+CLAIMS := $(sort $(basename $(notdir $(wildcard claims/*.v))))
 
-.PHONY: all clean
+.PHONY: all clean FORCE
 .DELETE_ON_ERROR:
 
-all: Symattn/Kernel.vo $(CLAIMS) $(SCRIPTS)
+all: assumptions.txt $(SOURCES:.v=.vo)
+	@cat assumptions.txt
 	@echo "Coq accepts all $(words $(CLAIMS)) theorems."
 
 %.vo: %.v
-	$(COQC) -q -noglob -w none -Q Symattn Symattn -Q claims Claims $<
+	$(COQC) -q -noglob -w none $(FOLDERS) $<
 
-$(CLAIMS): Symattn/Kernel.vo
-$(SCRIPTS): $(CLAIMS)
-Symattn/Numbers.vo Symattn/Gauss.vo: Symattn/Textbook.vo
-Symattn/Terms.vo: Symattn/Numbers.vo
-Symattn/Identities.vo: Symattn/Terms.vo
-Symattn/Signs.vo: Symattn/Terms.vo Symattn/Gauss.vo
-Symattn/Functions.vo Symattn/Sums.vo: Symattn/Signs.vo
-Symattn/Spectral.vo: Symattn/Sums.vo
-Symattn/Calculus.vo Symattn/Reading.vo: Symattn/Functions.vo Symattn/Sums.vo
-Symattn/Kernel.vo: Symattn/Identities.vo Symattn/Calculus.vo Symattn/Spectral.vo Symattn/Reading.vo
+# Coq reads through its own libraries to answer, so it is asked once for all the theorems.
+assumptions.txt: Assumptions.v Symattn/Kernel.vo $(CLAIMS:%=claims/%.vo)
+	$(COQC) -q -noglob -w none $(FOLDERS) $< > $@
+
+Assumptions.v: FORCE
+	@{ for name in $(CLAIMS); do echo "Require Claims.$$name."; done; \
+	  echo "Definition theorems :="; \
+	  for name in $(CLAIMS); do echo "  let _ := Claims.$$name.claim in"; done; \
+	  echo "  tt."; \
+	  echo "Print Assumptions theorems."; } > $@.new
+	@if cmp -s $@.new $@; then rm $@.new; else mv $@.new $@; fi
+
+.dependencies: $(SOURCES)
+	@$(COQDEP) $(FOLDERS) $(SOURCES) > $@
+include .dependencies
 
 clean:
-	rm -f */*.vo */*.vok */*.vos */.*.aux .lia.cache .nia.cache .nra.cache
+	rm -f */*.vo */*.vok */*.vos */.*.aux .*.cache .dependencies Assumptions.* assumptions.txt

@@ -248,15 +248,3 @@ Proof. now intros ->%agree_eq ->%agree_eq. Qed.
 
 Lemma equal_formula {A B : Prop} : A = B -> A -> B.
 Proof. now intros ->. Qed.
-
-(** The arrays of a counterexample. *)
-Definition table (entries : list term) j := val (nth (Z.to_nat (Int_part j)) entries Zero).
-Definition table2 (rows : list (list term)) j := table (nth (Z.to_nat (Int_part j)) rows []).
-
-Lemma table_entry entries j : defined (nth (Z.to_nat j) entries Zero) ->
-  Entry (table entries) (Num (j # 1)) = nth (Z.to_nat j) entries Zero.
-Proof. intro; apply term_eq; expose; unfold table; now rewrite ?Int_part_IZR. Qed.
-
-Lemma table2_entry rows j k : defined (nth (Z.to_nat k) (nth (Z.to_nat j) rows []) Zero) ->
-  Entry2 (table2 rows) (Num (j # 1)) (Num (k # 1)) = nth (Z.to_nat k) (nth (Z.to_nat j) rows []) Zero.
-Proof. intro; apply term_eq; expose; unfold table2, table; now rewrite ?Int_part_IZR. Qed.
