@@ -66,7 +66,7 @@ def identity(
         proofs.append(known.defined(term))
     holds = reduce(lambda rest, proof: known.by("conj", proof, rest), reversed(proofs), Code("I"))
     lemma = "identity_of_defined" if defined else "identity"
-    lists = map(known.file.listed, ((term for term, _ in test.numbers), said))
+    lists = known.file.listed(term for term, _ in test.numbers), known.file.listed(said)
     proof = known.by(lemma, *lists, *texts, holds, *defined, "ltac:(computed)")
     return known.agreement(left, right, proof)
 

@@ -19,7 +19,8 @@ _RESERVED = _KEYWORDS | frozenset(
     R True False PI Rabs Rmax Rmin exp ln sqrt sin cos tan asin acos atan sinh cosh tanh
     when integer size range floor ceil power power_defined sigmoid logit softplus relu erf gelu
     derivative differentiable near sum product maximum maximum_where minimum dot norm softmax
-    logsumexp entropy top_eigenvalue
+    logsumexp entropy top_eigenvalue basis mean kl rmsnorm layernorm frobenius opnorm attn
+    attn_of_rows
     """.split()  # noqa: SIM905
 )
 MARK = "Written by symattn."

@@ -1,37 +1,28 @@
-"""Terms and formulas in the textbook's words, each with a proof that it means the same.
+"""How each operator reads in the textbook's words, and by which lemma.
 
 The kernel unfolds notation. Here a named function is recognised again by its unfolding.
 """
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 
 from flint import fmpq
 
-from symattn.coq.files import FOLDS, Code, File, Part, Unsupported, is_root, node
+from symattn.coq.files import Code, File, Part, Unsupported, is_root, node
 from symattn.kernel.notation import larger, smaller
-from symattn.kernel.operators import ANY, COMPARISONS, HALF, ZERO, conditional, exp, log
+from symattn.kernel.operators import HALF
 from symattn.kernel.terms import (
-    ARRAY,
-    INDEX,
     OPERATORS,
-    VARIABLES,
-    Signs,
     Term,
-    ends,
-    generic,
-    is_whole_range,
     num,
-    opened,
     remembered,
 )
 
 # How tightly a text binds, in the order of Coq's notations.
 ATOM, CALL, POWER, NEGATION, PRODUCT, SUM, RELATION, AND, OR, BINDER = range(10)
 MAX_TEXT, MAX_EXPONENT = 200_000, 5000
-_RELATIONS = {signs: {"==": "=", "!=": "<>"}.get(op, op) for op, signs in COMPARISONS.items()}
 _FUNCTIONS = {"abs": "Rabs", "log": "ln"}
 _ARGUMENTS = {  # where each named function's unfolding holds its argument
     "sigmoid": (1, 0, 0, 0, 1),
@@ -97,6 +88,11 @@ def subtracted(term: Term) -> tuple[Term, Term] | None:
         return a, -last
     b = _at(last, 1)
     return (a, b) if b and -b is last else None
+
+
+def sides(test: Term) -> tuple[Term, Term]:
+    """What a sign of this term compares."""
+    return subtracted(test) or (test, num(0))
 
 
 def _named(term: Term) -> Iterator[Reading]:
@@ -165,188 +161,6 @@ def basic_reading(term: Term) -> Reading:
             name = _FUNCTIONS.get(term.op, term.op)
             return Reading(f"{shape.head}_is", args, lambda x: call(name, x), shape.before)
     raise Unsupported(f"an exponent is above {MAX_EXPONENT}")
-
-
-@dataclass(frozen=True)
-class Words:
-    """Shows terms, given a text for each free variable. Bound variables get names of their own."""
-
-    name_of: Callable[[Term], Text]
-    taken: frozenset[str] = frozenset()
-    bound: Mapping[Term, Text] = field(default_factory=dict)
-
-    def binding(self, x: Term) -> tuple[str, Words]:
-        letters = "tsu" if x.op == "real" else "jkl"
-        names = (letter + "'" * n for n in range(len(self.taken) + 1) for letter in letters)
-        name = next(name for name in names if name not in self.taken)
-        return name, Words(self.name_of, self.taken | {name}, {**self.bound, x: Text(name)})
-
-    def function(self, x: Term, body: Term) -> Text:
-        name, inner = self.binding(x)
-        shown = (
-            inner.function(k := generic(body, x), opened(body, k))
-            if body.shape
-            else inner.text(body)
-        )
-        start, _, last = shown.text.rpartition(" ")
-        if (
-            shown.level == CALL
-            and last == name
-            and name not in start.replace("(", " ").replace(")", " ").split()
-        ):
-            return Text(start, CALL if " " in start else ATOM)
-        return Text(f"fun {name} => {shown.text}", BINDER)
-
-    def body(self, binder: Term, position: int = -1) -> Text:
-        return self.function(j := generic(binder), opened(binder, j, position))
-
-    def relation(self, term: Term, signs: Signs) -> Text:
-        if signs not in _RELATIONS:
-            return Text(str(bool(signs)))
-        left, right = map(self.text, subtracted(term) or (term, num(0)))
-        return infix(left, _RELATIONS[signs], right, RELATION)
-
-    def text(self, term: Term) -> Text:
-        if term.op in VARIABLES:
-            return self.bound.get(term) or self.name_of(term)
-        if found := self._over_vectors(term):
-            return found
-        args = term.args
-        match term.op:
-            case "entry":
-                return call(self.text(args[0]).within(ATOM), *map(self.text, args[1:]))
-            case "if":
-                return call("when", self.relation(args[0], term.signs), *map(self.text, args[1:]))
-            case "sum" | "prod" | "greatest":
-                name = {"sum": "sum", "prod": "product", "greatest": "maximum"}[term.op]
-                tests = [self.body(term, 2)] if len(args) == 4 and args[2] is not num(1) else []
-                name = "maximum_where" if tests else name
-                return call(name, *map(self.text, ends(term)), *tests, self.body(term))
-            case "diff":
-                return call("derivative", self.body(term), self.text(args[0]))
-            case "top":
-                return call("top_eigenvalue", self.text(args[0].args[0]), self.body(args[0]))
-        reading = named_reading(term)
-        return reading.shown(*map(self.text, reading.operands))
-
-    def _over_vectors(self, term: Term) -> Text | None:
-        """Words whose definitions are these very terms, so that Coq needs no lemma."""
-        paths = {
-            "log": (0,),
-            "pow": (0,),
-            "sum": (),
-            "mul": (1, 0) if term.args[:1] != (num(-1),) else (1,),
-        }
-        binder = _at(term, *paths[term.op]) if term.op in paths else None
-        if (
-            binder is None
-            or binder.op not in ("sum", "greatest")
-            or not is_whole_range(*ends(binder))
-        ):
-            return None
-        j = generic(binder, term)
-        body = opened(binder, j)
-        x = _at(body, 0) or body
-
-        def of(name: str, *entries: Term) -> Text:
-            return call(name, self.text(binder.args[1]), *(self.function(j, x) for x in entries))
-
-        if binder.op == "greatest":
-            y = _at(body, 1)
-            if y and term is -binder and body is -y and binder.args[2] is num(1):
-                return call("minimum", *map(self.text, ends(binder)), self.function(j, y))
-        elif term is log(binder) and body is exp(x):
-            return of("logsumexp", x)
-        elif term is binder**HALF and body is x**2:
-            return of("norm", x)
-        elif (
-            term is -binder
-            and body is conditional(x, ZERO, num(0), x * log(x))
-            and not subtracted(x)
-        ):
-            return of("entropy", x)
-        elif term is binder and body.op == "mul" and len(body.args) == 2:
-            if (
-                all(j in y.free and y.op != "pow" for y in body.args)
-                and named_reading(body).lemma == "Mul_is"
-            ):
-                return of("dot", *body.args)
-        elif body is exp(x) and (above := _at(term, 0, 0)) and term is exp(above) / binder:
-            for i in _subscripts(above):
-                if opened(binder, i) is exp(above):
-                    return call(of("softmax", x).text, self.text(i))
-        return None
-
-
-def _subscripts(term: Term) -> list[Term]:
-    return sorted((x for x in term.free if x.op == INDEX), key=lambda x: x.order)
-
-
-class Values:
-    """Proves that the value of a term is its text."""
-
-    def __init__(self, file: File, minus: Callable[[Term, Term], Code]) -> None:
-        self.file, self.minus, self._proofs = file, minus, dict[Term, Code]()
-        self.words = Words(self._name)
-
-    def _name(self, x: Term) -> Text:
-        name = self.file.code(x).text
-        return Text(name) if x.op == ARRAY else Text(f"val {name}", CALL)
-
-    def code(self, text: Text, *terms: Term) -> Code:
-        needs = [self.file.code(x).needs for term in terms for x in term.free]
-        return Code(f"({text.text})", frozenset[str]().union(*needs))
-
-    def body(self, binder: Term, position: int = -1) -> tuple[Code, Code, Code]:
-        """A binder's body as a function of terms, the same of real numbers, and why they agree."""
-        file, j = self.file, generic(binder)
-        inner = opened(binder, j, position)
-        if inner.shape:
-            k = generic(inner, j)
-            proof = file.fun([j, k], self.proof(opened(inner, k)))
-        else:
-            proof = file.fun([j], self.proof(inner))
-        return (
-            file.body(binder, position),
-            self.code(self.words.body(binder, position), binder),
-            proof,
-        )
-
-    def relation(self, term: Term, signs: Signs) -> Code:
-        if signs != ANY and (pair := subtracted(term)):
-            return self.file.by(
-                "comparison_reads", *map(self.proof, pair), signs, self.minus(*pair)
-            )
-        return self.file.by("sign_reads", self.proof(term), signs)
-
-    def proof(self, term: Term) -> Code:
-        if term not in self._proofs:
-            proof = self._proof(term)
-            if proof.words > 60:
-                said = self.file.filled("val {} = {}", term, self.code(self.words.text(term), term))
-                proof = self.file.lemma(said, proof)
-            self._proofs[term] = proof
-        return self._proofs[term]
-
-    def _proof(self, term: Term) -> Code:
-        by, args = self.file.by, term.args
-        if term.op in VARIABLES:
-            return by("itself_is", term)
-        shape = node(term)
-        lemma = f"{term.op.title()}_is"
-        match term.op:
-            case "entry":
-                return by(f"{shape.head}_is", *map(self.proof, shape.args), args[0])
-            case "if":
-                test = self.relation(args[0], term.signs)
-                return by("Cond_is", *map(self.proof, args[1:]), term.signs, args[0], test)
-            case op if op in (*FOLDS, "diff", "top"):
-                binder = args[0] if op == "top" else term
-                return by(lemma, *map(self.proof, shape.args), *self.body(binder))
-            case "greatest":
-                (*tests, tested), (*bodies, valued) = self.body(term, 2), self.body(term)
-                return by(lemma, *map(self.proof, shape.args), *tests, *bodies, tested, valued)
-        return applied(self.file, named_reading(term), self.proof, self.minus)
 
 
 def applied(

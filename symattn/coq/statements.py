@@ -3,14 +3,16 @@
 A condition is left out only if it holds everywhere by its form, as 1 + exp(x) <> 0 does.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from symattn.coq.files import FOLDS, Code, Part, node
 from symattn.coq.known import Known, NotEvident
-from symattn.coq.reading import AND, BINDER, OR, RELATION, Text, Values, Words, call, infix
+from symattn.coq.reading import AND, BINDER, OR, RELATION, Text, call, infix
+from symattn.coq.sums import at_first_place
+from symattn.coq.words import Values, Words
 from symattn.kernel.operators import ANY, POSITIVE, domain, has_sign, partial_parts
-from symattn.kernel.terms import Formula, Term, ends, generic, opened
+from symattn.kernel.terms import Formula, Term, ends, generic, is_whole_range, num, opened, replace
 
 
 @dataclass(frozen=True)
@@ -22,6 +24,25 @@ class Statement:
 
     def text(self, words: Words) -> Text:
         return self.shown(words) if self.shown else Text("True")
+
+
+def _open_parts(known: Known, whole: Known, term: Term) -> Iterator[Term]:
+    """The parts that may be undefined, inner ones first. `whole` learns that they are not.
+
+    A sum's part that is free of its index comes out, so that its condition is stated once.
+    """
+    for part in partial_parts(term):
+        if part.shape or known.is_defined(part):
+            continue
+        if part.op == "sum" and is_whole_range(*ends(part)):
+            at_first_place(whole, part)
+            inside = _open_parts(known, whole, opened(part, num(0)))
+            yield from (x for x in inside if _occurs(x, part))
+        yield part
+
+
+def _occurs(part: Term, term: Term) -> bool:
+    return replace(term, {part: num(0)}) is not term
 
 
 class Statements:
@@ -87,17 +108,15 @@ class Statements:
     def of_domain(self, known: Known, term: Term) -> Statement:
         """Where the term is defined."""
         file, by = self.file, self.by
-        part = next(
-            (p for p in partial_parts(term) if not p.shape and not known.is_defined(p)), None
-        )
+        whole, of_term = known.fresh(), file.hypothesis(by("defined", term))
+        whole.learn(term, of_term)
+        part = next(_open_parts(known, whole, term), None)
         if part is None:
             return Statement(None, by("true_reads", known.defined(term)))
         first = self._of_part(known, part)
         if part is term:
             return first
-        whole, inner = known.fresh(), known.copy()
-        of_term, of_part = (file.hypothesis(by("defined", x)) for x in (term, part))
-        whole.learn(term, of_term)
+        inner, of_part = known.copy(), file.hypothesis(by("defined", part))
         inner.learn(part, of_part)
         rest = self.of_domain(inner, term)
         needs = file.fun([of_term], whole.defined(part))

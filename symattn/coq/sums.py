@@ -122,7 +122,7 @@ def binder_step(
     return known.refined(term, target, f"{term.op.title()}_refines", *bodies, each)
 
 
-def _at_first_place(known: Known, binder: Term) -> None:
+def at_first_place(known: Known, binder: Term) -> None:
     """Learn that the body is defined at 0, and with it whatever is free of the index."""
     if is_whole_range(*ends(binder)):
         first = known.within(num(0), *ends(binder))
@@ -141,7 +141,7 @@ def _linear(known: Known, binder: Term, j: Term, then: Callable[[Term], Agreemen
     """For a body that is a total of products c*f: the total of c*then(sum of f)."""
     limits, body = ends(binder), opened(binder, j)
     if body.op == "mul":
-        _at_first_place(known, binder)
+        at_first_place(known, binder)
         c, inner = body.args[0], bind("sum", j, *limits, body.args[1])
         step = _scaled(known, c, inner, j)
         return known.chain(step, combined(known, "mul", known.itself(c), then(inner)))
@@ -202,7 +202,7 @@ class _Sums:
 
     def _constant(self, known: Known, binder: Term, c: Term) -> Agreement:
         low, high = ends(binder)
-        _at_first_place(known, binder)
+        at_first_place(known, binder)
         gap = known.fact(high - low, NONNEGATIVE, self.normalised(known, high - low))
         ordered = known.by("compares_of_fact", known.minus(high, low), gap)
         count, whole = high + num(-1) * low, map(known.whole, (low, high))

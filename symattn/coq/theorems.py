@@ -1,7 +1,6 @@
 """One verdict as one Coq file, which ends in a theorem of plain real analysis."""
 
 import sys
-import textwrap
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import reduce
@@ -9,12 +8,14 @@ from functools import reduce
 from symattn.coq.contexts import Context, Plain
 from symattn.coq.files import Code, File, Part, Unsupported
 from symattn.coq.known import NotEvident
+from symattn.coq.layout import laid_out
 from symattn.coq.modules import Module
 from symattn.coq.names import comment, coq_names
 from symattn.coq.points import AtPoint
-from symattn.coq.reading import AND, OR, Text, Values, Words, call
+from symattn.coq.reading import AND, OR, Text, call
 from symattn.coq.rules import Steps
 from symattn.coq.statements import Statement, Statements
+from symattn.coq.words import Values, Words
 from symattn.kernel.claims import Claim, formula
 from symattn.kernel.errors import Unable
 from symattn.kernel.points import Point
@@ -99,22 +100,27 @@ class _Theorem:
             parts[-1],
         ]
 
+    def _plain(self, formula: Formula) -> Code:
+        return self.values.code(self._read(formula).text(self.values.words), formula)
+
     def _closed(self, proof: Code) -> Code:
         """A function of plain numbers and conditions, from a proof about terms."""
         file, by, values = self.file, self.by, self.values
+        conditions = []
         for n, assumed in reversed(list(enumerate(self.assumed))):
-            read = self._read(assumed)
-            proof = file.let([(file.hypothesis(assumed), by("proj2", read.proof, f"a{n}"))], proof)
-            said = values.code(read.text(values.words), assumed)
-            proof = file.filled(f"(fun a{n} : {{}} => {{}})", said, proof)
+            read = by("proj2", self._read(assumed).proof, f"a{n}")
+            proof = file.let([(file.hypothesis(assumed), read)], proof)
+            conditions.append((f"a{n}", self._plain(assumed)))
         for n, x in reversed(list(enumerate(self.integers))):
             lemma: list[Part] = ["conj"]
             if x.op == INDEX:
                 lemma = ["index_of", values.proof(x.sizes[0]), Context(file).defined(x.sizes[0])]
             typing = by(*lemma, file.hypothesis(by("defined", x)), f"p{n}")
             proof = file.let([(file.typing(x), typing)], proof)
-            said = values.code(_typing(values.words, x), x)
-            proof = file.filled(f"(fun p{n} : {{}} => {{}})", said, proof)
+            conditions.append((f"p{n}", values.code(_typing(values.words, x), x)))
+        # Coq takes exponential time on a nest of `let`s if it has to infer any of the type inside.
+        for name, said in conditions:
+            proof = file.filled(f"(fun {name} : {{}} => {{}})", said, proof)
         plain = {x: f"x{n}" for n, x in enumerate(self.variables)}
         terms = [(x, name if x.shape else by("real", name)) for x, name in plain.items()]
         defined = [(file.hypothesis(by("defined", x)), "I") for x in plain if not x.shape]
@@ -124,11 +130,15 @@ class _Theorem:
     def _proof(self) -> Code:
         steps, by = Steps(self.file), self.by
         if self.verdict.kind == "vacuous":
-            return self._closed(by("absurd", "False", steps.proof(self.verdict.theorems[0])))
+            absurd = by("absurd", "False", steps.proof(self.verdict.theorems[0]))
+            return self._closed(self.file.lemma("False", absurd))
         parts = [
             by("proj1", self._read(t.fact).proof, steps.proof(t)) for t in self.verdict.theorems
         ]
-        return self._closed(reduce(lambda rest, part: by("conj", part, rest), reversed(parts)))
+        said = [self._plain(t.fact) for t in self.verdict.theorems]
+        statement = reduce(lambda rest, part: by("and", part, rest), reversed(said))
+        proof = reduce(lambda rest, part: by("conj", part, rest), reversed(parts))
+        return self._closed(self.file.lemma(statement, proof))
 
     def _refutation(self, point: AtPoint) -> Code:
         file, by = self.file, self.by
@@ -159,20 +169,10 @@ class _Theorem:
             else [self._read(f).text(self.words) for f in self.shown]
         )
         lines = self._statement(conclusion)
+        rows = [row for line in lines for row in laid_out(line, 5 if kind == "refuted" else 2)]
+        statement = "\n".join(rows)
         if kind == "refuted":
-            lines = ["~ (" + lines[0], *(f"   {line}" for line in lines[1:])]
-            lines[-1] += ")"
-        statement = "\n".join(
-            textwrap.fill(
-                line,
-                100,
-                initial_indent="  ",
-                subsequent_indent="      ",
-                break_long_words=False,
-                break_on_hyphens=False,
-            )
-            for line in lines
-        )
+            statement = f"  ~ ({statement.lstrip()})"
         renamed = [
             f"{x.name} is {self.names[x]} here." for x in self.variables if self.names[x] != x.name
         ]

@@ -8,7 +8,6 @@ from pathlib import Path
 import pytest
 from coq import handmade
 
-import symattn
 from symattn.certificates.documents import read_certificate
 from symattn.certificates.tables import in_order
 from symattn.coq.files import File
@@ -16,7 +15,8 @@ from symattn.coq.modules import Module
 from symattn.coq.projects import write_library, write_project
 from symattn.coq.rules import Steps
 from symattn.coq.theorems import Evidence, theorem_file
-from symattn.kernel.rules import RULES
+from symattn.kernel.claims import Claim, formula
+from symattn.kernel.rules import RULES, derive
 from symattn.kernel.terms import num
 from symattn.prover.checking import check_all
 from symattn.syntax.claim_files import read_claims
@@ -87,6 +87,14 @@ def test_an_admitted_theorem_is_among_the_assumptions(empty):
     assert "cheat.claim : False" in make(empty).stdout
 
 
+def parsed(folder, show, matrices):
+    (path := folder / "claim.toml").write_text(
+        f"[[claim]]\nname = 'c'\nshow = {show!r}\nmatrices = {matrices!r}\n"
+        "vectors = ['x[n]', 'y[n]']\nindices = ['i < n']\n"
+    )
+    return read_claims(path)[0].claim
+
+
 LONG = [
     "sum(x) + prod(x) < 0",
     "all(x[j] > 3 for j in range(n) if j != i)",
@@ -100,12 +108,28 @@ def test_coq_accepts_counterexamples_of_many_entries(empty):
     runs = (num(2),) * 40 + (num(3),) + (num(1),) * 1959
     values = {"n": num(2000), "i": num(500), "x": runs, "A": tuple((x, x) for x in runs)}
     values["B"] = (runs, runs[::-1])
-    declared = {"vectors": "x[n]", "matrices": ["A[n, 2]", "B[2, n]"], "indices": "i < n"}
     write_project(empty, [])
     for n, show in enumerate(LONG):
-        claim = read_certificate(symattn.check(show, timeout=60, **declared).certificate).claim
+        claim = parsed(empty, show, ["A[n, 2]", "B[2, n]"])
         evidence = Evidence("refuted", claim, (), {x: values[x.name] for x in claim.variables})
         (empty / "claims" / f"long{n}.v").write_text(theorem_file(show, evidence).text())
+    run = make(empty)
+    assert run.returncode == 0, run.stderr
+
+
+WORDS = [
+    "attn(W, x, A) + attn(W, x, [y]) + attn(W.T, x, [x/c - y, basis(n, i), y]) > 0",
+    "layernorm(x, c)[i] + rmsnorm(x - y, 1) @ y + mean(x) + min(x) + logsumexp(y) > 0",
+    "kl(softmax(x), y) + entropy(y) + opnorm(A) + norm(A) + norm(x) > 0",
+]
+
+
+def test_each_word_of_the_textbook_unfolds_to_its_pattern(empty):
+    claim = parsed(empty, WORDS, ["A[m, n]", "W[n, n]"])
+    theorems = [derive("assume", formula(statement)) for statement in claim.show]
+    evidence = Evidence("proved", Claim(claim.show, claim.show), theorems, {})
+    write_project(empty, [])
+    (empty / "claims" / "words.v").write_text(theorem_file("words", evidence).text())
     run = make(empty)
     assert run.returncode == 0, run.stderr
 

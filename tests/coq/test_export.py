@@ -12,6 +12,7 @@ import symattn
 from symattn.certificates.documents import read_certificate
 from symattn.coq import axioms, modules, recheck, rules
 from symattn.coq.files import Unsupported
+from symattn.coq.layout import laid_out
 from symattn.coq.names import comment, module_name
 from symattn.coq.projects import SUPPORT, write_library, write_project
 from symattn.coq.theorems import Evidence, theorem_file
@@ -59,6 +60,37 @@ def test_vectors_keep_their_words():
     assert statement("softmax(x)[i] > 0", vectors="x[n]", indices="i < n") == (
         "forall (n i : R) (x : R -> R), size n -> range 0 n i -> softmax n x i > 0."
     )
+
+
+@pytest.mark.parametrize(
+    ("term", "expected"),
+    [
+        ("attn(W, x, A)", "attn_of_rows m n W x A"),
+        (
+            "attn(W.T, x, [basis(n, i), 2*y])",
+            "attn n (fun j k => W k j) x [basis i; (fun j => 2 * y j)]",
+        ),
+        ("layernorm(x, 1)[i]", "layernorm n x 1 i"),
+        ("rmsnorm(x, 1) @ y", "dot n (rmsnorm n x 1) y"),
+        ("kl(softmax(x), softmax(y))", "kl n (softmax n x) (softmax n y)"),
+        ("opnorm(A) + norm(A)", "opnorm m n A + frobenius m n A"),
+        ("min(x) + mean(y)", "minimum 0 n x + mean n y"),
+        ("exp(y[i])/sum(exp(x))", "exp (y i) / sum 0 n (fun j => exp (x j))"),
+        ("sum(x)/m", "sum 0 n x / m"),
+    ],
+)
+def test_notation_is_found_again_where_it_is_and_nowhere_else(term, expected):
+    declared = {"vectors": ["x[n]", "y[n]"], "matrices": ["A[m, n]", "W[n, n]"], "indices": "i < n"}
+    assert f" {expected} = t -> " in statement("t > 0", [f"{term} == t", "1 < 0"], **declared)
+
+
+def test_a_condition_that_is_free_of_the_index_is_stated_once():
+    assert statement("sum(x/c) + norm(x/c) > 1", vectors="x[n]").count("c <> 0") == 1
+
+
+def test_a_long_statement_breaks_between_its_parts():
+    left, right = "f (" + " + ".join(["g x y"] * 8) + ")", " * ".join(["h z"] * 12)
+    assert laid_out(f"{left} <= {right}", 2) == [f"  {left}", f"    <= {right}"]
 
 
 def test_a_name_cannot_hide_a_word_of_the_statement():

@@ -60,14 +60,43 @@ Definition minimum (low high : R) (f : R -> R) : R := - maximum low high (fun j 
 
 (** * Vectors of length n *)
 
+Definition basis (i j : R) : R := when (j = i) 1 0.
+Definition mean (n : R) (x : R -> R) : R := sum 0 n x / n.
 Definition dot (n : R) (x y : R -> R) : R := sum 0 n (fun j => x j * y j).
 Definition norm (n : R) (x : R -> R) : R := sqrt (sum 0 n (fun j => x j ^ 2)).
 Definition softmax (n : R) (x : R -> R) (i : R) : R := exp (x i) / sum 0 n (fun j => exp (x j)).
 Definition logsumexp (n : R) (x : R -> R) : R := ln (sum 0 n (fun j => exp (x j))).
 Definition entropy (n : R) (p : R -> R) : R :=
   - sum 0 n (fun j => when (p j = 0) 0 (p j * ln (p j))).
+Definition kl (n : R) (p q : R -> R) : R :=
+  sum 0 n (fun j => when (p j = 0) 0 (p j * ln (p j / q j))).
+Definition rmsnorm (n : R) (x : R -> R) (eps i : R) : R :=
+  x i / sqrt (mean n (fun j => x j ^ 2) + eps).
+Definition layernorm (n : R) (x : R -> R) (eps i : R) : R :=
+  rmsnorm n (fun j => x j - mean n x) eps i.
+
+(** * Matrices, as functions of a row and a column *)
 
 (** The supremum of u.Au over unit vectors u: for a symmetric A, its greatest eigenvalue. *)
 Definition top_eigenvalue (n : R) (A : R -> R -> R) : R :=
   Rbar.real (Lub.Lub_Rbar (fun v =>
     exists u, sum 0 n (fun j => u j ^ 2) = 1 /\ v = dot n u (fun j => dot n (A j) u))).
+
+Definition frobenius (m n : R) (A : R -> R -> R) : R :=
+  sqrt (sum 0 m (fun j => sum 0 n (fun k => A j k ^ 2))).
+Definition opnorm (m n : R) (A : R -> R -> R) : R :=
+  sqrt (Rabs (top_eigenvalue n (fun j k => dot m (fun l => A l j) (fun l => A l k)))).
+
+(** * One head of attention on tokens of length d. The last token asks *)
+
+Definition score (d : R) (W : R -> R -> R) (x query : R -> R) : R :=
+  dot d x (fun j => dot d (W j) query).
+Definition added (terms : list R) : R := fold_left Rplus (tl terms) (hd 0 terms).
+
+Definition attn (d : R) (W : R -> R -> R) (v : R -> R) (tokens : list (R -> R)) : R :=
+  let weight x := exp (score d W x (last tokens (fun _ => 0))) in
+  added (map (fun x => weight x / added (map weight tokens) * dot d x v) tokens).
+
+(** The same, for the n rows of a matrix. *)
+Definition attn_of_rows (n d : R) (W : R -> R -> R) (v : R -> R) (X : R -> R -> R) : R :=
+  dot n (softmax n (fun j => score d W (X j) (X (n - 1)))) (fun j => dot d (X j) v).
