@@ -134,3 +134,13 @@ def test_a_script_declares_and_abbreviates_as_a_claim_does():
         *("vectors v", "sizes n", "let a = 1/n", "let f(z) = z + 1", "indices i < len(v)"),
         *("let b = a/2", "let small = b < 1", "let c = b/2", "sizes m", "let u = ones(m)"),
     ]
+
+
+def test_an_abbreviation_can_stand_where_a_number_must():
+    def body(p):
+        p.declare(matrices="W", let="k = 2")
+        p.have("W**k == W @ W")
+        p.let("S", "W**k")
+        p.have("S == W @ W")
+
+    assert [step.statement for step in proved(body)] == ["W @ W == W @ W", "S == W @ W"]

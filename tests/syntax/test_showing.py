@@ -100,3 +100,13 @@ def test_a_long_vector_is_typeset_in_brief():
     assert point_latex({term("x"): (num(0),) * 999 + (num(1),)}) == (
         r"x = \left( 0, 0, 0, \ldots, 0, 1 \right)"
     )
+
+
+def test_a_factor_over_itself_is_left_out_of_an_outline():
+    (claim,) = make_claim("t*n/n > 0", (), declare(sizes="n")).show
+    assert text(folded(meaning(claim.args[0]))) == "t"
+
+
+def test_the_shared_size_is_named_by_an_array_beside_the_term():
+    claim = make_claim("len(v) > 0", (), declare("v"))
+    assert text(meaning(claim.show[0].args[0]), beside=claim.variables) == "len(v)"

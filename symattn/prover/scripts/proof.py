@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 
 from symattn.errors import InputError, suggestion
@@ -114,9 +115,13 @@ class Proof:
             self._definitions.append((word, written, typeset))
 
     def _define(self, definition: str) -> None:
-        before = self._shown
-        self._widen(declare(let=[definition], scope=self._meant))
-        self._shown = abbreviated(before, definition)
+        before, written_out = self._shown, self._meant
+        self._widen(declare(let=[definition], scope=written_out))
+        try:
+            self._shown = abbreviated(before, definition)
+        except InputError:  # an earlier name stands where only a number can, as in W**k
+            before = written_out
+            self._shown = abbreviated(before, definition)
         written, typeset = definition, ""
         for name in self._shown.terms.keys() - before.terms.keys() - self._shown.variables.keys():
             self._require_new(name)
@@ -256,7 +261,9 @@ class Proof:
         self, wanted: str, claim: str, assume: Texts, because: str, origin: str | None
     ) -> Line:
         place = f"step {len(self._lines) + 1}"
-        meant, shown = (make_claim(claim, assume, s, place) for s in (self._meant, self._shown))
+        meant = shown = make_claim(claim, assume, self._meant, place)
+        with suppress(InputError):  # a name may stand where only a number can, as in W**k
+            shown = make_claim(claim, assume, self._shown, place)
         self._used |= {x.name for x in meant.variables}
         statement, formulas = described(shown)
         texts = [claim, *as_list(assume)]
