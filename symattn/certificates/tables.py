@@ -54,8 +54,8 @@ def _written(data: Data) -> int | str | None:
     return str(data) if isinstance(data, fmpq) else data
 
 
-def write_theorems(theorems: Iterable[Theorem], table: TermTable | None = None) -> Document:
-    table, conclusions = table or TermTable(), tuple(theorems)
+def write_theorems(theorems: Iterable[Theorem], table: TermTable) -> Document:
+    conclusions = tuple(theorems)
     numbers = {theorem: n for n, theorem in enumerate(in_order(conclusions))}
     steps = [
         [
@@ -67,12 +67,6 @@ def write_theorems(theorems: Iterable[Theorem], table: TermTable | None = None) 
         for theorem in numbers
     ]
     return {"conclusions": [numbers[t] for t in conclusions], "terms": table.rows, "steps": steps}
-
-
-def read_theorems(document: Document) -> list[Theorem]:
-    """The conclusions, derived again, or a RuleError that says where that fails."""
-    with rejecting_malformed():
-        return read_steps(document, read_terms(document["terms"]))
 
 
 @contextmanager

@@ -7,7 +7,6 @@ import pytest
 
 import symattn
 from symattn.certificates.documents import checksum, read_certificate
-from symattn.certificates.tables import read_theorems, write_theorems
 from symattn.kernel.errors import RuleError
 from symattn.syntax.printing import claim_lines
 
@@ -45,14 +44,6 @@ def test_it_records_the_part_that_fails_and_the_precision(originals):
     assert symattn.check("x + 1 > 2*x").certificate["precision"] == 0
     assert symattn.check("exp(1) < 2").certificate["precision"] == 64
     assert symattn.check("exp(1e-40) <= 1 + 1e-40").certificate["precision"] == 2048
-
-
-def test_theorems_alone_come_back_the_same(originals):
-    theorems = read_certificate(originals["proved"]).theorems
-    again = read_theorems(json.loads(json.dumps(write_theorems(theorems))))
-    assert [(t.fact, t.hypotheses) for t in again] == [(t.fact, t.hypotheses) for t in theorems]
-    with pytest.raises(RuleError, match="missing"):
-        read_theorems({"terms": []})
 
 
 def nested(document):
