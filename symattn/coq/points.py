@@ -6,6 +6,7 @@ from symattn.coq.calculus import slope_of_diff
 from symattn.coq.contexts import Context
 from symattn.coq.files import FOLDS, Code, File, Unsupported, node
 from symattn.coq.identities import as_pow, with_hole
+from symattn.coq.kinks import Kink
 from symattn.coq.known import Agreement, NotEvident
 from symattn.coq.normal import normalised
 from symattn.coq.rules import typing
@@ -105,8 +106,11 @@ class AtPoint:
             return self._greatest(term)
         if term.op == "top":
             return self._top(term)
+        if term.op == "diff" and not self._is_defined(formula_for(term)):
+            step = Kink(known, self.point, self.proof, term).slope()
+            return self._then(step, self.value(step.right))
         if term.op == "diff":
-            slope = self.value(self._slope(term))
+            slope = self.value(formula_for(term))
             for part in (slope, self.value(term.args[0])):
                 known.learn(part.left, by("agree_left", part.proof))
             return self._then(Agreement(term, slope.left, slope_of_diff(known, term)), slope)
@@ -151,11 +155,6 @@ class AtPoint:
         runs = self.runs.of(plain)
         result, unrolled = self.runs.first(plain, runs[0]) if runs else written(known, plain)
         return result, by("eq_trans", equation, unrolled)
-
-    def _slope(self, diff: Term) -> Term:
-        if not self._is_defined(slope := formula_for(diff)):
-            raise Unsupported("it takes a derivative at a point where a part is not smooth")
-        return slope
 
     def _top(self, term: Term) -> Agreement:
         by, (matrix,) = self.by, term.args
@@ -246,6 +245,7 @@ class AtPoint:
             body = opened(term, term.args[0])
             if not self._is_defined(body):
                 return file.fun([defined], by(self.undefined(body), by("Diff_body", defined)))
+            return Kink(known, self.point, self.proof, term).undefined()
         if term.op == "greatest":
             return file.fun([defined], self._no_greatest(term, defined))
         raise Unsupported(f"that {term.op} is undefined at a point has no lemma")

@@ -13,6 +13,7 @@ from symattn.coq.reading import (
     BINDER,
     CALL,
     RELATION,
+    SUM,
     Text,
     applied,
     call,
@@ -84,6 +85,9 @@ class Words:
                 tests = [self.body(term, 2)] if len(args) == 4 and args[2] is not num(1) else []
                 name = "maximum_where" if tests else name
                 return call(name, *map(self.text, ends(term)), *tests, self.body(term))
+            case "add" if phrase_of(node(term).args[1]):  # a minimum is no subtraction
+                left, right = map(self.text, node(term).args)
+                return infix(left, "+", right, SUM)
             case "diff":
                 return call("derivative", self.body(term), self.text(args[0]))
             case "top":

@@ -74,7 +74,7 @@ def test_vectors_keep_their_words():
         ("rmsnorm(x, 1) @ y", "dot n (rmsnorm n x 1) y"),
         ("kl(softmax(x), softmax(y))", "kl n (softmax n x) (softmax n y)"),
         ("opnorm(A) + norm(A)", "opnorm m n A + frobenius m n A"),
-        ("min(x) + mean(y)", "minimum 0 n x + mean n y"),
+        ("mean(y) + min(x)", "mean n y + minimum 0 n x"),
         ("exp(y[i])/sum(exp(x))", "exp (y i) / sum 0 n (fun j => exp (x j))"),
         ("sum(x)/m", "sum 0 n x / m"),
     ],

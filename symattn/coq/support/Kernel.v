@@ -1,6 +1,6 @@
 (** All that an exported proof needs. *)
 
-From Symattn Require Export Identities Calculus Spectral Runs Reading.
+From Symattn Require Export Identities Calculus Spectral Kinks Runs Reading.
 
 (** Proofs name every step, so Coq need never look inside an operator to compare two terms. *)
 Global Opaque Num Pi Add Mul Pow Inv Log Asin App Power Given Cond Fold Greatest Diff Top Root.
