@@ -10,10 +10,11 @@ import pytest
 
 import symattn
 from symattn.certificates.documents import read_certificate
-from symattn.coq import axioms, rules
+from symattn.coq import axioms, modules, recheck, rules
 from symattn.coq.files import Unsupported
+from symattn.coq.layout import laid_out
 from symattn.coq.names import comment, module_name
-from symattn.coq.projects import SUPPORT, write_project
+from symattn.coq.projects import SUPPORT, write_library, write_project
 from symattn.coq.theorems import Evidence, theorem_file
 from symattn.errors import InputError
 from symattn.kernel.operators import FALSE
@@ -26,8 +27,8 @@ def evidence(show, assume=(), **declared):
 
 
 def statement(*claim, **declared):
-    text = theorem_file("claim", evidence(*claim, **declared))
-    assert text.endswith("Print Assumptions claim.\n")
+    text = theorem_file("claim", evidence(*claim, **declared)).text()
+    assert text.endswith("Qed.\n")
     return " ".join(text.split("Theorem claim :")[1].split("Proof.")[0].split())
 
 
@@ -59,6 +60,37 @@ def test_vectors_keep_their_words():
     assert statement("softmax(x)[i] > 0", vectors="x[n]", indices="i < n") == (
         "forall (n i : R) (x : R -> R), size n -> range 0 n i -> softmax n x i > 0."
     )
+
+
+@pytest.mark.parametrize(
+    ("term", "expected"),
+    [
+        ("attn(W, x, A)", "attn_of_rows m n W x A"),
+        (
+            "attn(W.T, x, [basis(n, i), 2*y])",
+            "attn n (fun j k => W k j) x [basis i; (fun j => 2 * y j)]",
+        ),
+        ("layernorm(x, 1)[i]", "layernorm n x 1 i"),
+        ("rmsnorm(x, 1) @ y", "dot n (rmsnorm n x 1) y"),
+        ("kl(softmax(x), softmax(y))", "kl n (softmax n x) (softmax n y)"),
+        ("opnorm(A) + norm(A)", "opnorm m n A + frobenius m n A"),
+        ("mean(y) + min(x)", "mean n y + minimum 0 n x"),
+        ("exp(y[i])/sum(exp(x))", "exp (y i) / sum 0 n (fun j => exp (x j))"),
+        ("sum(x)/m", "sum 0 n x / m"),
+    ],
+)
+def test_notation_is_found_again_where_it_is_and_nowhere_else(term, expected):
+    declared = {"vectors": ["x[n]", "y[n]"], "matrices": ["A[m, n]", "W[n, n]"], "indices": "i < n"}
+    assert f" {expected} = t -> " in statement("t > 0", [f"{term} == t", "1 < 0"], **declared)
+
+
+def test_a_condition_that_is_free_of_the_index_is_stated_once():
+    assert statement("sum(x/c) + norm(x/c) > 1", vectors="x[n]").count("c <> 0") == 1
+
+
+def test_a_long_statement_breaks_between_its_parts():
+    left, right = "f (" + " + ".join(["g x y"] * 8) + ")", " * ".join(["h z"] * 12)
+    assert laid_out(f"{left} <= {right}", 2) == [f"  {left}", f"    <= {right}"]
 
 
 def test_a_name_cannot_hide_a_word_of_the_statement():
@@ -93,6 +125,40 @@ def test_a_claim_that_loses_its_verdict_loses_its_file(tmp_path):
     lost, old = write_project(tmp_path, [("square", None), ("old", {"format": 1})])
     assert lost.path is None and not written.path.exists()
     assert old.path is None and "check the claim again" in old.reason
+
+
+def test_long_proofs_share_a_part_which_goes_with_the_last_of_them(tmp_path):
+    names = ["softmax-lipschitz", "softmax-lipschitz-range"]
+    exports = write_library(tmp_path, names, lambda done, total: None)
+    (part,) = (tmp_path / "parts").glob("*.v")
+    for export in exports:
+        assert modules.parts_required(export.path.read_text()) == [part.stem]
+        assert export.path.stat().st_size < part.stat().st_size
+    write_project(tmp_path, [(f"lemma-{names[0]}", None)])
+    assert part.exists()
+    write_project(tmp_path, [(f"lemma-{names[1]}", None)])
+    assert not part.exists()
+
+
+def test_an_unchanged_verdict_rewrites_no_file(tmp_path):
+    def dates():
+        write_library(tmp_path, ["cauchy-schwarz"], lambda done, total: None)
+        return {path: path.stat().st_mtime_ns for path in tmp_path.rglob("*") if path.is_file()}
+
+    assert dates() == dates()
+
+
+def test_recheck_names_each_claim_with_no_file_and_drops_stale_ones(tmp_path):
+    certificate = symattn.check("x**2 >= 0", timeout=60).certificate
+    kept, stale = write_project(tmp_path, [("s-1", certificate), ("gone-1", certificate)])
+    none = {"coq": None, "coq_reason": "why"}
+    steps = [{"evidence": "proved", **kept.as_json()}, {"evidence": "cited", **none}]
+    script = {"id": "s", "verdict": "checked", "steps": steps, **none}
+    recheck.finish(tmp_path, [script], [])
+    assert kept.path.exists() and not stale.path.exists()
+    steps.append({"evidence": "refuted", **none})
+    with pytest.raises(SystemExit, match=r"^s-3: no file: why\nlemma-a: no file: why$"):
+        recheck.finish(tmp_path, [script], [{"name": "a", **none}])
 
 
 def test_another_project_is_not_overwritten(tmp_path):
