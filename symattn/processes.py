@@ -24,7 +24,8 @@ if TYPE_CHECKING:
     from subprocess import Popen
 
 Answer = TypeVar("Answer")
-_JOBS_PER_PROCESS = 200  # then a new process, which frees the caches that jobs fill
+# After so many jobs or busy seconds comes a new process, which frees the caches that jobs fill.
+_JOBS_PER_PROCESS, _SECONDS_PER_PROCESS = 200, 30
 GC_THRESHOLDS = 100_000, 100  # jobs mostly fill caches, where collecting finds nothing
 _LONGEST_LIMIT = 1e7  # seconds; the watchdog's timer overflows far above this
 
@@ -44,14 +45,15 @@ def cores() -> int:
 class Worker:
     """One child process, started when needed. `memory` caps its address space, in bytes.
 
-    The child ends when this process does, however that comes about.
+    The child ends when this process does, however that comes about. Unless it `keeps_state`
+    between jobs, it is replaced now and then.
     """
 
-    def __init__(self, memory: int | None = None, most_jobs: float = _JOBS_PER_PROCESS) -> None:
-        self._memory, self._most_jobs = memory, most_jobs
+    def __init__(self, memory: int | None = None, keeps_state: bool = False) -> None:
+        self._memory, self._keeps_state = memory, keeps_state
         self._process: Popen[bytes] | None = None
         self._lifeline: int | None = None
-        self._jobs = 0
+        self._jobs, self._busy = 0, 0.0
         self._retired = False
         self._one_job = threading.Lock()
         self._starting = threading.RLock()  # apart, because `stop` must not wait for a job
@@ -82,12 +84,15 @@ class Worker:
             except BaseException:
                 self.stop()
                 raise
+            self._busy += time.monotonic() - began
+            is_worn = self._jobs >= _JOBS_PER_PROCESS or self._busy > _SECONDS_PER_PROCESS
+            if is_worn and not self._keeps_state:
+                self.stop()
             return answer
 
     def _running(self, modules: tuple[str, ...]) -> "Popen[bytes] | None":
         with self._starting:
-            dead = self._process is not None and self._process.poll() is not None
-            if dead or self._jobs >= self._most_jobs:
+            if self._process is not None and self._process.poll() is not None:
                 self.stop()
             if self._process is None and not self._retired:
                 self._process = self._spawn(modules)
@@ -115,7 +120,7 @@ class Worker:
     def stop(self) -> None:
         """End the child and its job. Another job gets a new child."""
         with self._starting:
-            process, self._process, self._jobs = self._process, None, 0
+            process, self._process, self._jobs, self._busy = self._process, None, 0, 0.0
             if process is not None:
                 with suppress(OSError, ValueError), process:
                     if os.name == "posix" and process.returncode is None:

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 
+from symattn import processes
 from symattn.processes import Lost, Worker, run_all
 
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="looks at /proc")
@@ -35,6 +36,16 @@ def test_the_time_limit_holds_inside_c_code_and_the_worker_carries_on():
     assert isinstance(stuck, Lost) and stuck.timed_out
     assert worker.run(pow, 7, 2, seconds=30) == 49
     worker.stop()
+
+
+@pytest.mark.parametrize("limit", ["_JOBS_PER_PROCESS", "_SECONDS_PER_PROCESS"])
+@pytest.mark.parametrize("keeps_state", [False, True])
+def test_a_worn_process_is_replaced_unless_it_keeps_state(monkeypatch, limit, keeps_state):
+    monkeypatch.setattr(processes, limit, 0)
+    worker = Worker(keeps_state=keeps_state)
+    first, second = (worker.run(os.getpid, seconds=60) for _ in range(2))
+    worker.stop()
+    assert (first == second) == keeps_state
 
 
 def test_a_crash_or_an_error_loses_only_its_own_job():

@@ -23,6 +23,8 @@ BOUNDS_BELOW = {
         "l2-below-l1",
         "frobenius-below-root-spectral",
         "power-mean",
+        "mean-below-max",
+        "triangle-from-below",
     ),
 }
 # And these it states wherever their sums occur, for the scalar prover to combine.

@@ -34,7 +34,7 @@ def lemmas(p: symattn.Proof) -> None:
     p.have(
         "-log(max(p)) <= entropy(p)",
         "min-entropy is the least",
-        assume=["p > 0", "sum(p) == 1"],
+        assume=first,
         name="min-entropy",
     )
     p.have(
@@ -93,6 +93,14 @@ def lemmas(p: symattn.Proof) -> None:
         assume=both,
         using=[pinsker],
         name="pinsker-root",
+    )
+    even = p.have("kl(p, ones(n)/n) == log(n) - entropy(p)", assume=first)
+    p.have(
+        "entropy(p) <= log(n) - norm(p - 1/n, 1)**2/2",
+        "Pinsker's inequality, for equal weights",
+        assume=first,
+        using=[even, pinsker.at(q="ones(n)/n")],
+        name="pinsker-uniform",
     )
     p.have(
         "p @ x <= kl(p, q) + log(q @ exp(x))",

@@ -21,6 +21,11 @@ def lemmas(p: symattn.Proof) -> None:
         "the reverse triangle inequality",
         name="reverse-triangle",
     )
+    p.have(
+        "norm(x) - norm(y) <= norm(x + y)",
+        "the reverse triangle inequality",
+        name="triangle-from-below",
+    )
     p.have("norm(x, inf) <= norm(x)", "comparing norms", name="max-below-l2")
     p.have("norm(x) <= norm(x, 1)", "comparing norms", name="l2-below-l1")
     p.have("norm(x, 1) <= sqrt(n)*norm(x)", "comparing norms", name="l1-below-root-l2")
@@ -32,11 +37,17 @@ def lemmas(p: symattn.Proof) -> None:
     p.let("s", "w @ V")
     p.let("bound", "sum(abs(w[j])*norm(V[j]) for j in range(m))")
     dual = p.have("sum(w[j]*(V[j] @ x) for j in range(m)) <= bound*norm(x)")
-    p.have(
+    minkowski = p.have(
         "norm(s) <= bound",
         "Minkowski's inequality",
         using=[dual.at(x="s")],
         name="minkowski",
+    )
+    p.have(
+        "norm(sum(V[j] for j in range(m))) <= sum(norm(V[j]) for j in range(m))",
+        "the triangle inequality",
+        using=[minkowski.at(w="ones(m)")],
+        name="triangle-for-rows",
     )
 
     p.have(
@@ -44,6 +55,21 @@ def lemmas(p: symattn.Proof) -> None:
         "the length after normalising",
         assume="eps > 0",
         name="rmsnorm-length",
+    )
+    spread = p.have("(x[i] - mean(x))**2 <= (n - 1)*mean((x - mean(x))**2)")
+    entry = p.have(
+        "abs(layernorm(x, eps)[i]) <= sqrt(n - 1)",
+        "Samuelson's inequality",
+        assume="eps > 0",
+        using=[spread],
+        name="layernorm-entry",
+    )
+    p.have(
+        "norm(layernorm(x, eps), inf) <= sqrt(n - 1)",
+        "Samuelson's inequality",
+        assume="eps > 0",
+        using=[entry],
+        name="layernorm-max",
     )
     # u and v stand for the two root mean squares, and c for the mean product.
     bent = p.have("(u*v + eps)**2 <= (u**2 + eps)*(v**2 + eps)", assume="eps > 0")

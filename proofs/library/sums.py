@@ -5,7 +5,7 @@ import symattn
 
 @symattn.script("sums", "Sums, products and means", origin="extension")
 def lemmas(p: symattn.Proof) -> None:
-    p.declare(vectors="x[n] y[n] w[n] p[n]")
+    p.declare(vectors="x[n] y[n] w[n] p[n]", indices="i < n")
     weights = ["p >= 0", "sum(p) == 1"]
 
     p.have("abs(sum(x)) <= norm(x, 1)", "the triangle inequality", name="triangle-for-sums")
@@ -14,7 +14,7 @@ def lemmas(p: symattn.Proof) -> None:
         "abs(x @ y) <= norm(x)*norm(y)", "Cauchy-Schwarz", using=[squares], name="cauchy-schwarz"
     )
     p.have("sum(x)**2 <= n*norm(x)**2", "Cauchy-Schwarz against ones", name="square-of-sum")
-    p.have("abs(x @ y) <= norm(x, 1)*norm(y, inf)", "Hölder's inequality", name="hoelder")
+    hoelder = p.have("abs(x @ y) <= norm(x, 1)*norm(y, inf)", "Hölder's inequality", name="hoelder")
     p.have(
         "(w @ (x*y))**2 <= (w @ x**2)*(w @ y**2)",
         "Cauchy-Schwarz with weights",
@@ -49,6 +49,35 @@ def lemmas(p: symattn.Proof) -> None:
         name="product-below-exp",
     )
 
+    partial = p.have(
+        "all(abs(prod(x[j] for j in range(k))) <= 1 for k in range(n + 1))", assume="abs(x) <= 1"
+    )
+    entry = p.have("prod(x) <= x[i]", assume="0 <= x <= 1", using=[partial])
+    p.have(
+        "prod(x) <= min(x)",
+        "factors of at most 1",
+        assume="0 <= x <= 1",
+        name="product-below-min",
+        using=[entry],
+    )
+    small = ["abs(x) <= 1", "abs(y) <= 1"]
+    p.have(
+        "abs(prod(x) - prod(y)) <= norm(x - y, 1)",
+        "changing one factor at a time",
+        assume=small,
+        using=[partial.at(x="y")],
+        name="product-lipschitz",
+    )
+    logs = p.have("p @ log(x) <= log(p @ x)", assume=[*weights, "x > 0"])
+    power = p.have("log(prod(x**p)) == p @ log(x)", assume="x > 0")
+    p.have(
+        "prod(x**p) <= p @ x",
+        "the weighted inequality of means",
+        assume=[*weights, "x > 0"],
+        using=[logs, power],
+        name="weighted-am-gm",
+    )
+
     inside = p.have("p @ x**2 <= (m + M)*(p @ x) - m*M", assume=[*weights, "m <= x <= M"])
     p.have(
         "p @ x**2 - (p @ x)**2 <= (M - p @ x)*(p @ x - m)",
@@ -72,6 +101,25 @@ def lemmas(p: symattn.Proof) -> None:
         using=[spread],
         name="popoviciu-centred",
     )
+    centred = p.have("norm(y - (max(y) + min(y))/2, inf) <= (max(y) - min(y))/2")
+    p.have(
+        "abs(x @ y) <= norm(x, 1)*(max(y) - min(y))/2",
+        "Hölder's inequality, up to a shift",
+        assume="sum(x) == 0",
+        using=[centred, hoelder.at(y="y - (max(y) + min(y))/2")],
+        name="hoelder-range",
+    )
+    others = p.have(
+        "(sum(x) - x[i])**2 <= (n - 1)*(norm(x)**2 - x[i]**2)",
+        using=[squares.at(x="x*(1 - basis(n, i))", y="1 - basis(n, i)")],
+    )
+    p.have(
+        "(x[i] - mean(x))**2 <= (n - 1)*mean((x - mean(x))**2)",
+        "Samuelson's inequality",
+        using=[others.at(x="x - mean(x)")],
+        name="samuelson",
+    )
+    p.have("mean(x) <= max(x)", "some entry is at least the mean", name="mean-below-max")
     p.have(
         "abs(max(x) - max(y)) <= norm(x - y, inf)",
         "the maximum is 1-Lipschitz",

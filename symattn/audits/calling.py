@@ -11,7 +11,6 @@ import traceback
 import warnings
 from collections.abc import Callable, Iterator
 from contextlib import chdir, contextmanager, redirect_stdout, suppress
-from math import inf
 from pathlib import Path
 from typing import Any, NamedTuple, TextIO
 
@@ -66,7 +65,7 @@ class InChildProcess:
         self.file = box_path(reference, "audit")
         self.name = function_name(reference)
         self._reference, self._task = reference, task
-        self._worker, self._loaded = Worker(most_jobs=inf), False
+        self._worker, self._loaded = Worker(keeps_state=True), False
         try:
             self._load()
         except BaseException:

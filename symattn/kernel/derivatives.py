@@ -54,6 +54,8 @@ def derivative(term: Term, t: Term, at_kink: Callable[[Term], Term] | None = Non
             case "sum" if moving == [2]:
                 j = generic(part)
                 return bind("sum", j, *ends(part), slope(opened(part, j)))
+            case "diff" if not at_kink:  # where its formula is smooth, the two agree nearby
+                return given(slope(formula := formula_for(part)), formula)
             case "abs" if at_kink:
                 return conditional(x, ZERO, at_kink(slope(x)), part / x * slope(x))
             case name if name in FUNCTIONS:

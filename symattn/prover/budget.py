@@ -12,6 +12,7 @@ from symattn.kernel.rules import Theorem
 from symattn.kernel.terms import REAL, WATCHER, Term, variable
 
 _MOST_TRACED = 2000
+_MOST_KEPT = 200_000  # terms, so that a long search does not fill the memory
 
 
 class OutOfSteps(Exception):
@@ -25,7 +26,14 @@ class OutOfTime(Exception):
 @contextmanager
 def keeping_terms() -> Iterator[None]:
     """A search comes back to its terms, and what is known of one would be freed with it."""
-    before = WATCHER.set(set[Term]().add)
+    kept = set[Term]()
+
+    def keep(term: Term) -> None:
+        if len(kept) > _MOST_KEPT:
+            kept.clear()
+        kept.add(term)
+
+    before = WATCHER.set(keep)
     try:
         yield
     finally:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from symattn.kernel.claims import Claim
-from symattn.processes import Lost, cores, run_all
+from symattn.processes import Lost, run_all
 from symattn.prover.limits import MEMORY, SETTLING, shared_worker, time_limit
 from symattn.prover.outcomes import Options
 from symattn.prover.results import CheckResult, unknown_result
@@ -14,7 +14,6 @@ from symattn.syntax.statements import as_list, make_claim
 
 _GRACE = 0.25  # seconds, for writing the certificate of a proof that was found at the last moment
 _TRACE_GRACE = 20  # for writing out what was tried
-_CLAIMS_A_WORKER = 40  # then new ones, before hard claims have filled their memory
 _USUAL = Options()
 
 
@@ -75,13 +74,10 @@ def check_all(
         return [check_one(*claims[0], timeout, options)]
     seconds, found = time_limit(timeout), {}
     jobs = [(name, claim, seconds, options) for name, claim in claims]
-    allowed, batch = _allowed(seconds, options), _CLAIMS_A_WORKER * cores()
-    for start in range(0, len(jobs), batch):
-        some = jobs[start : start + batch]
-        for n, answer in run_all(SETTLING, some, seconds=allowed, memory=MEMORY):
-            spent = seconds if isinstance(answer, Lost) and answer.timed_out else 0.0
-            found[start + n] = _or_unknown(answer, *claims[start + n], spent)
-            progress(len(found), len(claims))
+    for n, answer in run_all(SETTLING, jobs, seconds=_allowed(seconds, options), memory=MEMORY):
+        spent = seconds if isinstance(answer, Lost) and answer.timed_out else 0.0
+        found[n] = _or_unknown(answer, *claims[n], spent)
+        progress(len(found), len(claims))
     return [found[n] for n in range(len(claims))]
 
 

@@ -2,19 +2,15 @@
 
 import atexit
 import os
-import threading
-import time
-from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
 from pkgutil import resolve_name
 from typing import Any
 
 from symattn.errors import InputError
-from symattn.processes import Answer, Lost, Worker
+from symattn.processes import Worker
 
 MEMORY = 4 * 2**30
-BUSY_SECONDS = 30
 
 
 @dataclass(frozen=True)
@@ -40,24 +36,6 @@ def time_limit(timeout: Any) -> float:
     return min(float(timeout), 1e6)
 
 
-class _Renewed(Worker):
-    """A search leaves about 5 MB a second in caches and tables, which only a new process frees."""
-
-    def __init__(self) -> None:
-        super().__init__(MEMORY)
-        self._turn, self._busy = threading.Lock(), 0.0
-
-    def run(self, job: Callable[..., Answer], *arguments: Any, seconds: float) -> Answer | Lost:
-        with self._turn:
-            began = time.monotonic()
-            answer = super().run(job, *arguments, seconds=seconds)
-            self._busy += time.monotonic() - began
-            if self._busy > BUSY_SECONDS:
-                self._busy = 0.0
-                self.stop()
-            return answer
-
-
 def shared_worker() -> Worker:
     return _worker_of(os.getpid())
 
@@ -65,6 +43,6 @@ def shared_worker() -> Worker:
 @cache
 def _worker_of(process: int) -> Worker:
     """One worker for each process that asks, so that a fork never shares its parent's."""
-    worker = _Renewed()
+    worker = Worker(MEMORY)
     atexit.register(lambda: worker.stop() if os.getpid() == process else None)
     return worker

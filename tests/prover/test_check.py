@@ -1,6 +1,5 @@
 """`symattn.check` and the command, as a user meets them."""
 
-import os
 import subprocess
 import sys
 from fractions import Fraction
@@ -9,7 +8,7 @@ import pytest
 import sympy
 
 import symattn
-from symattn.prover import checking, limits
+from symattn.prover import checking
 from symattn.prover.outcomes import Outcome, Unknown
 from symattn.prover.results import result_of_outcome
 from symattn.syntax.scopes import declare
@@ -179,12 +178,7 @@ def test_the_caller_keeps_no_terms_and_never_loads_the_search():
     assert int(growth) <= 3 * 20 and loaded == "False"
 
 
-def test_workers_are_renewed_and_results_keep_their_order(monkeypatch):
-    monkeypatch.setattr(limits, "BUSY_SECONDS", 0)
-    worker = limits.shared_worker()
-    assert worker.run(os.getpid, seconds=60) != worker.run(os.getpid, seconds=60)
-    monkeypatch.setattr(checking, "_CLAIMS_A_WORKER", 1)
-    monkeypatch.setattr(checking, "cores", lambda: 2)
+def test_results_keep_their_order():
     claims = [(str(n), make_claim(f"x < {n}", (), declare())) for n in range(3)]
     assert [r.counterexample["x"] for r in checking.check_all(claims, 60)] == ["0", "1", "2"]
 

@@ -23,8 +23,9 @@ def entries(*names):
     return [entry for name in names for entry in read_claims(folder / f"{name}.toml")]
 
 
-ENTRIES = entries("activations", "classical", "false", "vectors")
-ENTRIES += [e for e in entries("any-size", "wider") if e.notes["expect"] == "refuted"]
+NEED_A_SCRIPT = {"entropy-collapse", "one-token-influence", "cover-budget"}
+ENTRIES = entries("activations", "classical", "false", "vectors", "any-size", "wider")
+ENTRIES = [entry for entry in ENTRIES if entry.name not in NEED_A_SCRIPT]
 TRUE, FALSE = ([e for e in ENTRIES if e.notes["expect"] == word] for word in ("proved", "refuted"))
 NEVER = 3600  # seconds. Steps end each search here, so a slow machine tests the same
 BLIND_STEPS = 1000

@@ -5,9 +5,10 @@ from contextlib import suppress
 
 from symattn.kernel.errors import Unable
 from symattn.kernel.normal import normal
-from symattn.kernel.operators import FALSE, ZERO, exp, has_sign
+from symattn.kernel.operators import FALSE, ZERO, domain, exp, has_sign
 from symattn.kernel.polynomials import factors, rational
 from symattn.kernel.rules import Theorem, derive
+from symattn.kernel.signs import signs_by_form
 from symattn.kernel.terms import ARRAY, Formula, Term, ends, num, opened, product, rebuilt
 from symattn.prover.indexed.abstraction import abstractly
 from symattn.prover.indexed.forms import (
@@ -16,6 +17,7 @@ from symattn.prover.indexed.forms import (
     aggregates,
     opaque_parts,
     operators_in,
+    outer_parts,
     sides,
     unique,
     whole_parts,
@@ -117,10 +119,15 @@ def _facts(
         near = [part for part in sums if allowed and places and _reads_any(part, entries)]
         bounds = shaped([t for part in near for t in bounds_on_terms(setting, part, places)])
     bounds = [t for t in bounds if all(x in reached or not x.args for x in unknowns(t.fact))]
-    chosen = {
-        t.fact: t for t in (*links, *facts[:_MOST_FACTS], *signs, *bounds) if unknowns(t.fact)
-    }
-    return list(chosen.values())
+    gathered = (*links, *facts[:_MOST_FACTS], *signs, *bounds, *shaped(_domains(setting, written)))
+    return list({t.fact: t for t in gathered if unknowns(t.fact)}.values())
+
+
+def _domains(setting: Setting, term: Term) -> list[Theorem]:
+    """What was proved to show that the term is defined, which the scalar prover must show too."""
+    needed = (domain(part) for part in outer_parts(term) if part.op in ("log", "pow"))
+    unclear = (fact for fact in needed if fact and not signs_by_form(fact.term) <= fact.signs)
+    return [setting.proved[fact] for fact in unclear if fact in setting.proved]
 
 
 def _known_sums_of(

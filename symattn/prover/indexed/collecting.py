@@ -10,6 +10,7 @@ from itertools import permutations
 from symattn.kernel.operators import HALF, NONZERO, ZERO, exp, is_within
 from symattn.kernel.signs import signs_by_form
 from symattn.kernel.terms import (
+    SIZE,
     Term,
     bind,
     ends,
@@ -32,6 +33,7 @@ from symattn.prover.indexed.forms import (
     is_root,
     negated,
     operators_in,
+    sides,
     summands,
     unique,
 )
@@ -168,8 +170,8 @@ def _sum(term: Term) -> Term:
     body = opened(term, j)
     if is_weight(body) and bind("sum", j, *ends(term), body.args[0]) is body.args[1].args[0]:
         return num(1)
-    if (rest := _but_for_one(term, j)) is not None:
-        return rest
+    if (simpler := _but_for_one(term, j) or _diagonal_apart(term, j)) is not None:
+        return simpler
     wrapped = _is_square(body) or body.op == "abs"
     parts = units(body.args[0] if wrapped else body)
     outside = [p for p in parts if j not in p.free and not (is_weight(p) and not p.args[0].free)]
@@ -184,14 +186,42 @@ def _sum(term: Term) -> Term:
     return product([*outside, _sum(bind("sum", j, *ends(term), inside))]) if outside else term
 
 
+def _compared_with(test: Term, j: Term) -> Term | None:
+    """The place i, if this is a conditional on whether j is i."""
+    if test.op != "if" or test.signs not in (ZERO, NONZERO) or test.args[0].op != "add":
+        return None
+    left, right = sides(test.args[0])
+    other = right if left is j else left if right is j else j
+    return None if j in other.free else other
+
+
+def _diagonal_apart(whole: Term, j: Term) -> Term | None:
+    """(c I + A) x as c x + A x."""
+    parts = units(opened(whole, j))
+    for n, part in enumerate(parts if len(parts) > 1 else ()):
+        terms = summands(part)
+        for term, test in ((t, unit) for t in terms[:3] for unit in units(t)):
+            i = _compared_with(test, j)
+            is_axis = i is not None and test.signs == ZERO and test.args[2] is num(0)
+            if i is not None and is_axis and len(terms) > 1 and is_within(i, whole.args[1]):
+                others, scale = (
+                    parts[:n] + parts[n + 1 :],
+                    [p for p in units(term) if p is not test],
+                )
+                own = replace(product([*scale, *units(test.args[1]), *others]), {j: i})
+                rest = product([total(t for t in terms if t is not term), *others])
+                return own + _sum(bind("sum", j, *ends(whole), rest))
+    return None
+
+
 def _but_for_one(whole: Term, j: Term) -> Term | None:
     """A sum over all places but one, of a constant or of a multiple of softmax weights."""
     body, size = opened(whole, j), whole.args[1]
-    if body.op != "if" or len(place := summands(body.args[0])) != 2 or place[0] is not j:
+    if (i := _compared_with(body, j)) is None:
         return None
     skipped, kept = body.args[1:] if body.signs == ZERO else body.args[:0:-1]
-    i, inside = negated(place[1]), [part for part in units(kept) if j in part.free]
-    if body.signs not in (ZERO, NONZERO) or skipped is not num(0) or not is_within(i, size):
+    inside = [part for part in units(kept) if j in part.free]
+    if skipped is not num(0) or not is_within(i, size):
         return None
     outside = [part for part in units(kept) if j not in part.free]
     if not inside:
@@ -262,6 +292,8 @@ def contexts(a: Term, b: Term) -> Iterator[tuple[Term, Term, Term]]:
         if not differing or not (differing[0][0].free and differing[0][1].free):
             return
         p, q = differing[0]
+        if SIZE in (p.op, q.op):  # it may be the length of a vector too
+            return
         if (context := replace(a, {p: HOLE})) is replace(b, {q: HOLE}):
             yield context, p, q
 

@@ -105,6 +105,7 @@ def _entries(rank: int, count: int, rng: np.random.Generator) -> Array:
     if rank:
         value = np.where(style < 0.12, np.sign(value) + value / 100, value)
         value = np.where(style > 0.9, 1 + value / 30, value)
+        value = np.where((style > 0.65) & (style <= 0.75) & (value < 0), 0.0, value)
         value = np.where((style > 0.75) & (style <= 0.9), value**5 / 5, value)
     if rank == 2:
         low_rank = value[:, :1] * value[:1]

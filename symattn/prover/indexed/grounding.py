@@ -181,7 +181,8 @@ def bounds_on_terms(setting: Setting, whole: Term, places: tuple[Term, ...]) -> 
     bounds = [theorem for theorem in found if theorem]
     inside = [j for j in places[:3] if whole.op == "sum" and is_within(j, whole.args[1])]
     for i, k in combinations(inside if len(bounds) > 1 else [], 2):
-        if setting.samples.count and 0 not in setting.samples.signs(i - k):
+        differ = any(has_sign(gap, NONZERO) in setting.proved for gap in (i - k, k - i))
+        if differ or (setting.samples.count and 0 not in setting.samples.signs(i - k)):
             key, work = ("terms", whole, i, k), partial(_two_below_sum, setting, whole, i, k)
             bounds += filter(None, [setting.helpful(key, work)])
     return bounds

@@ -39,7 +39,8 @@ def by_shortening(goal: Goal) -> Theorem | None:
     """A long part of the goal that is known to equal something shorter is replaced by that."""
     setting = goal.setting
     for known in setting.known:
-        if known.fact.op == "fact" and known.fact.signs == ZERO and known.fact.size > _SHORT:
+        is_long = known.fact.op == "fact" and known.fact.signs == ZERO and known.fact.size > _SHORT
+        if is_long and goal.term.size > _SHORT and known.fact.term.free & goal.term.free:
             equation = in_plain_form(setting, known)
             old, new = sides(equation.fact.term)
             helps = equation.fact.term is old - new and old.size > new.size + _SHORT

@@ -118,7 +118,9 @@ def attained(setting: Setting, greatest: Term, goal: Formula, then: Then) -> The
 def chosen(setting: Setting, some: Theorem, goal: Formula, then: Then) -> Theorem:
     """The goal, given a new index at which the body of an "any" holds."""
     j, inner = setting.inside(*ends(some.fact))
-    return derive("choose", goal, [some, then(inner.case(opened(some.fact, j)))], j)
+    there = inner.case(opened(some.fact, j))
+    there.inside_of -= {"terms"} - setting.inside_of  # j may have been a generic entry before
+    return derive("choose", goal, [some, then(there)], j)
 
 
 def by_alternatives(setting: Setting, options: Theorem, goal: Formula, then: Then) -> Theorem:

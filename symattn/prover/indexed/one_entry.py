@@ -5,13 +5,18 @@ from collections.abc import Callable
 from symattn.kernel.errors import Unable
 from symattn.kernel.operators import NONZERO, ZERO, conditional, has_sign, is_integer, is_within
 from symattn.kernel.rules import Theorem
-from symattn.kernel.terms import Term, bind, ends, is_whole_range, num, opened, replace
-from symattn.prover.indexed.forms import outer_parts, sides, whole_parts
+from symattn.kernel.terms import SIZE, Term, bind, ends, is_whole_range, num, opened, replace
+from symattn.prover.indexed.forms import outer_parts, sides, subscripts, whole_parts
 from symattn.prover.indexed.grounding import ground
 from symattn.prover.indexed.setting import Effort, Setting
 
 _FOR_AN_ENTRY = Effort(2, 0, 0)
 _STEPS = 1500
+
+
+def ends_in(term: Term) -> list[Term]:
+    """The subscripts such as 0 and n - 1, which no index names."""
+    return [j for j in subscripts(term) if all(x.op == SIZE for x in j.free)]
 
 
 def with_entry_apart(setting: Setting, whole: Term, i: Term) -> tuple[Term, Callable[[], Theorem]]:

@@ -49,12 +49,18 @@ from symattn.prover.indexed.joining import by_joining
 from symattn.prover.indexed.logic import compound, from_falsity, with_witnesses
 from symattn.prover.indexed.setting import Effort, Goal, Setting, Shared, Tactic
 from symattn.prover.indexed.tactics import (
+    assumptions,
     chains,
     counting,
     equations,
     facts,
     induction,
+    isolation,
     lengths,
+    masks,
+    maxima,
+    places,
+    recurrences,
     segments,
     structure,
     termwise,
@@ -78,10 +84,12 @@ TACTICS: tuple[Tactic, ...] = (
     by_joining,
     two_weights.by_two_weights,
     structure.by_emptiness,
-    structure.by_equal_indices,
+    places.by_equal_indices,
     structure.by_factors,
     structure.by_settled_tests,
     structure.by_tests_on_places,
+    places.by_different_entries,
+    masks.by_narrowing_first,
     lengths.by_lengths,
     structure.by_unknowns,
     structure.by_simplifying,
@@ -94,21 +102,32 @@ TACTICS: tuple[Tactic, ...] = (
     termwise.by_terms,
     induction.by_induction_on_running_sums,
     segments.by_a_parameter,
-    structure.by_plain_choice,
-    structure.by_another_place,
+    maxima.by_plain_choice,
+    places.by_another_place,
     chains.by_bounds,
-    structure.by_one_entry_apart,
+    places.by_one_entry_apart,
     termwise.by_pairs,
     termwise.by_terms_in_depth,
     induction.by_induction,
-    structure.by_choice,
-    structure.by_isolation,
+    maxima.by_choice,
+    isolation.by_isolation,
     structure.by_clearing,
     facts.by_facts,
+    places.by_general_places,
+    masks.by_narrowing,
+    masks.by_known_ranges,
+    recurrences.by_writing_out,
+    recurrences.by_telescoping,
+    assumptions.by_a_multiplier,
+    assumptions.by_contraposition,
+    places.by_a_positive_term,
+    recurrences.by_strengthening,
+    maxima.by_monotone_maxima,
     structure.by_congruence,
     structure.by_sides,
-    structure.by_naming_a_place,
-    structure.by_coincidence,
+    places.by_naming_a_place,
+    places.by_coincidence,
+    induction.by_adding_a_term,
     segments.by_segment,
     structure.by_long_calculation,
 )
@@ -317,17 +336,14 @@ def _refuted(setting: Setting, effort: Effort) -> Theorem:
         return contradiction(setting, effort.round)
     for known in setting.known:
         if known.fact.op == "fact" and aggregates(known.fact):
-            others = [theorem for theorem in setting.known if theorem is not known]
-            variables = list(setting.samples.values)
-            rest = Setting(setting.shared, drawn(variables, [t.fact for t in others]))
-            rest.indices = setting.indices
             opposite = has_sign(known.fact.term, ANY - known.fact.signs)
-            rest.note_defined(known)
-            if found := rest.knowing(others).attempt(opposite, effort):
+            if found := assumptions.without(setting, known).attempt(opposite, effort):
                 return abstractly(setting, FALSE, [found, known], [known.fact.term])
-    if places := [t for t in setting.known if t.fact.op == "all" and is_whole_range(*ends(t.fact))]:
+    if general := [
+        t for t in setting.known if t.fact.op == "all" and is_whole_range(*ends(t.fact))
+    ]:
         return contradiction(
-            setting.knowing([setting.specialised(t, num(0)) for t in places]), effort.round
+            setting.knowing([setting.specialised(t, num(0)) for t in general]), effort.round
         )
     raise Unable("no contradiction was found")
 

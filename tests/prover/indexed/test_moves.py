@@ -19,7 +19,15 @@ SCOPE = declare(vectors="x[n] y[n] p[n]", matrices="A[n, n]", indices=["i < n", 
 SOURCES = {
     known.Stated: ["bounds"],
     absolute: ["by_slope"],
-    monotone: ["by_lemmas", "of_absolute", "by_slope", "by_convexity", "by_sign", "_by_a_place"],
+    monotone: [
+        "by_lemmas",
+        "of_absolute",
+        "by_slope",
+        "by_convexity",
+        "by_sign",
+        "_by_a_place",
+        "_by_an_entry",
+    ],
     monotone.Bounds: [
         "_from_both_sides",
         "_in_a_branch",
@@ -30,6 +38,8 @@ SOURCES = {
     ],
 }
 LONG = "softmax(A @ x) @ softmax(A @ y) + softmax(A @ p) @ x"
+RUNNING = "sum(x[l] for l in range(j + 1))"
+MARGIN = "all(x[j] <= x[i] - t for j in range(n) if j != i)"
 # The move, the claim with its assumptions, and words of the outline.
 CASES = [
     ("by_restating", "2*sum(x) >= sum(x + y); sum(x - y) >= 0", ""),
@@ -42,6 +52,23 @@ CASES = [
     ("by_settled_tests", "(sum(x**2) + n if t > 0 else 0) >= 2*sum(x); t > 1", ""),
     ("by_known_cases", "sum(x)*sum(y) >= 0; (x >= 0 and y >= 0) or (x <= 0 and y <= 0)", ""),
     ("by_tests", "(sum(x**2) + n if t > 0 else 2*sum(x)) >= 2*sum(x)", ""),
+    ("by_counting", "x[i + 1] <= max(x); i < k", ""),
+    ("by_tests_on_places", "(sum(x**2) if i == k else 0) >= (x[k]*x[i] if i == k else 0)", ""),
+    ("by_lengths", "norm(A @ (A @ x) + y) <= opnorm(A)**2*norm(x) + norm(y)", ""),
+    ("by_simplifying", "diff(entropy(softmax(t*x)), t) <= 0; t >= 0", ""),
+    ("by_clearing", "sum(x**2)/sum(exp(y)) >= sum(x)**2/(n*sum(exp(y)))", ""),
+    ("by_one_entry_apart", "sum(x) == x[i]; all(x[j] == 0 for j in range(n) if j != i)", "apart"),
+    (
+        "by_induction_on_running_sums",
+        f"sum(x[j]/sqrt({RUNNING}) for j in range(n)) <= 2*sqrt(sum(x)); x > 0",
+        "by induction",
+    ),
+    ("by_a_parameter", "sum(exp(t*x)) >= n; t >= 0; x >= 0", "as t moves from 0"),
+    (
+        "_by_an_entry",
+        f"logsumexp(x) - x[i] <= (n - 1)*exp(-t); {MARGIN}",
+        "",
+    ),
     ("by_substitution", "sum(y) == 2*sum(x); y == 2*x", ""),
     ("by_equal_parts", "sum(exp(A.T @ (A @ x))) == sum(exp(x)); A.T @ A == eye(n)", ""),
     ("by_contraction", "(A @ x) @ (A @ y) == x @ y; A.T @ A == eye(n)", ""),
@@ -66,7 +93,7 @@ CASES = [
         "",
     ),
     ("by_coincidence", "x[i]*x[k] <= sum(x**2)", ""),
-    ("by_segment", "sum(exp(t*x)) >= n; t >= 0; x >= 0", "by the mean value theorem, as t moves"),
+    ("by_segment", "logsumexp(x) >= logsumexp(y); x >= y", "by the mean value theorem, as"),
     ("by_long_calculation", "cosh(sum(x)) <= exp(sum(x)**2/2)", ""),
     ("bounds", "sum(p*x) <= sum(p); x <= 1; p >= 0", "summing over j"),
     ("by_lemmas", "norm(A @ (x + y)) <= opnorm(A)*(norm(x) + norm(y))", "the triangle inequality"),
@@ -90,10 +117,10 @@ CASES = [
     ("_lifted", "exp(sum(p*x)) <= exp(sum(p)); x <= 1; p >= 0", ""),
     ("_under", "sum(exp(x)) <= sum(exp(y)); x <= y", "summing over j"),
 ]
-NEED_THE_LIBRARY = {"by_facts", "by_lemmas", "_grouped"}
+NEED_THE_LIBRARY = {"by_facts", "by_lemmas", "_grouped", "by_lengths"}
 # No other move may get there first. So a tactic leads the list, and a source of bounds has only:
-FOR_BOUNDS = ("by_restating", "by_unknowns", "by_bounds")
-LATE = {"by_segment", "by_long_calculation"}  # they sit out the first rounds
+FOR_BOUNDS = ("by_restating", "by_settled_tests", "by_tests_on_places", "by_unknowns", "by_bounds")
+LATE = {"by_a_parameter", "by_segment", "by_long_calculation"}  # they sit out the first rounds
 OFTEN_STATED = {"by_sign", "_by_a_place"}  # a known fact would give the same bound
 
 
@@ -128,7 +155,8 @@ def watch(monkeypatch, move):
         )
 
     tactics = {tactic.__name__: watched(tactic.__name__, tactic) for tactic in proving.TACTICS}
-    order = sorted(tactics, key=lambda name: name != move) if move in tactics else FOR_BOUNDS
+    leaders = {"by_settled_tests", move}  # the first ends the cases that others begin
+    order = sorted(tactics, key=lambda x: x not in leaders) if move in tactics else FOR_BOUNDS
     monkeypatch.setattr(proving, "TACTICS", [tactics[name] for name in order])
     if move in LATE:
         monkeypatch.setattr(proving, "ROUNDS", [proving.ROUNDS[2]] * len(proving.ROUNDS))

@@ -27,7 +27,7 @@ from symattn.prover.indexed.forms import (
 )
 from symattn.prover.indexed.grounding import bounds_on_terms, ground, may_be_within, places_for
 from symattn.prover.indexed.logic import attained
-from symattn.prover.indexed.one_entry import with_entry_apart
+from symattn.prover.indexed.one_entry import ends_in, with_entry_apart
 from symattn.prover.indexed.quadratic import semidefinite_forms
 from symattn.prover.indexed.setting import Setting
 
@@ -83,7 +83,7 @@ class Bounds:
         if term.op == "pow" and term.number < 0 and wanted.upper:
             sources.append(lambda wanted: by_slope(wanted, term))
         if term.op == "sum":
-            sources += [by_convexity, _by_an_entry]
+            sources += [by_convexity, partial(_by_an_entry, ends_in(self._goal))]
         if term.op in ("sum", "entry") or is_root(term) or is_weight(term):
             sources.append(by_sign)
         if term.op == "greatest" and not wanted.upper:
@@ -272,13 +272,13 @@ def _at_the_greatest(wanted: Wanted, bound: Bound, new: Term) -> Theorem:
     return attained(wanted.setting, smaller, wanted.fact(new), there)
 
 
-def _by_an_entry(wanted: Wanted) -> Iterator[Bound]:
+def _by_an_entry(fixed: list[Term], wanted: Wanted) -> Iterator[Bound]:
     """The same sum, with a named entry apart from those of which more is known."""
 
     def prove(new: Term, equation: Callable[[], Theorem]) -> Theorem:
         return wanted.follows(new, [equation()], [wanted.term, new])
 
-    for i in wanted.setting.indices[:2]:
+    for i in (*wanted.setting.indices[:2], *fixed[:2]):
         with suppress(Unable):
             new, equation = with_entry_apart(wanted.setting, wanted.term, i)
             yield Bound(new, partial(prove, new, equation), -0.5, (wanted.term, new))

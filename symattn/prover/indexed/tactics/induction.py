@@ -9,7 +9,7 @@ import numpy as np
 
 from symattn.kernel.errors import Unable
 from symattn.kernel.normal import normal
-from symattn.kernel.operators import NEGATIVE, NONNEGATIVE, POSITIVE, ZERO, has_sign
+from symattn.kernel.operators import NEGATIVE, NONNEGATIVE, POSITIVE, ZERO, conditional, has_sign
 from symattn.kernel.rules import Theorem, derive
 from symattn.kernel.terms import (
     INDEX,
@@ -32,9 +32,10 @@ from symattn.prover.indexed.closing import closed, contradiction, normal_form
 from symattn.prover.indexed.forms import aggregates, operators_in, subscripts, unique, whole_parts
 from symattn.prover.indexed.logic import from_falsity
 from symattn.prover.indexed.setting import Effort, Goal, Setting, assume
-from symattn.prover.shapes import by_name
+from symattn.prover.shapes import all_parts, by_name
 
 _LONGEST_UNROLLED, _FOR_A_CLOSED_FORM = 3, 4000
+_FOR_A_MAXIMUM = Effort(4, 0, 0)
 
 
 def _binders(term: Term) -> list[Term]:
@@ -43,7 +44,7 @@ def _binders(term: Term) -> list[Term]:
 
 def by_induction_on_running_sums(goal: Goal) -> Theorem | None:
     """Little else can work where a term of a sum holds the sum of those before it."""
-    inside = (part for whole in _binders(goal.term) for part in _nested(whole.args[2]))
+    inside = (part for whole in _binders(goal.term) for part in all_parts(whole.args[2]))
     is_running = any(part.op in ("sum", "prod") and part.args[1].loose for part in inside)
     return by_induction(goal) if is_running else None
 
@@ -51,21 +52,42 @@ def by_induction_on_running_sums(goal: Goal) -> Theorem | None:
 def by_induction(goal: Goal) -> Theorem | None:
     if goal.effort.depth < 2 or "induction" in goal.setting.inside_of:
         return None
-    for n in _counters(goal):
+    return _on_one_of(goal, _counters(goal))
+
+
+def by_adding_a_term(goal: Goal) -> Theorem | None:
+    """Induction on a plain sum's length, which extends a fact about two numbers to many."""
+    is_free = goal.effort.depth > 2 and not goal.setting.inside_of and not _counters(goal)
+    lengths = unique(whole.args[1] for whole in _binders(goal.term) if is_free)
+    is_flat = not any(p.op == "vector" for p in all_parts(goal.term))
+    return _on_one_of(goal, [n for n in lengths if n.op == SIZE and is_flat][:1])
+
+
+def _on_one_of(goal: Goal, counters: list[Term]) -> Theorem | None:
+    for n in counters:
         with suppress(Unable):
             return on(goal, n)
     return None
 
 
+def has_a_recurrence(setting: Setting) -> bool:
+    """Whether something is known that ties an array's entry at each place to another of its own."""
+    for fact in (t.fact for t in setting.known):
+        if fact.op == "all" and not is_whole_range(*ends(fact)):
+            moving = {p for p in all_parts(fact) if p.op == "entry" and p.loose}
+            if len({p.args[0] for p in moving}) < len(moving):
+                return True
+    return False
+
+
 def _counters(goal: Goal) -> list[Term]:
     """The integers that end a range, count a power, or say how far a recurrence has run."""
     places = [p.args[1] for p in whole_parts(goal.term) if p.op == "power"]
-    recurs = any(
-        t.fact.op == "all" and not is_whole_range(*ends(t.fact)) for t in goal.setting.known
-    )
+    recurs = has_a_recurrence(goal.setting)
+    places += [p.args[1] for p in aggregates(goal.term) if recurs and p.op == "greatest"]
     for whole in _binders(goal.term):
         ragged = any(
-            p.op in ("sum", "prod") and not is_whole_range(*ends(p)) for p in _nested(whole)
+            p.op in ("sum", "prod") and not is_whole_range(*ends(p)) for p in all_parts(whole)
         )
         if ragged or recurs or whole.op == "prod" or not any(x.shape for x in whole.free):
             places.append(whole.args[1])
@@ -75,14 +97,8 @@ def _counters(goal: Goal) -> list[Term]:
     found = (
         x for place in places for x in sorted(place.free, key=lambda x: (x.op == SIZE, x.name))
     )
-    shaping = {x for p in _nested(goal.term) if p.op == "vector" for x in p.args[0].free}
+    shaping = {x for p in all_parts(goal.term) if p.op == "vector" for x in p.args[0].free}
     return unique(x for x in found if x.op in (INTEGER, SIZE, INDEX) and x not in shaping)[:2]
-
-
-def _nested(term: Term) -> Iterator[Term]:
-    yield term
-    for arg in term.args:
-        yield from _nested(arg)
 
 
 def on(goal: Goal, n: Term) -> Theorem:
@@ -94,13 +110,20 @@ def on(goal: Goal, n: Term) -> Theorem:
         _, inner = setting.inside(low, n + 1, m)
         inner.inside_of |= {"induction"}
         if inner.allows(claim):
-            general = bind("all", m, low, n + 1, claim)
             setting.search.tried("by induction on {} from {}", n, low)
             with suppress(Unable):
-                each = _each(inner, general, m, goal.effort)
-                found = setting.specialised(derive("induction", general, [each], m), n)
+                found = for_each_end(setting, claim, m, low, n, goal.effort)
                 return setting.search.remarked(found, "by induction on {}, from {}", n, low)
     raise Unable("no induction was found")
+
+
+def for_each_end(
+    setting: Setting, claim: Formula, m: Term, low: Term, last: Term, effort: Effort
+) -> Theorem:
+    """The claim with `last` for m, by induction on m from `low`."""
+    general = bind("all", m, low, last + 1, claim)
+    each = _each(setting.inside(low, last + 1, m)[1], general, m, effort)
+    return setting.specialised(derive("induction", general, [each], m), last)
 
 
 def _starts(setting: Setting, term: Term, n: Term) -> list[Term]:
@@ -113,7 +136,8 @@ def _starts(setting: Setting, term: Term, n: Term) -> list[Term]:
         {0, 1, 2, *(abs(int(p.number.floor())) + k for p in stated for k in (0, 1))}, reverse=True
     )
     fitting = (num(c) for c in numbers if setting.attempt(has_sign(n - c, NONNEGATIVE), Effort()))
-    return [*starts[:1], *islice(fitting, 1)]
+    later = [x + 1 for x in starts[:1] if setting.samples.allows(has_sign(n - x, POSITIVE))]
+    return [*starts[:1], *later, *islice(fitting, 1)]
 
 
 def _each(setting: Setting, general: Formula, m: Term, effort: Effort) -> Theorem:
@@ -140,7 +164,7 @@ def _with_ranges_undone(
     for whole in pending:
         with suppress(Unable):
             if m is None:
-                found = unrolled(setting, whole)
+                found = unrolled(setting, whole) or _peeled(setting, whole)
                 pending += [
                     p
                     for t in found
@@ -152,11 +176,25 @@ def _with_ranges_undone(
                 facts.append(axiom(setting, "last-term", whole))
                 last = opened(whole, whole.args[1] - 1)
                 pending += [p for p in _binders(last) if p not in pending]
+    for whole in (p for p in aggregates(goal.term) if m and p.op == "greatest" and m in p.free):
+        facts += filter(None, [setting.attempt(_last_of_maximum(whole), _FOR_A_MAXIMUM)])
     with suppress(Unable):
         return closed(setting, goal, facts, effort.round, expand=True)
     if m is None:
         return setting.show(goal, effort.less())
     raise Unable("the step of the induction was not shown")
+
+
+def _peeled(setting: Setting, whole: Term) -> list[Theorem]:
+    """A range that ends just after a named place has its last term there."""
+    last = normal(whole.args[1] - 1).term
+    return [axiom(setting, "last-term", whole)] if last in setting.indices else []
+
+
+def _last_of_maximum(whole: Term) -> Formula:
+    low, high = ends(whole)
+    before, last = rebuilt(whole, [low, high - 1, *whole.args[2:]]), opened(whole, high - 1)
+    return has_sign(whole - conditional(before - last, NONNEGATIVE, before, last), ZERO)
 
 
 def unrolled(setting: Setting, whole: Term) -> list[Theorem]:
@@ -196,13 +234,21 @@ def _split(goal: Goal, part: Term, whole: Term) -> list[Theorem]:
         setting.samples.allows(has_sign(gap, NONNEGATIVE)) for gap in (middle - low, high - middle)
     ):
         return []
-    m, body = variable(setting.new_name("m"), INTEGER), whole.args[2]
+    return [split_at(setting, whole, middle)]
+
+
+def split_at(setting: Setting, whole: Term, middle: Term) -> Theorem:
+    """That the sum is that of its terms before the middle, and of the others."""
+    (low, high), body = ends(whole), whole.args[2]
+    m = variable(setting.new_name("m"), INTEGER)
     first, second = (rebuilt(whole, [*limits, body]) for limits in ((low, middle), (middle, m)))
-    general = bind(
-        "all", m, middle, high + 1, has_sign(rebuilt(whole, [low, m, body]) - first - second, ZERO)
-    )
-    each = _each(setting.inside(middle, high + 1, m)[1], general, m, Effort(0, 0))
-    return [setting.specialised(derive("induction", general, [each], m), high)]
+    claim = has_sign(rebuilt(whole, [low, m, body]) - first - second, ZERO)
+    return for_each_end(setting, claim, m, middle, high, Effort(0, 0))
+
+
+def _is_ratio(setting: Setting, whole: Term, ratio: Term) -> bool:
+    first, second = (opened(whole, whole.args[0] + k) for k in (0, 1))
+    return setting.samples.allows(has_sign(second - ratio * first, ZERO))
 
 
 def _geometric(goal: Goal, whole: Term) -> Iterator[Theorem]:
@@ -215,7 +261,9 @@ def _geometric(goal: Goal, whole: Term) -> Iterator[Theorem]:
     if powers:
         base, exponent = powers[0].args
         slope = normal(replace(exponent, {j: j + 1}) - exponent).constant
-        ratio = base**slope if slope is not None else j
+        ways = [base**slope, base**-slope] if slope is not None else []
+        fits = (r for r in ways if _is_ratio(goal.setting, whole, r))
+        ratio = next(fits, j)
     else:
         ratio = normal(step / body).term
     if j in ratio.free:

@@ -45,6 +45,7 @@ from symattn.prover.indexed.forms import (
     is_root,
     negated,
     outer_parts,
+    subscripts,
     summands,
     unique,
     whole_parts,
@@ -219,7 +220,8 @@ class _Summing:
                         )
         if is_whole_range(low, high):
             weights.append(high**-1)
-            named = [i for i in setting.indices if is_within(i, high) and i in term.free]
+            own = [*(i for i in setting.indices if i in term.free), *subscripts(term)]
+            named = [i for i in unique(own) if is_within(i, high)]
             weights += [conditional(j - i, ZERO, num(1), num(0)) for i in named]
         elif setting.samples.signs(high - low) == POSITIVE:
             weights.append((high - low) ** -1)
@@ -357,6 +359,8 @@ class _Summing:
         if innermost.generic and not any(j in body.free for j in places):
             raise Unable("the term is the same everywhere")
         innermost.inside_of |= {"terms"}
+        if strict and setting.indices and not innermost.attempt(has_sign(body, signs), effort):
+            strict, signs = False, goal.signs | ZERO  # the samples may lack a term that is 0
         each = innermost.show(has_sign(body, signs), effort)
         words = "for each {}, {}" if entries == 1 else "for each {} and {}, {}"
         setting.search.remarked(each, words, *places, each.fact)
