@@ -96,7 +96,7 @@ def lemmas(p: symattn.Proof) -> None:
     )
     even = p.have("kl(p, ones(n)/n) == log(n) - entropy(p)", assume=first)
     p.have(
-        "entropy(p) <= log(n) - norm(p - 1/n, 1)**2/2",
+        "norm(p - 1/n, 1)**2/2 <= log(n) - entropy(p)",
         "Pinsker's inequality, for equal weights",
         assume=first,
         using=[even, pinsker.at(q="ones(n)/n")],

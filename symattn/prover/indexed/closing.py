@@ -79,8 +79,10 @@ def contradiction(setting: Setting, last_round: int = 0) -> Theorem:
     places = places_for(setting, *(theorem.fact for theorem in setting.known))
     facts = [theorem for theorem in ground(setting, places) if theorem.fact.op == "fact"]
     parts = unique(part for theorem in facts for part in opaque_parts(theorem.fact))
-    about = [t for part in parts if part.op in AGGREGATES and (t := sign_of(setting, part))]
-    about += [t for part in parts for t in bounds_on_terms(setting, part, places)]
+    with setting.shared.aside() as allowed:
+        wholes = [part for part in parts if allowed and part.op in AGGREGATES]
+        about = [t for part in wholes if (t := sign_of(setting, part))]
+        about += [t for part in wholes for t in bounds_on_terms(setting, part, places)]
     premises = [*facts[-_MOST_FACTS:], *about]
     with suppress(Unable):
         return abstractly(setting, FALSE, premises, last_round=last_round)

@@ -188,7 +188,7 @@ def _sum(term: Term) -> Term:
 
 def _compared_with(test: Term, j: Term) -> Term | None:
     """The place i, if this is a conditional on whether j is i."""
-    if test.op != "if" or test.signs not in (ZERO, NONZERO) or test.args[0].op != "add":
+    if test.op != "if" or test.signs not in (ZERO, NONZERO):
         return None
     left, right = sides(test.args[0])
     other = right if left is j else left if right is j else j

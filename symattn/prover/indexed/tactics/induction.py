@@ -27,7 +27,7 @@ from symattn.kernel.terms import (
     running,
     variable,
 )
-from symattn.prover.indexed.abstraction import axiom
+from symattn.prover.indexed.abstraction import abstractly, axiom
 from symattn.prover.indexed.closing import closed, contradiction, normal_form
 from symattn.prover.indexed.forms import aggregates, operators_in, subscripts, unique, whole_parts
 from symattn.prover.indexed.logic import from_falsity
@@ -176,6 +176,8 @@ def _with_ranges_undone(
                 facts.append(axiom(setting, "last-term", whole))
                 last = opened(whole, whole.args[1] - 1)
                 pending += [p for p in _binders(last) if p not in pending]
+    with suppress(Unable):
+        return abstractly(setting, goal, facts)
     for whole in (p for p in aggregates(goal.term) if m and p.op == "greatest" and m in p.free):
         facts += filter(None, [setting.attempt(_last_of_maximum(whole), _FOR_A_MAXIMUM)])
     with suppress(Unable):

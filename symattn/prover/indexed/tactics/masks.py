@@ -29,7 +29,7 @@ from symattn.kernel.terms import (
     variable,
 )
 from symattn.prover.indexed.abstraction import abstractly, axiom
-from symattn.prover.indexed.forms import aggregates, outer_parts
+from symattn.prover.indexed.forms import aggregates, opaque_parts, outer_parts
 from symattn.prover.indexed.setting import LIGHT, Goal, Setting
 from symattn.prover.indexed.tactics.induction import for_each_end, split_at
 from symattn.prover.shapes import all_parts
@@ -69,7 +69,8 @@ def by_narrowing_first(goal: Goal) -> Theorem | None:
     """A generic term is no help with a count, or with sums over different parts of a range."""
     sums = [part for part in all_parts(goal.term) if part.op == "sum"]
     is_ragged = not all(is_whole_range(*ends(whole)) for whole in sums)
-    has_mask = any(part.op == "if" and is_integer(part.args[0]) for part in all_parts(goal.term))
+    tests = (part.args[0] for part in all_parts(goal.term) if part.op == "if")
+    has_mask = any(not opaque_parts(test) for test in tests)
     is_count = not any(x.shape for x in goal.term.free)
     return by_narrowing(goal) if is_count or (is_ragged and has_mask) else None
 
