@@ -16,7 +16,7 @@ from symattn.coq.names import MARK, comment
 # In characters. Starting Coq for one more file costs as much as checking a part of this length.
 SHORTEST_PART = 100_000
 _ITEM = re.compile(r"\b(?:t|step)_[a-z2-7]{10}\b")
-_PART = re.compile(r"^Require Import Parts\.(\w+)\.$", re.MULTILINE)
+_PART = re.compile(r"^Require Parts\.(\w+)\.$", re.MULTILINE)
 
 
 def digest(text: str) -> str:
@@ -42,19 +42,35 @@ class Item:
 
 @dataclass(frozen=True)
 class Module:
+    """A part, or with a theorem and its proof a claim's file."""
+
     heading: str
     items: tuple[Item, ...]
-    ending: str = ""
+    theorem: str = ""
+    proof: str = ""
 
     def text(self, homes: Mapping[str, str] | None = None) -> str:
         """`homes` names the part that holds each item which is not to be written here."""
         homes = homes or {}
         own = [item for item in self.items if item.name not in homes]
-        body = "\n".join([*(item.text for item in own), self.ending])
+        steps = "\n".join(item.text for item in own)
         libraries = sorted({library for item in own for library in item.libraries})
-        parts = sorted({f"Parts.{homes[name]}" for name in cited(body) if name in homes})
-        imports = [f"Require Import {x}." for x in (*libraries, "Symattn.Kernel", *parts)]
-        return "\n".join([comment([f"{MARK} {self.heading}"]), *imports, "", body])
+        parts = sorted({f"Parts.{homes[x]}" for x in cited(steps + self.proof) if x in homes})
+        needed = [*libraries, "Symattn.Kernel", *parts]
+        start = [comment([f"{MARK} {self.heading}"]), *(f"Require {x}." for x in needed)]
+        body = f"\nImport {' '.join(needed)}.\n{steps}\n"
+        if not self.theorem:
+            return "\n".join([*start, body])
+        # Only the textbook is in scope at the statement, so no other file can redefine its words.
+        imports = " ".join(["Symattn.Kernel", *parts, "Steps"])
+        return "\n".join(
+            [
+                *start,
+                f"\nModule Steps.{body}End Steps.\n\nImport Symattn.Textbook.\n",
+                self.theorem,
+                f"Proof. Import {imports}. exact {self.proof}. Qed.\n",
+            ]
+        )
 
 
 def _length(items: Iterable[Item]) -> int:
@@ -67,7 +83,7 @@ def with_parts(modules: Sequence[Module]) -> tuple[list[str], dict[str, str]]:
     users = Counter(item.name for module in long for item in module.items)
     homes: dict[str, str] = {}
     texts, parts = {}, {}
-    for module in sorted(long, key=lambda module: (_length(module.items), module.ending)):
+    for module in sorted(long, key=lambda module: (_length(module.items), module.theorem)):
         users.subtract(item.name for item in module.items)
         shared = tuple(x for x in module.items if users[x.name] and x.name not in homes)
         if _length(shared) >= SHORTEST_PART:

@@ -180,7 +180,8 @@ class _Theorem:
         return Module(
             "Read the theorem at the end; Textbook.v defines its words.",
             self.file.items_for(proof),
-            f"\n{about}\nTheorem claim :\n{statement}.\nProof. exact {proof.text}. Qed.\n",
+            f"{about}\nTheorem claim :\n{statement}.",
+            proof.text,
         )
 
 

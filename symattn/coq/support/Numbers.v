@@ -3,7 +3,6 @@
 Require Export List Lra Lia QArith Qreals Classical.
 Require FinFun.
 Require Export Symattn.Textbook.
-Export ListNotations.
 Open Scope R_scope.
 
 Lemma when_true (P : Prop) a b : P -> when P a b = a.

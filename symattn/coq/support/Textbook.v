@@ -7,6 +7,7 @@
 Require Export Reals.
 Require Import List ClassicalDedekindReals.
 From Coquelicot Require Coquelicot.
+Export ListNotations.
 Open Scope R_scope.
 
 (** a if P holds, and otherwise b. *)
