@@ -126,14 +126,12 @@ class Context(Known):
         """A normal form's divisor is a product of factors of the divisors that were written."""
         with suppress(NotEvident):
             return self.fact(term, NONZERO)
-        if (
-            term in self._dividing
-            or (ratio := normal(term)).term is not term
-            or ratio.bottom is not ONE
-        ):
+        if term in self._dividing or (ratio := normal(term)).bottom is not ONE:
             raise NotEvident
         self._dividing.add(term)
         try:
+            if ratio.term is not term:
+                return self._by_normal_form(term)
             scale, parts = factors(ratio.top)
             if sum(parts.values()) > 1:
                 return self._by_factors(
@@ -149,6 +147,14 @@ class Context(Known):
         finally:
             self._dividing.remove(term)
         raise NotEvident
+
+    def _by_normal_form(self, term: Term) -> Code:
+        """A normal form may simplify again, as when the ends of a sum have become numbers."""
+        if normal(term).constant == 0 or not any(self.divisors()):
+            raise NotEvident
+        step = normalised(self, term)
+        self.carry(self.nonzero(step.right), NONZERO, self.reversed(step))
+        return self.fact(term, NONZERO)
 
     def _by_factors(self, term: Term, parts: list[Term]) -> Code:
         for part in parts[1:]:

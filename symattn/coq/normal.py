@@ -56,6 +56,11 @@ def normalised(known: Known, term: Term) -> Agreement:
 
 def equal_by_form(known: Known, left: Term, right: Term) -> Agreement:
     """For two defined terms that the kernel finds equal."""
+    if normal(left) != normal(right):  # a normal form's own normal form may be another
+        if normal(left).term is right:
+            return normalised(known, left)
+        if normal(right).term is left:
+            return known.reversed(normalised(known, right))
     with suppress(TooLarge):
         return identity(known, left, right, leaf_steps(known, left, right), on_both=True)
     first, second = normalised(known, left), normalised(known, right)
