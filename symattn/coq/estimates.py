@@ -5,6 +5,7 @@ from typing import cast
 
 from flint import arb, ctx, fmpq
 
+from symattn.coq.eigenvalues import at_least, at_most
 from symattn.coq.erf import ERF_BITS, Approximation, approximation
 from symattn.coq.files import Code, Unsupported, is_root, node
 from symattn.coq.identities import as_pow
@@ -27,7 +28,8 @@ from symattn.kernel.operators import (
 from symattn.kernel.terms import Signs, Term, make, num, replace, unused_names, variable
 
 MAX_BITS, _SPARE_BITS, _BOX_BITS, _DEPTH = 2048, 32, 80, 12
-_SPARE_ERF_BITS = 6
+_SPARE_ERF_BITS, _SPARE_EIGENVALUE_BITS = 6, 4
+_COARSE_BITS = (12, 20, 32)  # an eigenvalue's bounds are quicker to check the shorter they are
 
 
 @dataclass(frozen=True)
@@ -50,7 +52,8 @@ def estimated(known: Known, term: Term, signs: Signs, box: Box | None = None) ->
         bounds[root] = low.number, high.number
     if 0 in signs:
         raise Unsupported("interval arithmetic shows only strict signs")
-    reader = _Reader(known, bounds, _erf_tolerance(term, signs, box))
+    bits = _BOX_BITS if box else _bits_needed(term, signs)
+    reader = _Reader(known, bounds, bits, _erf_tolerance(term, signs, box))
     text, value = reader.read(term)
     names = [(x, name) for x, name in reader.names.items()]
     start = "".join(
@@ -60,19 +63,10 @@ def estimated(known: Known, term: Term, signs: Signs, box: Box | None = None) ->
         f"forall e{n}, - ({rest.bound}) <= e{n} <= {rest.bound} -> "
         for n, rest in enumerate(reader.rests)
     )
-    if box is None:
-        bits = next((b for b in PRECISIONS if sign_by_balls(term, (b,)) == signs), MAX_BITS + 1)
-        if bits > MAX_BITS:
-            raise Unsupported(f"the sign of a constant needs more than {MAX_BITS} bits")
-        options = [f"i_prec {bits + _SPARE_BITS}"]
-    else:
-        options = [f"i_prec {_BOX_BITS}"]
-        if names:
-            options += [
-                *(f"i_bisect {name}" for _, name in names),
-                f"i_depth {_DEPTH * len(names)}",
-            ]
-        if names and box.signs(term) != signs:
+    options = [f"i_prec {bits if box else max(bits, PRECISIONS[0]) + _SPARE_BITS}"]
+    if box and names:
+        options += [*(f"i_bisect {name}" for _, name in names), f"i_depth {_DEPTH * len(names)}"]
+        if box.signs(term) != signs:
             options += [f"i_taylor {names[0][1]}", f"i_degree {box.order + 2}"]
     goal = f"0 < {text.text}" if signs == POSITIVE else f"{text.text} < 0"
     opening = "intros; cbv [horner]" if reader.rests else "intros"
@@ -83,6 +77,19 @@ def estimated(known: Known, term: Term, signs: Signs, box: Box | None = None) ->
         x, within = _between(known, rest.argument, rest.low, rest.high)
         inside += [known.by("erf_rest", *rest.polynomial, x), known.by(rest.lemma, x, within)]
     return known.by("has_plainly", signs, value, known.by(lemma, *inside))
+
+
+def _bits_needed(term: Term, signs: Signs) -> int:
+    for bits in (*_COARSE_BITS, *PRECISIONS):
+        if bits <= MAX_BITS and sign_by_balls(term, (bits,)) == signs:
+            return bits
+    raise Unsupported(f"the sign of a constant needs more than {MAX_BITS} bits")
+
+
+def _enclosure(constant: Term, bits: int) -> tuple[fmpq, fmpq]:
+    with ctx.workprec(bits):
+        value = cast(arb, ball(constant, {}))
+        return value.lower().fmpq(), value.upper().fmpq()
 
 
 def root_range(root: Term) -> tuple[Term, Term]:
@@ -98,6 +105,8 @@ def _between(known: Known, x: Term, low: fmpq, high: fmpq) -> tuple[Code, Code]:
     limits = (applied(known.file, basic_reading(end), known.defined, known.minus) for end in ends)
     if x.op == "root" and ends == x.args[:2]:
         sides = [known.by(f"Root_{side}", known.defined(x)) for side in ("low", "high")]
+    elif x.op == "eigenvalue":
+        sides = [at_least(known.file, x, low), at_most(known.file, x, high)]
     else:
         sides = [known.compares(x, NONNEGATIVE, ends[0]), known.compares(x, NONPOSITIVE, ends[1])]
     return known.by("val", x), known.by("between", *limits, *sides)
@@ -131,8 +140,10 @@ def _erf_tolerance(term: Term, signs: Signs, box: Box | None) -> int:
 class _Reader:
     """Reads a defined term with the functions that Interval knows."""
 
-    def __init__(self, known: Known, bounds: dict[Term, tuple[fmpq, fmpq]], erf_bits: int) -> None:
-        self.known, self.bounds, self.erf_bits = known, bounds, erf_bits
+    def __init__(
+        self, known: Known, bounds: dict[Term, tuple[fmpq, fmpq]], bits: int, erf_bits: int
+    ) -> None:
+        self.known, self.bounds, self.bits, self.erf_bits = known, bounds, bits, erf_bits
         self.rests: list[Approximation] = []
         self.names: dict[Term, str] = {}
         self._read: dict[Term, tuple[Text, Code]] = {}
@@ -140,6 +151,8 @@ class _Reader:
     def read(self, term: Term) -> tuple[Text, Code]:
         known = self.known
         if term not in self._read:
+            if term.op == "eigenvalue":
+                self.bounds[term] = _enclosure(term, self.bits + _SPARE_EIGENVALUE_BITS)
             if term in self.bounds and term.op != "num":
                 name = self.names.setdefault(term, f"x{len(self.names)}")
                 self._read[term] = Text(name), known.by("itself_is", term)

@@ -6,6 +6,7 @@ import re
 from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass
 from itertools import groupby
+from math import isqrt
 from typing import TypeVar, cast
 
 from flint import fmpq
@@ -41,6 +42,7 @@ from symattn.kernel.terms import (
 Result = TypeVar("Result")
 MAX_CHARACTERS = 20_000_000
 _LONGEST_CHAIN, _LONGEST_TERM, _LONGEST_PROOF = 8, 8, 36  # in operands, and in words
+_LONGEST_DECIMAL = 40  # bits
 _LOCAL = re.compile(r"\b([vh]\d+)\b")
 _NOTHING = frozenset[str]()
 _SIGNS = {
@@ -103,6 +105,16 @@ def natural(n: fmpq | int) -> str:
     return f"{n}%N"
 
 
+def _rational(value: fmpq) -> str:
+    """Coq takes seconds to read a thousand decimal digits, and no time for hexadecimal ones."""
+    written = str if value.height_bits() <= _LONGEST_DECIMAL else hex
+    return f"({written(int(value.p))}#{written(int(value.q))})"
+
+
+def rationals(values: Iterable[fmpq]) -> str:
+    return f"[{'; '.join(map(_rational, values))}]"
+
+
 def is_root(term: Term) -> bool:
     return term.op == "pow" and term.number.q != 1
 
@@ -138,6 +150,10 @@ def node(term: Term) -> Node:
             return Node("Root", args[:2])
         case "top":
             return Node("Top", args=args[0].args[:1])
+        case "eigenvalue":
+            n = isqrt(len(args))
+            rows = (rationals(x.number for x in args[j * n : j * n + n]) for j in range(n))
+            return Node("Eigenvalue", (str(n), f"[{'; '.join(rows)}]"))
         case _ if op in _HEADS:
             return Node(_HEADS[op], args=args)
         case _ if op in FUNCTIONS:
@@ -179,6 +195,13 @@ class File:
         items = list(parts)
         return self.filled("[" + "; ".join(["{}"] * len(items)) + "]", *items)
 
+    def conjoined(self, proofs: Iterable[Part]) -> Code:
+        """A proof of P /\\ Q /\\ ... /\\ True."""
+        whole = Code("I")
+        for proof in reversed(list(proofs)):
+            whole = self.by("conj", proof, whole)
+        return whole
+
     def code(self, part: Part) -> Code:
         if isinstance(part, Code):
             return part
@@ -188,7 +211,7 @@ class File:
             return self._codes[part]
         if isinstance(part, frozenset):
             return Code(_SIGNS[part])
-        return Code(part if isinstance(part, str) else f"({part.p}#{part.q})")
+        return Code(part if isinstance(part, str) else _rational(part))
 
     def _term(self, term: Term) -> Code:
         if term.op in VARIABLES:

@@ -64,7 +64,7 @@ def identity(
     for n, (term, _) in list(enumerate(test.numbers))[mentioned:]:
         said.append(f"Defined (Atom {n})")
         proofs.append(known.defined(term))
-    holds = reduce(lambda rest, proof: known.by("conj", proof, rest), reversed(proofs), Code("I"))
+    holds = known.file.conjoined(proofs)
     lemma = "identity_of_defined" if defined else "identity"
     lists = known.file.listed(term for term, _ in test.numbers), known.file.listed(said)
     proof = known.by(lemma, *lists, *texts, holds, *defined, "ltac:(computed)")

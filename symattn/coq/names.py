@@ -39,7 +39,8 @@ def _identifier(name: str) -> str:
             else "_"
         )
 
-    text = "".join(map(spelled, name))
+    letters = unicodedata.normalize("NFKD", name)  # variant forms, and accents apart
+    text = "".join(spelled(char) for char in letters if not unicodedata.combining(char))
     return text if text[:1].isalpha() else f"x{text}"
 
 

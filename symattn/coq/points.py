@@ -4,6 +4,7 @@ from functools import partial
 
 from symattn.coq.calculus import slope_of_diff
 from symattn.coq.contexts import Context
+from symattn.coq.eigenvalues import MAX_ROWS, at_least, at_most
 from symattn.coq.files import FOLDS, Code, File, Unsupported, node
 from symattn.coq.identities import as_pow, with_hole
 from symattn.coq.kinks import Kink
@@ -94,7 +95,10 @@ class AtPoint:
             if isinstance(value, Term):
                 step = self.value(value)
                 return Agreement(term, step.right, step.proof)
-        if not term.args or term.op == "root":
+        if term.op == "eigenvalue" and (exact := constant(term)) and exact.op == "num":
+            sides = (bound(self.file, term, exact.number) for bound in (at_least, at_most))
+            return Agreement(term, exact, by("squeezed", *sides))
+        if not term.args or term.op in ("root", "eigenvalue"):
             return known.itself(term)
         if term.op in ("add", "mul"):
             first, second = map(self.value, node(term).args)
@@ -159,19 +163,30 @@ class AtPoint:
     def _top(self, term: Term) -> Agreement:
         by, (matrix,) = self.by, term.args
         size = self.value(matrix.args[0])
-        if size.right.number > 2:
-            raise Unsupported("it needs an eigenvalue of a matrix with more than two rows")
+        if size.right.number > MAX_ROWS:
+            raise Unsupported(f"it needs an eigenvalue of a matrix with more than {MAX_ROWS} rows")
         rows = [num(j) for j in range(int(size.right.number))]
         entries = [opened(opened(matrix, j), k) for j in rows for k in rows]
         defined = [by("agree_left", self.value(entry).proof) for entry in entries]
         if len(entries) == 1:
             value, closed = entries[0], by("agree_eq", by("Top_one", matrix, *defined))
-        else:
+        elif len(entries) == 4:
             a, b, c, d = entries
             value = (a + d + ((a + num(-1) * d) ** 2 + (b + c) ** 2) ** HALF) * num(HALF)
             closed = by("Top_two", matrix, *defined)
+        else:
+            value, closed = self._eigenvalue(matrix, list(map(self.value, entries)), len(rows))
         sized = by("equal_in", self.file.filled("(fun n => Top n {})", matrix), size.proof)
         return self._equal(term, value, by("eq_trans", sized, closed))
+
+    def _eigenvalue(self, matrix: Term, entries: list[Agreement], n: int) -> tuple[Term, Code]:
+        if any(step.right.op != "num" for step in entries):
+            raise Unsupported("it needs an eigenvalue of a matrix with irrational entries")
+        rows = [
+            self.file.conjoined(step.proof for step in entries[j * n : j * n + n]) for j in range(n)
+        ]
+        value = make("eigenvalue", *(step.right for step in entries))
+        return value, self.by("Top_written", *node(value).before, matrix, self.file.conjoined(rows))
 
     def _greatest(self, term: Term) -> Agreement:
         file, by, known = self.file, self.by, self.known

@@ -3,12 +3,12 @@
 from collections.abc import Callable, Iterator, Mapping
 from itertools import groupby, pairwise
 
-from symattn.coq.files import Code, File
+from symattn.coq.files import Code, File, is_root, node
 from symattn.coq.known import COMPUTED, Agreement, Known
 from symattn.coq.reading import subtracted
 from symattn.coq.substitution import Congruence
 from symattn.coq.sums import MAX_PLACES, places, whole_ends
-from symattn.kernel.operators import NEGATIVE, POSITIVE, has_sign
+from symattn.kernel.operators import NEGATIVE, POSITIVE, has_sign, is_integer, partial_parts
 from symattn.kernel.points import Point, Value
 from symattn.kernel.terms import Formula, Term, ends, num, opened, rebuilt, unused_names, variable
 
@@ -43,8 +43,17 @@ def _place_in(binder: Term) -> Term:
     return variable(next(iter(unused_names(binder))))
 
 
+def _tested(part: Term) -> tuple[Term, ...]:
+    """An argument of which only the sign matters, and then the others; or nothing."""
+    if part.op == "given" and is_root(guard := part.args[-1]):
+        return guard.args[0], node(part).args[0]
+    return part.args if part.op in ("if", "fact") else ()
+
+
 def _compared_with(test: Term, j: Term) -> Term | None:
     """c, if the test is j - c or c - j."""
+    if test is j:
+        return num(0)
     sides = subtracted(test) if test.op == "add" and not test.loose else None
     others = [side for side in sides or () if side is not j]
     return others[0] if len(others) == 1 and j not in others[0].free else None
@@ -86,10 +95,13 @@ class Runs:
         args = part.args
         if part.op == "entry" and j in args and sum(j in arg.free for arg in args) == 1:
             return _ends_of_runs(self.point[args[0]], args.index(j) - 1), ()
-        if part.op in ("if", "fact") and (other := _compared_with(args[0], j)):
-            k = self.value(other).right if other.op == "num" or other in self.point else other
+        if (tested := _tested(part)) and (other := _compared_with(tested[0], j)):
+            is_plain = other in self.point or (is_integer(other) and not partial_parts(other))
+            k = self.value(other).right if is_plain else other
             if k.op == "num" and k.number.q == 1:
-                return {int(k.number), int(k.number) + 1}, args[1:]
+                return {int(k.number), int(k.number) + 1}, tested[1:]
+        if part.op == "given":
+            return set(), node(part).args
         return set(), args
 
     def places(self, binder: Term) -> list[Term]:
@@ -125,12 +137,10 @@ class Runs:
     ) -> Code:
         """That a formula holds in all the range, from its proofs at `places`."""
         by, (low, high), runs = self.known.by, whole_ends(binder), self.of(binder)
-        proof = Code("I")
         if runs is None:
-            for part in reversed(proofs):
-                proof = by("conj", part, proof)
-            return by("proj2", by("All_written", low, high, body), proof)
-        proof = by("proj2", by("All_written", high, high, body), proof)
+            each = self.known.file.conjoined(proofs)
+            return by("proj2", by("All_written", low, high, body), each)
+        proof = by("proj2", by("All_written", high, high, body), "I")
         for run, part in reversed(list(zip(runs, proofs, strict=True))):
             limits = (f"({end})" for end in run)
             proof = by(
@@ -152,19 +162,24 @@ class _Along(Congruence):
             lemma = "table" if x.kind == "v" else "rows" if subscripts[0] is j else "columns"
             others = (k for k in subscripts if k is not j)
             return by(f"{lemma}_run", self.runs.tables[x], *others, self.place, COMPUTED)
-        if a.op in ("if", "fact") and (other := _compared_with(a.args[0], j)):
-            sides = self._on_one_side(known, a.args[0], b.args[0], other)
-            pairs = zip(a.args[1:], b.args[1:], strict=True)
-            lemma = "Cond_alike" if a.op == "if" else "fact_alike"
-            return by(lemma, a.signs, sides, *(self.equation(known, *pair) for pair in pairs))
+        if (tested := _tested(a)) and (other := _compared_with(tested[0], j)):
+            (test, at_start), *pairs = zip(tested, _tested(b), strict=True)
+            sides = self._on_one_side(known, test, at_start, other)
+            equations = (self.equation(known, *pair) for pair in pairs)
+            if a.op == "given":
+                return by("Given_alike", num(a.args[-1].number), sides, *equations)
+            return by("Cond_alike" if a.op == "if" else "fact_alike", a.signs, sides, *equations)
         return None
 
     def _on_one_side(self, known: Known, test: Term, at_start: Term, other: Term) -> Code:
         by, value = known.by, self.runs.value(other)
-        is_below, is_first = self.start < value.right.number, test.args[0] is self.j
+        is_below, is_first = self.start < value.right.number, self.j in (test, *test.args[:1])
         both = by("run_below" if is_below else "run_above", self.place, value.proof, COMPUTED)
         signs = NEGATIVE if is_below == is_first else POSITIVE
         comparison = by("proj1" if is_first else "proj2", both)
-        fact = known.as_fact(has_sign(test, signs), comparison, other, self.j)
+        if test is self.j:
+            fact = by("fact_of_zero", comparison)
+        else:
+            fact = known.as_fact(has_sign(test, signs), comparison, other, self.j)
         facts = by("conj", fact, self.runs.proof(has_sign(at_start, signs)))
         return by("or_introl" if signs == NEGATIVE else "or_intror", facts)

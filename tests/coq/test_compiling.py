@@ -87,6 +87,16 @@ def test_an_admitted_theorem_is_among_the_assumptions(empty):
     assert "cheat.claim : False" in make(empty).stdout
 
 
+def test_a_step_cannot_redefine_a_word_of_the_statement(project):
+    text = (project / "claims" / "tangent.v").read_text()
+    assert "End Steps." in text
+    (project / "hiding.v").write_text(
+        text.replace("End Steps.", "Definition ln (x : R) := x.\nEnd Steps.")
+    )
+    run = make(project, "hiding.vo")
+    assert run.returncode == 0, run.stderr
+
+
 def parsed(folder, show, matrices):
     (path := folder / "claim.toml").write_text(
         f"[[claim]]\nname = 'c'\nshow = {show!r}\nmatrices = {matrices!r}\n"
@@ -113,6 +123,23 @@ def test_coq_accepts_counterexamples_of_many_entries(empty):
         claim = parsed(empty, show, ["A[n, 2]", "B[2, n]"])
         evidence = Evidence("refuted", claim, (), {x: values[x.name] for x in claim.variables})
         (empty / "claims" / f"long{n}.v").write_text(theorem_file(show, evidence).text())
+    run = make(empty)
+    assert run.returncode == 0, run.stderr
+
+
+SPECTRAL = [
+    "opnorm(A.T) <= 9.525 or opnorm(A.T) >= 9.526",  # it is irrational, and between the two
+    "psd(-(A @ A.T)) or opnorm(2*eye(3)) != 2",
+]
+
+
+def test_coq_accepts_counterexamples_with_eigenvalues(empty):
+    rows = tuple(tuple(map(num, row)) for row in ((1, 2), (3, 4), (5, 6)))
+    write_project(empty, [])
+    for n, show in enumerate(SPECTRAL):
+        claim = parsed(empty, show, ["A[3, 2]"])
+        evidence = Evidence("refuted", claim, (), dict.fromkeys(claim.variables, rows))
+        (empty / "claims" / f"spectral{n}.v").write_text(theorem_file(show, evidence).text())
     run = make(empty)
     assert run.returncode == 0, run.stderr
 

@@ -97,6 +97,10 @@ def test_a_name_cannot_hide_a_word_of_the_statement():
     assert statement("exp(R) + ln**2 > 0") == "forall (R' ln' : R), exp R' + ln' ^ 2 > 0."
 
 
+def test_variant_letters_and_accents_are_spelt_plainly():
+    assert statement("ϵ**2 + é**2 >= 0") == "forall (e ε : R), ε ^ 2 + e ^ 2 >= 0."
+
+
 def test_notes_stay_inside_their_comment():
     inside = comment(['a *) Axiom b : False. (* "c', "(*)", "d\x00\n*)"])[2:-2]
     assert not any(mark in inside for mark in ("(*", "*)", '"', "\x00"))

@@ -91,6 +91,17 @@ Proof.
   f_equal; f_equal; apply propositional_extensionality; each_sign; plainly.
 Qed.
 
+(** A subscript is guarded by roots, which are defined if it is in range. *)
+Lemma Given_alike e {s t a b} : on_one_side s t -> a = b ->
+  Given a (Power s e) = Given b (Power t e).
+Proof.
+  unfold on_one_side; intros H ->; apply term_eq; [| easy].
+  expose; unfold power_defined; intuition lra.
+Qed.
+
+Lemma fact_of_zero {t S} : compares t S Zero -> fact t S.
+Proof. plainly. Qed.
+
 (** * A range's first run *)
 
 Lemma All_run (P : term -> Prop) a b c :
