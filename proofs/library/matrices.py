@@ -42,11 +42,18 @@ def lemmas(p: symattn.Proof) -> None:
     )
     apart = p.have("norm(A @ x + B @ x) <= (opnorm(A) + opnorm(B))*norm(x)")
     together = p.have("norm((A + B) @ x) <= (opnorm(A) + opnorm(B))*norm(x)", using=[apart])
-    p.have(
+    triangle = p.have(
         "opnorm(A + B) <= opnorm(A) + opnorm(B)",
         "the triangle inequality",
         using=[together],
         name="triangle-spectral",
+    )
+    turned = p.have("opnorm(B - A) == opnorm(A - B)")
+    p.have(
+        "abs(opnorm(A) - opnorm(B)) <= opnorm(A - B)",
+        "the reverse triangle inequality",
+        using=[triangle.at(A="B", B="A - B"), triangle.at(B="B - A"), turned],
+        name="reverse-triangle-spectral",
     )
     p.have("opnorm(A @ C) <= opnorm(A)*opnorm(C)", "submultiplicativity", name="spectral-product")
     right = p.have(

@@ -68,6 +68,15 @@ def lemmas(p: symattn.Proof) -> None:
         using=[partial.at(x="y")],
         name="product-lipschitz",
     )
+    errors = p.have("abs(prod(1 + x) - 1) <= (1 + u)**n - 1", assume="abs(x) <= u")
+    growth = p.have("(1 + u)**n*(1 - n*u) <= 1", assume="u >= 0")
+    p.have(
+        "abs(prod(1 + x) - 1) <= n*u/(1 - n*u)",
+        "the growth of rounding errors",
+        assume=["abs(x) <= u", "n*u < 1"],
+        using=[errors, growth],
+        name="rounding-product",
+    )
     logs = p.have("p @ log(x) <= log(p @ x)", assume=[*weights, "x > 0"])
     power = p.have("log(prod(x**p)) == p @ log(x)", assume="x > 0")
     p.have(

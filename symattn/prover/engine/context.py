@@ -33,9 +33,12 @@ Back = Callable[[Theorem], Theorem]
 
 
 def domain_key(part: Term) -> Term:
-    """The term of the fact that shows a partial part to be defined."""
+    """What shows a partial part to be defined is filed under this.
+
+    A power may be a divisor too, and its own definedness must not be taken for its sign.
+    """
     needed = domain(part)
-    return needed.term if needed else part
+    return needed.term if needed else has_sign(part, ANY)
 
 
 class Context:
@@ -214,7 +217,7 @@ class Context:
         """Record, and learn, what must hold for the theorem's term to be defined."""
         for part in partial_parts(theorem.fact.term):
             if (needed := domain(part)) is None:
-                self.domains.setdefault(part, theorem)
+                self.domains.setdefault(domain_key(part), theorem)
                 continue
             noted = self.domains.get(needed.term)
             if noted is None or not noted.fact.signs <= needed.signs:

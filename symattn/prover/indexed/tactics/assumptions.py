@@ -48,7 +48,7 @@ def without(setting: Setting, known: Theorem) -> Setting:
 def _needed(goal: Goal) -> Iterator[tuple[Theorem, Term, Setting]]:
     """Assumptions about sums that the goal lacks, and cannot do without."""
     setting, own = goal.setting, aggregates(goal.term)
-    if goal.effort.depth < 2 or not goal.is_inequality or "assumption" in setting.inside_of:
+    if goal.effort.depth < 2 or goal.signs == ZERO or "assumption" in setting.inside_of:
         return
     about_sums = [
         (known, term)
@@ -67,7 +67,7 @@ def _needed(goal: Goal) -> Iterator[tuple[Theorem, Term, Setting]]:
 
 def by_a_multiplier(goal: Goal) -> Theorem | None:
     """The goal, less a multiple of the assumption, holds without the assumption."""
-    for known, term, rest in _needed(goal):
+    for known, term, rest in _needed(goal) if goal.is_inequality else ():
         sizes = (
             part.args[1]
             for part in aggregates(term)

@@ -11,9 +11,13 @@ from symattn.kernel.terms import (
     Formula,
     Term,
     bind,
+    ends,
+    is_whole_range,
     num,
     opened,
     product,
+    replace,
+    running,
 )
 from symattn.prover.indexed.abstraction import abstractly
 from symattn.prover.indexed.closing import closed, normal_form, unknowns
@@ -21,12 +25,15 @@ from symattn.prover.indexed.congruence import same
 from symattn.prover.indexed.forms import (
     Nest,
     aggregates,
+    everywhere,
     opened_all,
     operators_in,
     plain,
     repeated_factors,
     sides,
+    subscripts,
 )
+from symattn.prover.indexed.grounding import may_be_within
 from symattn.prover.indexed.setting import Goal, Setting
 
 _MOST_EQUATIONS = 40
@@ -55,6 +62,41 @@ def by_substitution(goal: Goal) -> Theorem | None:
             if array is not None and array not in value.free:
                 break  # one way round only, or the next goal would undo this
     return None
+
+
+def by_a_known_row(goal: Goal) -> Theorem | None:
+    """Where each row of a matrix is made from the one before, write that for the latest row."""
+    setting = goal.setting
+    for known in setting.known if goal.effort.depth > 1 and aggregates(goal.term) else ():
+        if known.fact.op != "all" or is_whole_range(*ends(known.fact)):
+            continue
+        j = running(*ends(known.fact))
+        columns, fact = opened_all(plain(opened(known.fact, j)))
+        entry, value = sides(fact.term) if fact.op == "fact" and fact.signs == ZERO else (j, j)
+        if entry.op == "entry" and columns and list(entry.args[2:]) == columns:
+            for row in subscripts(goal.term):
+                place = normal(row - entry.args[1] + j).term
+                if j not in place.free and may_be_within(setting, place, *ends(known.fact)):
+                    term = _with_row(goal.term, entry, row, replace(value, {j: place}))
+                    if term is not goal.term and "row" not in setting.inside_of:
+                        return _by_an_equal(goal, term, setting.specialised(known, place))
+    return None
+
+
+def _with_row(term: Term, entry: Term, row: Term, value: Term) -> Term:
+    def changed(part: Term) -> Term:
+        if part.op == "entry" and part.args[:2] == (entry.args[0], row):
+            return replace(value, dict(zip(entry.args[2:], part.args[2:], strict=True)))
+        return part
+
+    return everywhere(changed)(term)
+
+
+def _by_an_equal(goal: Goal, term: Term, equation: Theorem) -> Theorem:
+    inner = goal.setting.noted(("row", term), lambda: goal.setting.knowing([equation]))
+    inner.inside_of |= {"row"}
+    premises = [inner.show(has_sign(term, goal.signs), goal.effort), same(inner, goal.term, term)]
+    return abstractly(inner, goal.fact, premises, [goal.term, term])
 
 
 def by_equal_parts(goal: Goal) -> Theorem | None:

@@ -19,6 +19,7 @@ from symattn.kernel.terms import (
     Term,
     bind,
     ends,
+    generic,
     is_whole_range,
     num,
     opened,
@@ -29,12 +30,12 @@ from symattn.kernel.terms import (
 )
 from symattn.prover.indexed.abstraction import abstractly, axiom
 from symattn.prover.indexed.closing import closed, contradiction, normal_form
-from symattn.prover.indexed.forms import aggregates, operators_in, subscripts, unique, whole_parts
+from symattn.prover.indexed.forms import aggregates, operators_in, unique, whole_parts
 from symattn.prover.indexed.logic import from_falsity
 from symattn.prover.indexed.setting import Effort, Goal, Setting, assume
 from symattn.prover.shapes import all_parts, by_name
 
-_LONGEST_UNROLLED, _FOR_A_CLOSED_FORM = 3, 4000
+_LONGEST_UNROLLED, _FOR_A_CLOSED_FORM, _FOR_A_STEP = 3, 4000, 1200
 _FOR_A_MAXIMUM = Effort(4, 0, 0)
 
 
@@ -42,11 +43,14 @@ def _binders(term: Term) -> list[Term]:
     return [part for part in aggregates(term) if part.op in ("sum", "prod")]
 
 
-def by_induction_on_running_sums(goal: Goal) -> Theorem | None:
-    """Little else can work where a term of a sum holds the sum of those before it."""
+def by_induction_first(goal: Goal) -> Theorem | None:
+    """Little else can work for a series, a recurrence, or a term that holds a running sum."""
     inside = (part for whole in _binders(goal.term) for part in all_parts(whole.args[2]))
     is_running = any(part.op in ("sum", "prod") and part.args[1].loose for part in inside)
-    return by_induction(goal) if is_running else None
+    arrays = {x for x in goal.term.free if x.shape}
+    is_series = _binders(goal.term) and not arrays
+    is_first = is_running or is_series or recurring(goal.setting) & arrays
+    return by_induction(goal) if is_first else None
 
 
 def by_induction(goal: Goal) -> Theorem | None:
@@ -70,28 +74,34 @@ def _on_one_of(goal: Goal, counters: list[Term]) -> Theorem | None:
     return None
 
 
-def has_a_recurrence(setting: Setting) -> bool:
-    """Whether something is known that ties an array's entry at each place to another of its own."""
+def recurring(setting: Setting) -> set[Term]:
+    """The arrays of which something is known that ties each entry to another of their own."""
+    found = set[Term]()
     for fact in (t.fact for t in setting.known):
         if fact.op == "all" and not is_whole_range(*ends(fact)):
-            moving = {p for p in all_parts(fact) if p.op == "entry" and p.loose}
-            if len({p.args[0] for p in moving}) < len(moving):
-                return True
-    return False
+            body = opened(fact, j := generic(fact))
+            moving = (p for p in all_parts(body) if p.op == "entry" and j in p.free)
+            places = {(p.args[0], k) for p in moving for k in p.args[1:] if j in k.free}
+            found |= {x for x, k in places for y, other in places if x is y and k is not other}
+    return found
 
 
 def _counters(goal: Goal) -> list[Term]:
     """The integers that end a range, count a power, or say how far a recurrence has run."""
     places = [p.args[1] for p in whole_parts(goal.term) if p.op == "power"]
-    recurs = has_a_recurrence(goal.setting)
-    places += [p.args[1] for p in aggregates(goal.term) if recurs and p.op == "greatest"]
+    arrays = recurring(goal.setting)
+    entries = (p for p in all_parts(goal.term) if p.op == "entry" and p.args[0] in arrays)
+    places += [j for entry in entries for j in entry.args[1:] if not j.loose]
+    lengths = {n for x in arrays for n in x.shape[0].free}
+    places += [
+        p.args[1] for p in aggregates(goal.term) if p.op != "top" and p.args[1].free & lengths
+    ]
     for whole in _binders(goal.term):
         ragged = any(
             p.op in ("sum", "prod") and not is_whole_range(*ends(p)) for p in all_parts(whole)
         )
-        if ragged or recurs or whole.op == "prod" or not any(x.shape for x in whole.free):
+        if ragged or whole.op == "prod" or not any(x.shape for x in whole.free):
             places.append(whole.args[1])
-    places += subscripts(goal.term) if recurs else []
     if not places and "exp" in operators_in(goal.term) and not aggregates(goal.term):
         places = [goal.term]
     found = (
@@ -184,7 +194,13 @@ def _with_ranges_undone(
         return closed(setting, goal, facts, effort.round, expand=True)
     if m is None:
         return setting.show(goal, effort.less())
-    raise Unable("the step of the induction was not shown")
+    if effort.depth < 3 or not aggregates(goal.term):
+        raise Unable("the step of the induction was not shown")
+    informed = setting.knowing(facts)
+    informed.inside_of |= {"induction"}
+    with setting.search.allowing(_FOR_A_STEP * (1 + effort.round)):
+        return informed.show(goal, effort.less())
+    raise Unable("the step of the induction was not shown in its share")
 
 
 def _peeled(setting: Setting, whole: Term) -> list[Theorem]:
@@ -270,19 +286,17 @@ def _geometric(goal: Goal, whole: Term) -> Iterator[Theorem]:
         ratio = normal(step / body).term
     if j in ratio.free:
         return
-    form = (num(1) - ratio) * whole - (opened(whole, low) - opened(whole, high))
-    equation = has_sign(whole - body * (high - low) if ratio is num(1) else form, ZERO)
-    setting = goal.setting
-    if (
-        setting.allows(equation)
-        and equation is not goal.fact
-        and np.isfinite(setting.samples.of(equation.term)).any()
-    ):
-        for n in sorted(high.free, key=by_name)[:1]:
-            setting.support(equation.term)
-            with setting.search.finishing(_FOR_A_CLOSED_FORM):
-                closed_form = Goal(setting, equation.term, ZERO, goal.effort)
-                found = setting.noted(equation, partial(on, closed_form, n))
-            yield found
-            factor = has_sign(num(1) - ratio, setting.samples.signs(num(1) - ratio))
-            yield from filter(None, [setting.attempt(factor, Effort(0, 1))])
+    setting, m = goal.setting, variable(goal.setting.new_name("m"), INTEGER)
+    shorter = rebuilt(whole, [low, m, whole.args[2]])
+    form = (num(1) - ratio) * shorter - (opened(whole, low) - opened(whole, m))
+    claim = has_sign(shorter - body * (m - low) if ratio is num(1) else form, ZERO)
+    equation = replace(claim, {m: high})
+    is_plausible = setting.allows(equation) and np.isfinite(setting.samples.of(equation.term)).any()
+    if is_plausible and high.free:
+        setting.support(equation.term)
+        with setting.search.finishing(_FOR_A_CLOSED_FORM):
+            induction = partial(for_each_end, setting, claim, m, low, high, goal.effort)
+            found = setting.noted(equation, induction)
+        yield setting.search.remarked(found, "by induction, {}", equation)
+        factor = has_sign(num(1) - ratio, setting.samples.signs(num(1) - ratio))
+        yield from filter(None, [setting.attempt(factor, Effort(0, 1))])

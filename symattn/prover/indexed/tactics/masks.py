@@ -9,6 +9,7 @@ from symattn.kernel.operators import (
     NONNEGATIVE,
     NONZERO,
     ZERO,
+    conditional,
     has_sign,
     is_integer,
     range_facts,
@@ -20,22 +21,33 @@ from symattn.kernel.terms import (
     Term,
     bind,
     ends,
+    generic,
     is_whole_range,
     num,
     opened,
+    over,
+    product,
     rebuilt,
     replace,
     total,
     variable,
 )
 from symattn.prover.indexed.abstraction import abstractly, axiom
-from symattn.prover.indexed.forms import aggregates, opaque_parts, outer_parts
-from symattn.prover.indexed.setting import LIGHT, Goal, Setting
+from symattn.prover.indexed.forms import (
+    aggregates,
+    everywhere,
+    opaque_parts,
+    outer_parts,
+    plain,
+    whole_parts,
+)
+from symattn.prover.indexed.setting import LIGHT, Effort, Goal, Setting
 from symattn.prover.indexed.tactics.induction import for_each_end, split_at
 from symattn.prover.shapes import all_parts
 
 Change = tuple[Term, Callable[[], Theorem]]  # an equal term, and what proves that
 _FOR_NARROWING = 4000  # steps
+_FOR_A_LINK = Effort(3, 0, 0)
 
 
 def by_known_ranges(goal: Goal) -> Theorem | None:
@@ -78,7 +90,9 @@ def by_narrowing_first(goal: Goal) -> Theorem | None:
 def by_narrowing(goal: Goal) -> Theorem | None:
     """A sum under a mask such as j <= i is sums over the ranges on the two sides of i."""
     setting = goal.setting
-    for whole in aggregates(goal.term) if goal.effort.depth else ():
+    if not goal.effort.depth or "widened" in setting.inside_of:
+        return None
+    for whole in aggregates(goal.term):
         for cut in _cuts(setting, whole):
             inside = tuple(has_sign(gap, NONNEGATIVE) for gap in _gaps(whole, cut))
             if goal.effort.depth > 1 and (test := _undecided(setting, inside)):
@@ -91,6 +105,42 @@ def by_narrowing(goal: Goal) -> Theorem | None:
                 equation = setting.noted(("narrowed", whole), prove)
             return derive("rewrite", goal.fact, [equation, found], whole, new)
     return None
+
+
+def by_widening(goal: Goal) -> Theorem | None:
+    """Lemmas speak of whole ranges, so a sum over a part of one becomes a masked sum over all."""
+    setting = goal.setting
+    if goal.effort.depth < 3 or setting.inside_of & {"widened", "induction"}:
+        return None
+    wider = _widened(goal.term)
+    if wider is goal.term or not setting.samples.allows(has_sign(goal.term - wider, ZERO)):
+        return None
+    inner = setting.noted("widened", setting.apart)
+    inner.inside_of |= {"widened"}
+    fact = goal.fact
+    pairs = [(old, new) for old in aggregates(goal.term) if (new := _widened(old)) is not old]
+    found = inner.show(replace(fact, dict(pairs)), goal.effort)
+    with setting.search.finishing(_FOR_NARROWING):
+        links = [setting.show(has_sign(new - old, ZERO), _FOR_A_LINK) for old, new in pairs]
+    return abstractly(setting, fact, [found, *links])
+
+
+@everywhere
+def _widened(whole: Term) -> Term:
+    if whole.op != "sum" or is_whole_range(*ends(whole)):
+        return whole
+    (low, high), j = ends(whole), generic(whole)
+    body = plain(opened(whole, j))
+    entries = (p for p in whole_parts(body) if p.op == "entry" and j in p.args[1:])
+    if (size := next((p.args[0].shape[p.args[1:].index(j)] for p in entries), None)) is None:
+        return whole
+
+    def masked(k: Term) -> Term:
+        tests = [*([] if low is num(0) else [k - low]), *([] if high is size else [high - 1 - k])]
+        masks = (conditional(test, NONNEGATIVE, num(1), num(0)) for test in tests)
+        return product([*masks, replace(body, {j: k})])
+
+    return over("sum", num(0), size, masked)
 
 
 def _gaps(whole: Term, cut: Term) -> tuple[Term, Term]:
@@ -129,6 +179,8 @@ def _narrowed(setting: Setting, whole: Term) -> Change | None:
     if whole.op != "sum":
         return None
     (low, high), (j, inner) = ends(whole), setting.inside(*ends(whole))
+    if setting.samples.count and 1 not in setting.samples.signs(high - low):
+        return num(0), partial(axiom, setting, "empty-range", whole)
     body = opened(whole, j)
     if (cut := _cut_within(setting, whole)) is not None:
         pieces = [rebuilt(whole, [*limits, whole.args[2]]) for limits in ((low, cut), (cut, high))]

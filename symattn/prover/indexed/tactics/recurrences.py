@@ -27,7 +27,7 @@ from symattn.prover.indexed.abstraction import abstractly
 from symattn.prover.indexed.closing import normal_form, normalised
 from symattn.prover.indexed.forms import aggregates, factors, negated, plain, subscripts, summands
 from symattn.prover.indexed.setting import Effort, Goal, Setting, conjuncts
-from symattn.prover.indexed.tactics.induction import by_induction, for_each_end, has_a_recurrence
+from symattn.prover.indexed.tactics.induction import by_induction, for_each_end, recurring
 
 _FOR_TELESCOPING = 3000  # steps
 _LONGEST_WRITTEN = 48
@@ -109,7 +109,7 @@ def by_writing_out(goal: Goal) -> Theorem | None:
 def by_strengthening(goal: Goal) -> Theorem | None:
     """An induction may go through only if it proves more than is asked."""
     setting = goal.setting
-    if goal.effort.depth < 3 or not goal.is_inequality or "induction" in setting.inside_of:
+    if goal.effort.depth < 2 or not goal.is_inequality or "induction" in setting.inside_of:
         return None
     for stronger in _stronger(setting, goal.term):
         gap = goal.term - stronger
@@ -128,7 +128,7 @@ def _stronger(setting: Setting, term: Term) -> Iterator[Term]:
     for whole in (part for part in aggregates(term) if part.op in ("sum", "prod")):
         low, high = ends(whole)
         if any(x.shape for x in whole.free):
-            if has_a_recurrence(setting):  # n entries are only n - 1 steps apart
+            if recurring(setting):  # n entries are only n - 1 steps apart
                 yield replace(term, {whole: rebuilt(whole, [low, high - 1, whole.args[2]])})
         elif whole.op == "sum":  # leave room for the rest of the series
             last = opened(whole, high - 1)
