@@ -110,6 +110,12 @@ def lemmas(p: symattn.Proof) -> None:
         using=[spread],
         name="popoviciu-centred",
     )
+    p.have(
+        "mean((x - mean(x))**2) <= (max(x) - min(x))**2/4",
+        "Popoviciu's inequality, for equal weights",
+        using=[spread.at(p="ones(n)/n")],
+        name="popoviciu-mean",
+    )
     centred = p.have("norm(y - (max(y) + min(y))/2, inf) <= (max(y) - min(y))/2")
     p.have(
         "abs(x @ y) <= norm(x, 1)*(max(y) - min(y))/2",

@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from symattn.kernel.errors import Unable
 from symattn.kernel.normal import normal
-from symattn.kernel.operators import ZERO, has_sign
+from symattn.kernel.operators import NONNEGATIVE, ZERO, has_sign
 from symattn.kernel.rules import Theorem, substituted
 from symattn.kernel.terms import (
     Formula,
@@ -33,7 +33,7 @@ from symattn.prover.indexed.forms import (
     sides,
     subscripts,
 )
-from symattn.prover.indexed.grounding import may_be_within
+from symattn.prover.indexed.grounding import may_be_within, term_below_sum
 from symattn.prover.indexed.setting import Goal, Setting
 
 _MOST_EQUATIONS = 40
@@ -97,6 +97,20 @@ def _by_an_equal(goal: Goal, term: Term, equation: Theorem) -> Theorem:
     inner.inside_of |= {"row"}
     premises = [inner.show(has_sign(term, goal.signs), goal.effort), same(inner, goal.term, term)]
     return abstractly(inner, goal.fact, premises, [goal.term, term])
+
+
+def by_no_length(goal: Goal) -> Theorem | None:
+    """An entry is 0 because the vector of all such entries has no length."""
+    setting = goal.setting
+    own = [j for j in setting.indices if j.sizes and j in goal.term.free]
+    if goal.signs != ZERO or len(own) != 1 or goal.effort.depth < 2 or not setting.generic:
+        return None
+    squares = bind("sum", own[0], num(0), own[0].sizes[0], goal.term**2)
+    if aggregates(goal.term) or not any(aggregates(t.fact) for t in setting.known):
+        return None
+    found = setting.show(has_sign(num(0) - squares, NONNEGATIVE), goal.effort)
+    each = term_below_sum(setting, squares, own[0])
+    return abstractly(setting, goal.fact, [found, each], [goal.term], last_round=1)
 
 
 def by_equal_parts(goal: Goal) -> Theorem | None:

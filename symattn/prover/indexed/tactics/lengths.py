@@ -43,7 +43,9 @@ def by_lengths(goal: Goal) -> Theorem | None:
     if not (goal.is_inequality and goal.effort.bounds and _lengths(smaller)):
         return None
     with goal.setting.search.allowing(_STEPS * (1 + goal.effort.round)):
-        descent = goal.setting.noted(("lengths", goal.term), lambda: _Descent(goal, larger))
+        descent = goal.setting.noted(
+            ("lengths", goal.term), lambda: _Descent(goal.setting, goal.term, larger)
+        )
         for bound in islice(descent.bounds(smaller), _TRIED):
             rest = has_sign(larger - bound.term, goal.signs)
             goal.setting.search.tried("bound its lengths by {}", bound.term)
@@ -51,6 +53,19 @@ def by_lengths(goal: Goal) -> Theorem | None:
                 if bound.term is not smaller and goal.setting.allows(rest):
                     return _joined(goal, _left_over(goal.setting, rest), bound)
     return None
+
+
+def bound_by_numbers(setting: Setting, length: Term) -> tuple[Term, Theorem] | None:
+    """An upper bound with no length left in it, from what is known of the lengths of its parts."""
+
+    def found() -> tuple[Term, Theorem] | None:
+        with setting.search.allowing(_STEPS):
+            for bound in islice(_Descent(setting, length, num(0)).bounds(length), _TRIED):
+                with suppress(Unable), setting.search.finishing(_FOR_JOINING):
+                    return bound.term, bound.prove()
+        return None
+
+    return setting.noted(("bound", length), found)
 
 
 def _joined(goal: Goal, rest: Theorem, bound: Bound) -> Theorem:
@@ -89,12 +104,12 @@ def _kinds(term: Term) -> set[object]:
 
 
 class _Descent:
-    def __init__(self, goal: Goal, larger: Term) -> None:
-        self._setting = setting = goal.setting
-        known = ground(setting, places_for(setting, goal.term))
+    def __init__(self, setting: Setting, goal: Term, larger: Term) -> None:
+        self._setting = setting
+        known = ground(setting, places_for(setting, goal))
         self._stated = Stated(setting, known)
         self._offered = {self._print(p) for p in outer_parts(larger) if _is_length(p)} - {None}
-        self._kinds = _kinds(goal.term).union(*(_kinds(theorem.fact) for theorem in known))
+        self._kinds = _kinds(goal).union(*(_kinds(theorem.fact) for theorem in known))
         self._found: dict[Term, list[Bound]] = {}
 
     def _print(self, term: Term) -> float | None:
