@@ -30,6 +30,11 @@ from symattn.kernel.polynomials import ONE, REDUCED, Ratio, factors, rational
 from symattn.kernel.terms import Signs, Term, generic, num, opened, product
 
 _MOST_FACTORS, _MOST_PRODUCTS = 6, 300
+_SHORT_NUMBER = 400  # bits. Coq cancels fractions slowly, so longer ones are better estimated
+
+
+def is_short_number(term: Term) -> bool:
+    return term.op == "num" and term.number.height_bits() <= _SHORT_NUMBER
 
 
 class Context(Known):
@@ -59,14 +64,14 @@ class Context(Known):
             simplest = normal(term).term
         except Unable:
             simplest = term
-        if simplest.op != "num" and not thorough:
+        if not is_short_number(simplest) and not thorough:
             return None
         if (signs := constant_signs(term)) == ANY:
             return None
         defined = self.file.hypothesis(self.by("defined", term))
         self.learn(term, defined)
         proof = None
-        if simplest.op != "num":
+        if not is_short_number(simplest):
             with suppress(Unsupported):
                 proof = estimated(self, term, signs)
         try:

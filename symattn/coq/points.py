@@ -3,7 +3,7 @@
 from functools import partial
 
 from symattn.coq.calculus import slope_of_diff
-from symattn.coq.contexts import Context
+from symattn.coq.contexts import Context, is_short_number
 from symattn.coq.eigenvalues import MAX_ROWS, at_least, at_most
 from symattn.coq.files import FOLDS, Code, File, Unsupported, node
 from symattn.coq.identities import as_pow, with_hole
@@ -58,7 +58,7 @@ class AtPoint:
         if term not in self._values:
             known, step = self.known, self._evaluated(term)
             try:
-                is_number = step.right.op != "num" and normal(step.right).constant is not None
+                is_number = step.right.op != "num" and is_short_number(normal(step.right).term)
             except Unable:
                 is_number = False
             if is_number:

@@ -31,7 +31,7 @@ from symattn.kernel.terms import (
 
 Normalised = Callable[[Known, Term], Agreement]
 Step = Callable[[Known, Term], Agreement]
-MAX_PLACES = 300
+MAX_PLACES = 1100
 
 
 def alone(known: Known, kind: str, term: Term, justify: Callable[[Known], Agreement]) -> Agreement:
