@@ -80,6 +80,8 @@ class Slopes:
                 each = known.for_all(*limits, j, inner.of(opened(term, j)))
                 bodies = known.file.fun([t, j], opened(term, j)), known.file.body(slope)
                 return by("Sum_derives", *bodies, *map(known.defined, (t, *limits)), each)
+            case "diff":
+                return self._of_diff(term)
             case "log":
                 return by("log_derives", self.of(x), known.defined(term), known.defined(slope))
             case name if name in FUNCTIONS:
@@ -112,6 +114,16 @@ class Slopes:
                 "derives_agree", proof, identity(known, found, slope, opaque=parts).proof
             )
         return known.by("derives_agree", proof, identity(known, found, slope).proof)
+
+    def _of_diff(self, term: Term) -> Code:
+        known, file, t, formula = self.known, self.known.file, self.t, formula_for(term)
+        inner, defined = known.fresh(), file.hypothesis(known.by("defined", formula))
+        inner.learn(formula, defined)
+        alike = file.fun([t, file.typing(t), defined], slope_of_diff(inner, term))
+        functions = (file.fun([t], x) for x in (formula, term))
+        return known.by(
+            "derives_by_formula", *functions, alike, self.of(formula), known.defined(formula)
+        )
 
     def _of_conditional(self, term: Term) -> Code:
         known, t, (test, *branches) = self.known, self.t, term.args

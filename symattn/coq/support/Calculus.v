@@ -298,6 +298,14 @@ Proof.
   now apply Derive.is_derive_unique, Derive.is_derive_Reals.
 Qed.
 
+(** A derivative has the slope of its formula. *)
+Lemma derives_by_formula f g {t d} : (forall x, defined x -> defined (f x) -> agree (g x) (f x)) ->
+  derives f t d -> defined (f t) -> derives g t (Given d (f t)).
+Proof.
+  intros E F D; pose proof (derives_slope F); apply (derives_near f g _ F); try easy.
+  apply near_always; intros x X; now apply agree_sym, E.
+Qed.
+
 Lemma Diff_body {a f} : defined (Diff a f) -> defined (f a).
 Proof. intros (D & N & _); rewrite <- (real_val D); exact (near_here N). Qed.
 
