@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 
 Answer = TypeVar("Answer")
 # After so many jobs or busy seconds comes a new process, which frees the caches that jobs fill.
-_JOBS_PER_PROCESS, _SECONDS_PER_PROCESS = 200, 20
+_JOBS_PER_PROCESS, _SECONDS_PER_PROCESS = 200, 10
 GC_THRESHOLDS = 100_000, 100  # jobs mostly fill caches, where collecting finds nothing
 _LONGEST_LIMIT = 1e7  # seconds; the watchdog's timer overflows far above this
 

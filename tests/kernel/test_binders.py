@@ -206,6 +206,7 @@ def test_a_size_is_no_real_number():
 @pytest.mark.parametrize("text", ["abs(t)", "max(t*a)", "sum(abs(a - t))", "norm(t*a)", "relu(t)"])
 def test_a_kink_has_no_evident_derivative(text):
     assert not is_total(derivative(term(text), t))
+    assert not is_total(derivative(term(f"diff(t*({text}), t)"), t))
     with refused("undefined"):
         by_axiom("derivative", [], term(f"diff({text}, t)"))
 

@@ -43,7 +43,7 @@ from symattn.kernel.operators import COMPARISONS, FALSE, has_sign, log
 from symattn.kernel.points import holds
 from symattn.kernel.polynomials import multiplied_out
 from symattn.kernel.rules import derive
-from symattn.kernel.terms import Signs, num, product, total
+from symattn.kernel.terms import Signs, bind, num, product, total
 from symattn.syntax.parser import parse_term
 from symattn.syntax.printing import text
 from symattn.syntax.scopes import declare
@@ -186,6 +186,21 @@ def test_a_defined_derivative_is_the_slope_on_both_sides(random, kind):
                 assert abs(quotient - slope) < 1e-15 * (1 + abs(slope)), (text(term), point)
             compared += 1
     assert compared > 80
+
+
+@pytest.mark.parametrize("kind", TERMS)
+def test_a_defined_second_derivative_is_the_second_difference(random, kind):
+    compared, step = 0, Fraction(1, 10**15)
+    for term in (meaning(TERMS[kind](random)) for _ in range(100)):
+        point, second = random_point(random), derivative(bind("diff", x, x, term), x)
+        with suppress(*SKIPPED):
+            level, bend = value(term, point), inexact(value(second, point))
+            nearby = [value_or_none(term, point | {x: point[x] + h}) for h in (step, -step)]
+            assert None not in nearby, (text(term), point)
+            quotient = sum(inexact(minus(y, level)) for y in nearby) / inexact(step) ** 2
+            assert abs(quotient - bend) < 1e-9 * (1 + abs(bend)), (text(term), point)
+            compared += 1
+    assert compared > 25
 
 
 def test_a_term_that_is_called_continuous_does_not_jump(random):

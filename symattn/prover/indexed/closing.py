@@ -9,7 +9,7 @@ from symattn.kernel.operators import FALSE, ZERO, domain, exp, has_sign
 from symattn.kernel.polynomials import factors, rational
 from symattn.kernel.rules import Theorem, derive
 from symattn.kernel.signs import signs_by_form
-from symattn.kernel.terms import ARRAY, Formula, Term, ends, num, opened, product, rebuilt
+from symattn.kernel.terms import ARRAY, REAL, Formula, Term, ends, num, opened, product, rebuilt
 from symattn.prover.indexed.abstraction import abstractly
 from symattn.prover.indexed.forms import (
     AGGREGATES,
@@ -97,6 +97,8 @@ def _facts(
         return [normalised(setting, theorem) if expand else theorem for theorem in theorems]
 
     places = places_for(setting, written, *(theorem.fact for theorem in extra))
+    if not places and _needs_an_entry(setting, term):
+        places = (num(0),)
     facts, reached = shaped(extra), unknowns(term)
     reached = unique([*reached, *(x for theorem in facts for x in unknowns(theorem.fact))])
     rest = shaped([theorem for theorem in ground(setting, places) if theorem.fact.op == "fact"])
@@ -123,6 +125,13 @@ def _facts(
     bounds = [t for t in bounds if all(x in reached or not x.args for x in unknowns(t.fact))]
     gathered = (*links, *facts[:_MOST_FACTS], *signs, *bounds, *shaped(_domains(setting, written)))
     return list({t.fact: t for t in gathered if unknowns(t.fact)}.values())
+
+
+def _needs_an_entry(setting: Setting, term: Term) -> bool:
+    """Whether only a bound on entries may speak of the goal, as abs(x) <= t does of t >= 0."""
+    general = (t.fact for t in setting.known if t.fact.op == "all")
+    own = {x for x in term.free if x.op == REAL}
+    return not opaque_parts(term) and any(own & fact.free for fact in general)
 
 
 def _domains(setting: Setting, term: Term) -> list[Theorem]:

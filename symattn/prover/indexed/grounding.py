@@ -24,7 +24,6 @@ from symattn.kernel.signs import signs_by_form
 from symattn.kernel.terms import (
     INDEX,
     INTEGER,
-    REAL,
     SIZE,
     Signs,
     Term,
@@ -61,9 +60,6 @@ def may_be_within(setting: Setting, j: Term, low: Term, high: Term) -> bool:
 def ground(setting: Setting, places: tuple[Term, ...]) -> list[Theorem]:
     """The known facts and disjunctions, with each "for all" used at these places."""
 
-    general = (t.fact for t in setting.known if t.fact.op == "all")
-    bounded = {x for f in general if any(y.op == REAL for y in f.free) for x in f.free if x.shape}
-
     def instances(theorem: Theorem) -> Iterator[Theorem]:
         if theorem.fact.op != "all":
             home = setting.home(theorem.fact)
@@ -71,10 +67,7 @@ def ground(setting: Setting, places: tuple[Term, ...]) -> list[Theorem]:
                 home = home.parent
             yield home.once(("plain", theorem), lambda: in_plain_form(home, theorem), theorem)
             return
-        low, high = ends(theorem.fact)
-        # With no place at hand, the first says as much of other variables as any would.
-        has_place = any(may_be_within(setting, j, low, high) for j in places)
-        for j in places if has_place or bounded.isdisjoint(theorem.fact.free) else [low]:
+        for j in places:
             home = setting.home(theorem.fact, j)
             for part in home.once(
                 ("at", theorem, j), partial(at, home, theorem, j), list[Theorem]()

@@ -136,6 +136,12 @@ class Setting:
         """A copy for work under a further assumption, whose theorems must not be reused here."""
         return self.knowing([])
 
+    def marked(self, tactic: str) -> Setting:
+        """A copy in which this tactic knows that it has had its turn."""
+        copy = self.noted(("marked", tactic), self.apart)
+        copy.inside_of |= {tactic}
+        return copy
+
     def case(self, formula: Formula) -> Setting:
         def made() -> Setting:
             return self.knowing([assume(formula)], self.samples.where(self.samples.truth(formula)))

@@ -40,6 +40,10 @@ SOURCES = {
 LONG = "softmax(A @ x) @ softmax(A @ y) + softmax(A @ p) @ x"
 RUNNING = "sum(x[l] for l in range(j + 1))"
 MARGIN = "all(x[j] <= x[i] - t for j in range(n) if j != i)"
+UP_TO_I, EARLY = "sum(x[j] for j in range(i + 1))", "all(x[j] >= 0 for j in range(i))"
+DESCENT = "all(x[j + 1] <= x[j] - y[j] for j in range(n - 1))"
+DOUBLING = "all(A[j + 1] == 2*A[j] for j in range(n - 1))"
+SHORT = "all(norm(A[j]) <= 1 for j in range(n))"
 # The move, the claim with its assumptions, and words of the outline.
 CASES = [
     ("by_restating", "2*sum(x) >= sum(x + y); sum(x - y) >= 0", ""),
@@ -59,9 +63,34 @@ CASES = [
     ("by_clearing", "sum(x**2)/sum(exp(y)) >= sum(x)**2/(n*sum(exp(y)))", ""),
     ("by_one_entry_apart", "sum(x) == x[i]; all(x[j] == 0 for j in range(n) if j != i)", "apart"),
     (
-        "by_induction_on_running_sums",
+        "by_induction_first",
         f"sum(x[j]/sqrt({RUNNING}) for j in range(n)) <= 2*sqrt(sum(x)); x > 0",
         "by induction",
+    ),
+    ("by_a_multiplier", "x[i] <= 1 - (n - 1)*t; x >= t; sum(x) == 1", "as sum(x) == 1, "),
+    ("by_contraposition", "max(abs(x)) >= 1/sqrt(n); norm(x) == 1", "if instead"),
+    ("by_a_positive_term", "p @ x > 0; p >= 0; sum(p) == 1; x > 0", ""),
+    ("by_general_places", "x[0]**2 + x[1]**2 <= sum(x**2); n >= 2", ""),
+    ("by_different_entries", "i != k or x[i] <= x[k]; x[i] > x[k]", ""),
+    ("by_no_length", "x == y; norm(x) == 1; norm(y) == 1; x @ y == 1", ""),
+    ("by_monotone_maxima", "max(softmax(x))/min(softmax(x)) == exp(max(x) - min(x))", ""),
+    ("by_narrowing_first", "sum(1 for j in range(n) if j <= i) == i + 1", ""),
+    ("by_narrowing", f"sum(x[j] for j in range(n) if j <= i) == {UP_TO_I}", ""),
+    ("by_widening", "abs(sum(x[j]*y[j] for j in range(i + 1))) <= norm(x)*norm(y)", ""),
+    ("by_known_ranges", f"x[k] >= 0; {EARLY}; all(x[j] >= 1 for j in range(i, n))", ""),
+    ("by_telescoping", f"sum(y[j] for j in range(n - 1)) <= x[0]; x >= 0; {DESCENT}", "adding up"),
+    (
+        "by_writing_out",
+        "x[3] <= 7; n > 3; x[0] == 0; all(x[j+1] <= 2*x[j] + 1 for j in range(3))",
+        "",
+    ),
+    ("by_strengthening", "sum(1/(j + 1)**2 for j in range(n)) < 2", "the induction shows"),
+    ("by_adding_a_term", "sum(floor(x)) <= floor(sum(x))", "by induction on n"),
+    ("by_a_known_row", f"norm(A[i]) == 2**i*norm(A[0]); {DOUBLING}", ""),
+    (
+        "by_bounded_scores",
+        f"softmax(A @ x)[i] <= exp(2*t)/n; norm(x) <= t; {SHORT}",
+        "holds the scores",
     ),
     ("by_a_parameter", "sum(exp(t*x)) >= n; t >= 0; x >= 0", "as t moves from 0"),
     (
@@ -117,9 +146,17 @@ CASES = [
     ("_lifted", "exp(sum(p*x)) <= exp(sum(p)); x <= 1; p >= 0", ""),
     ("_under", "sum(exp(x)) <= sum(exp(y)); x <= y", "summing over j"),
 ]
-NEED_THE_LIBRARY = {"by_facts", "by_lemmas", "_grouped", "by_lengths"}
+NEED_THE_LIBRARY = {
+    "_by_an_entry",
+    "by_facts",
+    "by_lemmas",
+    "_grouped",
+    "by_lengths",
+    "by_widening",
+    "by_bounded_scores",
+}
 # No other move may get there first. So a tactic leads the list, and a source of bounds has only:
-FOR_BOUNDS = ("by_restating", "by_settled_tests", "by_tests_on_places", "by_unknowns", "by_bounds")
+FOR_BOUNDS = ("by_restating", "by_unknowns", "by_bounds")
 LATE = {"by_a_parameter", "by_segment", "by_long_calculation"}  # they sit out the first rounds
 OFTEN_STATED = {"by_sign", "_by_a_place"}  # a known fact would give the same bound
 
@@ -157,6 +194,7 @@ def watch(monkeypatch, move):
     tactics = {tactic.__name__: watched(tactic.__name__, tactic) for tactic in proving.TACTICS}
     leaders = {"by_settled_tests", move}  # the first ends the cases that others begin
     order = sorted(tactics, key=lambda x: x not in leaders) if move in tactics else FOR_BOUNDS
+    order = list(tactics) if move == "_by_an_entry" else order  # its cases need the other tactics
     monkeypatch.setattr(proving, "TACTICS", [tactics[name] for name in order])
     if move in LATE:
         monkeypatch.setattr(proving, "ROUNDS", [proving.ROUNDS[2]] * len(proving.ROUNDS))

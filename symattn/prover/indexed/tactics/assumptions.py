@@ -84,9 +84,9 @@ def by_a_multiplier(goal: Goal) -> Theorem | None:
                 with suppress(Unable):
                     goal.setting.support(multiple)
                     found = rest.show(easier, goal.effort)
-                    goal.setting.search.remarked(found, "without the assumption, {}", easier)
                     sign = goal.setting.show(has_sign(multiple * sum(sides), NONNEGATIVE))
-                    return closed(goal.setting, goal.fact, [found, known, sign], last_round=1)
+                    found = closed(goal.setting, goal.fact, [found, known, sign], last_round=1)
+                    return rest.search.remarked(found, "as {}, {}", known.fact, goal.fact)
                 break
     return None
 
@@ -109,8 +109,8 @@ def by_contraposition(goal: Goal) -> Theorem | None:
         if sum(signs) and signs.isdisjoint(known.fact.signs):
             with suppress(Unable):
                 opposite = case.show(has_sign(known.fact.term, signs), goal.effort)
-                setting.search.remarked(opposite, "if instead {}, then {}", failing, opposite.fact)
                 absurd = abstractly(case, FALSE, [opposite, known], [known.fact.term])
+                setting.search.remarked(absurd, "if instead {}, then {}", failing, opposite.fact)
                 cases = (goal.signs, failing.signs)
                 return setting.by_cases(goal.fact, goal.term, cases, partial(_unless, goal, absurd))
     return None

@@ -110,18 +110,17 @@ def by_narrowing(goal: Goal) -> Theorem | None:
 def by_widening(goal: Goal) -> Theorem | None:
     """Lemmas speak of whole ranges, so a sum over a part of one becomes a masked sum over all."""
     setting = goal.setting
-    if goal.effort.depth < 3 or setting.inside_of & {"widened", "induction"}:
+    if goal.effort.depth < 3 or setting.inside_of & {"widened", "linking", "induction"}:
         return None
     wider = _widened(goal.term)
     if wider is goal.term or not setting.samples.allows(has_sign(goal.term - wider, ZERO)):
         return None
-    inner = setting.noted("widened", setting.apart)
-    inner.inside_of |= {"widened"}
+    inner, linking = setting.marked("widened"), setting.marked("linking")
     fact = goal.fact
     pairs = [(old, new) for old in aggregates(goal.term) if (new := _widened(old)) is not old]
     found = inner.show(replace(fact, dict(pairs)), goal.effort)
     with setting.search.finishing(_FOR_NARROWING):
-        links = [setting.show(has_sign(new - old, ZERO), _FOR_A_LINK) for old, new in pairs]
+        links = [linking.show(has_sign(new - old, ZERO), _FOR_A_LINK) for old, new in pairs]
     return abstractly(setting, fact, [found, *links])
 
 

@@ -101,8 +101,7 @@ def by_monotone_maxima(goal: Goal) -> Theorem | None:
         return None
     pairs = [(old, new) for old in aggregates(goal.term) for new in _moved_inside(setting, old)]
     fact, steps = goal.fact, []
-    inner = setting.noted("monotone", setting.apart)
-    inner.inside_of |= {"monotone"}
+    inner = setting.marked("monotone")
     for old, new in pairs:
         steps.append((fact, inner.show(has_sign(old - new, ZERO), goal.effort), old, new))
         fact = replace(fact, {old: new})

@@ -128,9 +128,7 @@ def by_one_entry_apart(goal: Goal) -> Theorem | None:
                 steps.append((fact, equation, whole, new))
                 fact = replace(fact, {whole: new})
         if steps:
-            inner = setting.noted("apart", setting.apart)
-            inner.inside_of |= {"apart"}
-            found = inner.show(fact, goal.effort)
+            found = setting.marked("apart").show(fact, goal.effort)
             for before, equation, whole, new in reversed(steps):
                 found = derive("rewrite", before, [equation(), found], whole, new)
             return setting.search.remarked(found, "with the entry {} taken apart, {}", i, fact)

@@ -119,8 +119,8 @@ def by_strengthening(goal: Goal) -> Theorem | None:
                 setting.support(stronger)
                 if found := by_induction(Goal(setting, stronger, NONNEGATIVE, goal.effort)):
                     premises = [found, setting.show(margin, goal.effort.less())]
-                    setting.search.remarked(found, "more is true, {}", found.fact)
-                    return abstractly(setting, goal.fact, premises, [goal.term, stronger])
+                    weaker = abstractly(setting, goal.fact, premises, [goal.term, stronger])
+                    return setting.search.remarked(weaker, "the induction shows {}", found.fact)
     return None
 
 

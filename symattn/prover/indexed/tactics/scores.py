@@ -80,8 +80,9 @@ def _for_any_scores(goal: Goal, scores: Term, bound: Term, bounded: Theorem) -> 
         return part if own is None else make("entry", z, own)
 
     found = general.show(everywhere(named)(goal.fact), goal.effort)
-    setting.search.remarked(found, "for any scores {} of size at most {}, {}", z, bound, found.fact)
     with setting.search.finishing(_FOR_JOINING):
         each = setting.for_all(num(0), size, lambda j, inner: bounded)
         instance = instantiated(setting.knowing([each]), found, {z: scores})
-        return transported(setting, instance, goal.term)
+        found = transported(setting, instance, goal.term)
+    words = "here {} holds the scores, none of which is above {} in size"
+    return setting.search.remarked(found, words, z, bound)
