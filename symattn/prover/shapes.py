@@ -6,10 +6,11 @@ from math import comb
 
 from flint import fmpq
 
+from symattn.kernel.evidence import Evident
 from symattn.kernel.normal import normal
-from symattn.kernel.operators import FUNCTIONS
+from symattn.kernel.operators import FUNCTIONS, NEGATIVE, POSITIVE, has_sign
 from symattn.kernel.polynomials import Exponent, Monomial, Poly
-from symattn.kernel.terms import INDEX, INTEGER, REAL, SIZE, Term, remembered
+from symattn.kernel.terms import INDEX, INTEGER, REAL, SIZE, Term, remembered, variable
 
 SMOOTH = tuple(name for name, function in FUNCTIONS.items() if function.has_series)
 BY_CASES = ("abs", "power", "if")  # what a case on the sign of its first argument removes
@@ -116,3 +117,18 @@ def length_of_power(power: Term) -> int:
     poly = max(base.top, base.bottom, key=lambda side: len(side.terms))
     degree = max((sum(abs(int(e)) + 1 for _, e in m) for m in poly.terms), default=0)
     return min(comb(n + len(poly.terms) - 1, n), comb(n * degree + len(poly.atoms), n * degree))
+
+
+@cache
+def is_increasing(op: str) -> bool:
+    """Whether it is a function whose slope is plainly positive all over its domain."""
+    if (function := FUNCTIONS.get(op)) is None:
+        return False
+    x = variable("x")
+    inside = Evident([function.domain(x)] if function.domain else [])
+    return inside.shows(has_sign(function.slope(x), POSITIVE))
+
+
+def keeps_signs(op: str) -> bool:
+    """Whether it is a function whose sign says something of its argument's."""
+    return op in FUNCTIONS and FUNCTIONS[op].signs(NEGATIVE) == NEGATIVE

@@ -13,28 +13,27 @@ import numpy as np
 from numpy.typing import NDArray
 
 from symattn.kernel.errors import Unable
-from symattn.kernel.operators import ANY, NONZERO, ZERO, is_integer
+from symattn.kernel.operators import ANY, FUNCTIONS, NONZERO, ZERO, is_integer
 from symattn.kernel.terms import INTEGER, Formula, Signs, Term, ends, num, opened, variable
 from symattn.prover.counterexamples.cases import worked_out
 from symattn.prover.counterexamples.layouts import RANGES
+from symattn.prover.in_floats import in_floats
 
 Array = NDArray[Any]
 EPS, TINY, HUGE = 2.0**-52, 1e-290, 1e100
 EQUAL, AT_LEAST, ABOVE = range(3)  # what a row asks of its value, against 0
 BY_SIDES, ABSOLUTE, _ = SCALES = range(3)  # what a gap is measured against; the last is its error
 _MOST_ELEMENTS = 2_000_000
-_erf = np.vectorize(math.erf, otypes=[float])
-# Each function, and its slope from the argument and the value.
-_FUNCTIONS: dict[str, tuple[Callable[[Array], Array], Callable[[Array, Array], Any]]] = {
-    "exp": (np.exp, lambda x, y: y),
-    "log": (lambda x: np.log(np.where(x > 0, x, np.nan)), lambda x, y: 1 / x),
-    "abs": (np.abs, lambda x, y: 1.0),
-    "sin": (np.sin, lambda x, y: 1.0),
-    "cos": (np.cos, lambda x, y: np.minimum(np.abs(x), 1)),
-    "atan": (np.arctan, lambda x, y: 1 / (1 + x * x)),
-    "asin": (np.arcsin, lambda x, y: (1 - x * x + EPS) ** -0.5),
-    "erf": (_erf, lambda x, y: 2 * np.exp(-x * x)),
-    "floor": (np.floor, lambda x, y: 0.0),
+# A cheap bound on a function's slope, from the argument and the value. Others are differenced.
+_SLOPES: dict[str, Callable[[Array, Array], Any]] = {
+    "exp": lambda x, y: y,
+    "log": lambda x, y: 1 / x,
+    "abs": lambda x, y: 1.0,
+    "floor": lambda x, y: 0.0,
+    "sin": lambda x, y: 1.0,
+    "cos": lambda x, y: np.minimum(np.abs(x), 1),
+    "asin": lambda x, y: (1 - x * x + EPS) ** -0.5,
+    "erf": lambda x, y: 2 * np.exp(-x * x),
 }
 
 
@@ -143,14 +142,13 @@ class Batch:
                 return self._power(args[0], Estimate(np.array([_float(term)]), np.zeros(1)))
             case "power":
                 return self._power(*args)
-            case name if name in _FUNCTIONS:
-                function, slope = _FUNCTIONS[name]
+            case name if name in FUNCTIONS:
+                function = in_floats(name)
                 if name in ("log", "asin"):
                     self._note_outside(x + dx <= 0 if name == "log" else np.abs(x) - dx > 1)
                 y = function(x)
-                return Estimate(
-                    y, np.abs(slope(x, y)) * dx + EPS * np.abs(y) + TINY * (name == "exp")
-                )
+                moved = _SLOPES[name](x, y) * dx if name in _SLOPES else function(x + 2 * dx) - y
+                return Estimate(y, np.abs(moved) + EPS * np.abs(y) + TINY * (name == "exp"))
         raise Unable(f"{term.op} has no value in floats")
 
     def _power(self, base: Estimate, exponent: Estimate) -> Estimate:

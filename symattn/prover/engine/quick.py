@@ -16,7 +16,7 @@ from symattn.kernel.terms import Signs, Term, num, product, total
 from symattn.prover.engine.inequalities import Nonnegative, combination, one_sided
 from symattn.prover.engine.ranges import ranges
 from symattn.prover.engine.steps import both, oriented
-from symattn.prover.shapes import grouped, in_order, monomial_poly
+from symattn.prover.shapes import grouped, in_order, keeps_signs, monomial_poly
 
 if TYPE_CHECKING:
     from symattn.prover.engine.context import Context
@@ -71,7 +71,7 @@ def _by_shape(context: Context, poly: Poly) -> Theorem:
             excess = context.signs(normal(term.args[0]).top - ONE)
             signs = excess.fact.signs
             premises.append(context.algebra(term.args[0] - 1, signs, excess.fact.term, excess))
-        elif term.op in ("atan", "asin", "erf", "floor") and term.free:
+        elif keeps_signs(term.op) and term.free:
             premises.append(term_signs(context, term.args[0]))
         elif term in SQUARES:
             premises += _atom_signs(context, term)[1]

@@ -6,16 +6,15 @@ value is undefined or out of reach.
 
 from __future__ import annotations
 
-import math
-from collections.abc import Callable
 from functools import reduce
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from symattn.kernel.operators import ANY
+from symattn.kernel.operators import ANY, FUNCTIONS
 from symattn.kernel.terms import ARRAY, REAL, Formula, Signs, Term, is_whole_range
+from symattn.prover.in_floats import in_floats
 from symattn.prover.indexed.forms import factors, plain, summands
 
 Array = NDArray[np.float64]
@@ -25,11 +24,6 @@ MOST_POINTS = 320
 _TOLERANCE, _STEEPEST = 1e-7, 230
 _MOST_AXES = 5  # of bound variables in one array
 _PLACES = np.arange(WIDTH, dtype=float)[:, None]
-_FUNCTIONS: dict[str, Callable[[Array], Array]] = {
-    "asin": np.arcsin,
-    "atan": np.arctan,
-    "erf": np.vectorize(math.erf, otypes=[float]),
-}
 
 
 class Samples:
@@ -89,8 +83,6 @@ class Samples:
                 return np.power(value(args[0]), value(args[1]))
             case "exp":  # an underflow would look like an exact zero
                 return np.exp(np.where(np.abs(value(args[0])) < _STEEPEST, value(args[0]), np.nan))
-            case "log":
-                return np.log(np.where(value(args[0]) > 0, value(args[0]), np.nan))
             case "if":
                 chosen = _has_signs(value(args[0]), term.signs, 0.0)
                 return np.where(chosen, value(args[1]), value(args[2])) + 0 * value(args[0])
@@ -108,9 +100,8 @@ class Samples:
                 return self._spectrum(term)[0]
             case "diff" if not term.loose:
                 return value(plain(term))
-            case name if len(args) == 1:
-                result: Array = (_FUNCTIONS.get(name) or getattr(np, name))(value(args[0]))
-                return result
+            case name if name in FUNCTIONS:
+                return in_floats(name)(value(args[0]))
         return np.array([np.nan])
 
     def _range(self, binder: Term) -> tuple[Mask, Mask]:

@@ -17,6 +17,7 @@ from symattn.prover.engine.inequalities import Nonnegative, one_sided
 from symattn.prover.engine.quick import signs_by_factors
 from symattn.prover.engine.ranges import ranges
 from symattn.prover.shapes import (
+    is_increasing,
     is_unknown,
     linear_in,
     powers_of,
@@ -30,7 +31,6 @@ from symattn.prover.tactics.structure import observed_sign
 from symattn.prover.tactics.witnesses.facts import looks_algebraic, stated_facts
 
 _BRANCHES, _MOST_STEPS = 3, 2500
-_INCREASING = ("pow", "exp", "log", "atan", "erf")
 
 
 def _expansion(poly: Poly, atom: Term, slope: Poly, rest: Poly) -> list[Poly]:
@@ -132,7 +132,7 @@ def _comparisons(goal: Goal, prover: Prover) -> list[Nonnegative]:
     """The order of two values of an increasing function, or of the bases of high powers."""
     context, atoms, gaps = goal.context, varying_atoms(goal.poly), []
     if len(goal.poly.terms) > 2 or any(atom.op in ("atan", "erf") for atom in atoms):
-        for atom in (atom for atom in atoms if atom.op in _INCREASING):
+        for atom in (atom for atom in atoms if atom.op == "pow" or is_increasing(atom.op)):
             others = [other for other in atoms if other.op == atom.op and other.order < atom.order]
             if is_unknown(x := atom.args[0]):
                 ends = [end for end in interval(context, x) if end is not None]

@@ -30,8 +30,8 @@ from symattn.prover.indexed.logic import attained
 from symattn.prover.indexed.one_entry import ends_in, with_entry_apart
 from symattn.prover.indexed.quadratic import semidefinite_forms
 from symattn.prover.indexed.setting import Setting
+from symattn.prover.shapes import is_increasing
 
-_INCREASING = ("exp", "log", "atan", "erf")
 _DEEPEST = 3  # binders to go under
 
 
@@ -159,7 +159,7 @@ class Bounds:
                     yield from self._lifted(wanted, n, -1 not in sign.signs, [sign])
         elif term.op == "if" and not (term.signs == ZERO and "log" in operators_in(term)):
             yield from self._in_a_branch(wanted)
-        elif term.op in _INCREASING:
+        elif is_increasing(term.op):
             yield from self._lifted(wanted, 0, True, [])
         elif term.op == "pow":
             sign = wanted.signed(term.args[0])
