@@ -8,7 +8,18 @@ from flint import fmpq
 from symattn.errors import suggestion
 from symattn.kernel.errors import TermError
 from symattn.kernel.operators import FUNCTIONS, HALF
-from symattn.kernel.terms import OPERATORS, REAL, SizeMismatch, Term, bind, make, num, vector
+from symattn.kernel.terms import (
+    OPERATORS,
+    REAL,
+    SizeMismatch,
+    Term,
+    bind,
+    make,
+    num,
+    rebuilt,
+    remembered,
+    vector,
+)
 from symattn.syntax.constants import MAX_EXPONENT, Constants
 from symattn.syntax.operations import (
     as_size,
@@ -67,6 +78,16 @@ _KINDS = {
 }
 
 
+@remembered
+def _without_squared_norms(term: Term) -> Term:
+    """A norm's kink at 0 would hide from the rules of calculus that its square has none."""
+    term = rebuilt(term, map(_without_squared_norms, term.args)) if term.args else term
+    is_square = term.op == "pow" and term.number == 2 and term.args[0].op == "norm"
+    if not is_square or is_sequence(inside := term.args[0].args[0]):
+        return term
+    return make("sum-of", inside**2 if inside.kind == "v" else inside * inside)
+
+
 def _derivative(body: Term, t: Term, order: Term | None = None) -> Term:
     if t.op != REAL:
         raise TermError(
@@ -74,6 +95,7 @@ def _derivative(body: Term, t: Term, order: Term | None = None) -> Term:
         )
     if order and order not in map(num, range(1, MAX_ORDER + 1)):
         raise TermError(f"the order of a derivative is a number from 1 to {MAX_ORDER}")
+    body = _without_squared_norms(body)
     for _ in range(int(order.number) if order else 1):
         body = bind("diff", t, t, body)
     return body

@@ -24,7 +24,7 @@ def entries(*names):
 
 
 NEED_A_SCRIPT = {"entropy-collapse", "one-token-influence", "cover-budget"}
-ENTRIES = entries("activations", "classical", "false", "vectors", "any-size", "wider")
+ENTRIES = entries("activations", "classical", "false", "vectors", "any-size", "wider", "everyday")
 ENTRIES = [entry for entry in ENTRIES if entry.name not in NEED_A_SCRIPT]
 TRUE, FALSE = ([e for e in ENTRIES if e.notes["expect"] == word] for word in ("proved", "refuted"))
 NEVER = 3600  # seconds. Steps end each search here, so a slow machine tests the same

@@ -61,7 +61,8 @@ def _needed(goal: Goal) -> Iterator[tuple[Theorem, Term, Setting]]:
     about_sums.sort(key=lambda pair: -len(arrays & pair[1].free))
     for known, term in about_sums[:_MOST_ASSUMPTIONS]:
         rest = without(setting, known)
-        if not rest.samples.allows(goal.fact):
+        # Samples miss a lone point where it fails, as t > 0 does under 0 <= p <= t.
+        if not rest.samples.allows(goal.fact) or (0 not in goal.signs and not arrays):
             yield known, term, rest
 
 
