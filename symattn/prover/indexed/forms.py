@@ -95,6 +95,11 @@ def summands(term: Term) -> list[Term]:
     return [] if term is num(0) else [term]
 
 
+def halves(parts: list[Term]) -> list[Term]:
+    """Many summands as two, since all ways to share them out would be too many."""
+    return [total(parts[: len(parts) // 2]), total(parts[len(parts) // 2 :])]
+
+
 def factors(term: Term) -> list[Term]:
     if term.op == "mul":
         return [part for arg in term.args for part in factors(arg)]

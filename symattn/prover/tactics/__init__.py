@@ -24,6 +24,7 @@ from symattn.prover.tactics.logarithms import (
     by_logarithms,
     by_tangents,
 )
+from symattn.prover.tactics.long_sums import by_many_triangles, by_separating
 from symattn.prover.tactics.mean_value import (
     by_comparing_two_points,
     by_mean_value_first,
@@ -56,6 +57,8 @@ from symattn.prover.tactics.witnesses.squares import by_sums_of_squares
 
 TACTICS: tuple[Tactic, ...] = (
     give_up_if_false,
+    on_a_share(by_many_triangles, 0.7),
+    on_a_share(by_separating, 0.7),
     by_unfolding,
     on_a_share(by_comparing_two_points, 0.7),
     by_factors,
