@@ -6,6 +6,7 @@ import time
 from collections.abc import Iterable
 from contextlib import suppress
 from typing import TYPE_CHECKING
+from warnings import catch_warnings
 
 from flint import ctx
 
@@ -41,7 +42,8 @@ def settle(
     options: Options = Options(),  # noqa: B008
     hints: Hints = NO_HINTS,
 ) -> Outcome:
-    with ctx.workprec(BITS), keeping_terms():
+    overflows = catch_warnings(action="ignore", category=RuntimeWarning)  # floats only guide
+    with ctx.workprec(BITS), keeping_terms(), overflows:
         return _Settling(claim, seconds, options, hints).run()
 
 

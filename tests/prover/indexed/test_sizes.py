@@ -60,7 +60,11 @@ def test_small_sizes_are_proved_only_as_far_as_the_claim_holds(show, assume, lar
 @pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize(
     ("show", "kind"),
-    [("sum(x**2) + 1e400*n >= 0", "proved"), ("1e400*sum(x)**2 <= 1e400*sum(x**2)", "refuted")],
+    [
+        ("sum(x**2) + 1e400*n >= 0", "proved"),
+        ("1e400*sum(x)**2 <= 1e400*sum(x**2)", "refuted"),
+        ("1e299*sum(x)**2 <= 1e299*n*sum(x**2) + 1", "proved"),
+    ],
 )
 def test_a_constant_beyond_floats_does_not_break_the_search(show, kind):
     assert verdict_of(show, vectors="x[n]").kind == kind
