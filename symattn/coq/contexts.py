@@ -8,7 +8,7 @@ from typing import Self
 
 from symattn.coq.calculus import steady
 from symattn.coq.estimates import Box, estimated, root_range
-from symattn.coq.files import Code, File, Unsupported
+from symattn.coq.files import FOLDS, Code, File, Unsupported
 from symattn.coq.identities import NoIdentity, identity
 from symattn.coq.known import COMPUTED, Agreement, Has, Known, NotEvident
 from symattn.coq.normal import normalised
@@ -27,7 +27,8 @@ from symattn.kernel.operators import (
     partial_parts,
 )
 from symattn.kernel.polynomials import ONE, REDUCED, Ratio, factors, rational
-from symattn.kernel.terms import Signs, Term, generic, num, opened, product
+from symattn.kernel.sums import few_terms
+from symattn.kernel.terms import Signs, Term, generic, num, opened, product, remembered
 
 _MOST_FACTORS, _MOST_PRODUCTS = 6, 300
 _SHORT_NUMBER = 400  # bits. Coq cancels fractions slowly, so longer ones are better estimated
@@ -35,6 +36,12 @@ _SHORT_NUMBER = 400  # bits. Coq cancels fractions slowly, so longer ones are be
 
 def is_short_number(term: Term) -> bool:
     return term.op == "num" and term.number.height_bits() <= _SHORT_NUMBER
+
+
+@remembered
+def _has_few_terms(term: Term) -> bool:
+    is_short = term.op in FOLDS and not term.loose and few_terms(term) is not None
+    return is_short or any(map(_has_few_terms, term.args))
 
 
 class Context(Known):
@@ -154,8 +161,11 @@ class Context(Known):
         raise NotEvident
 
     def _by_normal_form(self, term: Term) -> Code:
-        """A normal form may simplify again, as when the ends of a sum have become numbers."""
-        if normal(term).constant == 0 or not any(self.divisors()):
+        """A normal form simplifies again if the ends of a sum have become numbers.
+
+        Other terms are not tried: the search for a multiple can exhaust the memory.
+        """
+        if not _has_few_terms(term) or normal(term).constant == 0:
             raise NotEvident
         step = normalised(self, term)
         self.carry(self.nonzero(step.right), NONZERO, self.reversed(step))
