@@ -134,7 +134,7 @@ def lemmas(p: symattn.Proof) -> None:
         using=[others.at(x="x - mean(x)")],
         name="samuelson",
     )
-    p.have("mean(x) <= max(x)", "some entry is at least the mean", name="mean-below-max")
+    p.have("mean(x) <= max(x)", "comparing the mean with the greatest entry", name="mean-below-max")
     p.have(
         "abs(max(x) - max(y)) <= norm(x - y, inf)",
         "the maximum is 1-Lipschitz",

@@ -1,7 +1,7 @@
 """What one search shares: its budget, its randomness, and its record of what it did."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from itertools import chain, count
@@ -57,6 +57,7 @@ class Search:
     spent: int = 0  # a step is meant to take about a tenth of a millisecond
     limit: float = float("inf")
     remarks: dict[Theorem, Remark] = field(default_factory=dict)  # a proof's outline
+    cases: set[Term] = field(default_factory=set)  # formulas that are only supposed for a while
     faults: list[RuleError] = field(default_factory=list)
     trace: list[Remark] | None = None  # what was tried, if that is wanted
 
@@ -123,6 +124,16 @@ class Search:
     def remarked(self, theorem: Theorem, words: str, *terms: Term) -> Theorem:
         self.remarks.setdefault(theorem, Remark(words, terms))
         return theorem
+
+    def outline(self, theorems: Iterable[Theorem]) -> tuple[Remark, ...]:
+        """The remarks on these theorems, each with the cases in which it holds."""
+        lines = []
+        for theorem in (theorem for theorem in theorems if theorem in self.remarks):
+            own, cases = self.remarks[theorem], theorem.hypotheses & self.cases
+            start = f"where {' and '.join('{}' for _ in cases)}: " if cases else ""
+            supposed = sorted(cases, key=lambda case: case.order)
+            lines.append(Remark(start + own.words, (*supposed, *own.terms)))
+        return tuple(dict.fromkeys(lines))
 
     def unused_name(self, letters: str) -> str:
         names = chain(letters, (f"{letters[0]}{n}" for n in count(1)))

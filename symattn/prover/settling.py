@@ -84,11 +84,8 @@ class _Settling:
                         break
         verdict = verdict or self._unknown()
         theorems = verdict.theorems if isinstance(verdict, Verdict) else ()
-        remarks = self._search.remarks
-        outline = dict.fromkeys(remarks[t] for t in in_order(theorems) if t in remarks)
-        return Outcome(
-            verdict, tuple(outline), tuple(self._search.trace or ()), len(self._search.faults)
-        )
+        outline = self._search.outline(in_order(theorems))
+        return Outcome(verdict, outline, tuple(self._search.trace or ()), len(self._search.faults))
 
     def _stage(self, kind: str, level: int) -> Verdict | Unknown | None:
         if kind == HUNT:

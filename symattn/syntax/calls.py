@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from symattn.kernel.claims import Statement
 from symattn.kernel.operators import COMPARISONS
-from symattn.kernel.terms import Term, bind, make, num
+from symattn.kernel.terms import REAL, Term, bind, make, new_variable, num, remembered, replace
 from symattn.syntax import operations
 from symattn.syntax.cursor import Text
 from symattn.syntax.functions import (
@@ -125,19 +126,44 @@ def _written_out(parser: Parser, token: Token, definition: Definition) -> Term:
     if len(args) != len(definition.parameters):
         usage = f"{token.text}({', '.join(definition.parameters)})"
         parser.fail(f"{token.text} is defined as {usage}, but is given {len(args)}", token)
-    try:
-        body = Text(definition.translate(args)) if definition.translate else definition.body
+
+    def read(body: Text, values: Sequence[Term]) -> Term:
         parser.allowance.spend(len(body.tokens))
         inner = type(parser)(body, definition.scope, parser.allowance)
-        inner.local = dict(zip(definition.parameters, args, strict=True))
+        inner.local = dict(zip(definition.parameters, values, strict=True))
         inner.subscripts = parser.subscripts
         term = inner.group()
         inner.expect_end()
+        return term
+
+    try:
+        body = Text(definition.translate(args)) if definition.translate else definition.body
+        term = read(body, args)
     except ClaimError as error:
         # Only the innermost function is named, so that the message stays short.
         cause = error.cause if isinstance(error, _InFunction) else f"in {token.text}, {error}"
         raise _InFunction(cause, parser.text.written, token.index) from None
+    for n, arg in enumerate(args):
+        if arg.op == REAL and arg in _differentiated(term):
+            own = new_variable()
+            apart = read(body, [*args[:n], own, *args[n + 1 :]])
+            if own in _differentiated(apart) and replace(apart, {own: arg}) is not term:
+                parser.fail(_two_derivatives(token.text, definition.parameters[n], arg), token)
     return term
+
+
+@remembered
+def _differentiated(term: Term) -> frozenset[Term]:
+    own = term.args[:1] if term.op == "diff" else ()
+    return frozenset(own).union(*map(_differentiated, term.args))
+
+
+def _two_derivatives(function: str, parameter: str, x: Term) -> str:
+    return (
+        f"{function} takes a derivative in {parameter}, which is {x.name} here, of a term that has "
+        f"{x.name} elsewhere too. Is it partial or total? For the partial one, give a new variable "
+        f"and assume that it equals {x.name}; for the total one, write the diff out"
+    )
 
 
 def _of_entries(parser: Parser, name: str) -> Statement:

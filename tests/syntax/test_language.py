@@ -310,3 +310,27 @@ def test_two_sums_over_one_sequence_keep_their_rows_apart():
 def test_a_long_integer_is_exact():
     digits = "1234567890" * 1000
     assert text(parse_term(digits, UNSIZED)) == digits
+
+
+@pytest.mark.parametrize(
+    ("written", "let"),
+    [
+        ("dk(x, x) == 0", ["dk(a, b) = diff(exp(a - b), a)"]),
+        ("df(w) == w", ["f(u) = w*u", "df(u) = diff(f(u), u)"]),
+        ("g(w) == w", ["df(u) = diff(w*u, u, 2)", "g(z) = df(z) + 1"]),
+    ],
+)
+def test_a_derivative_that_could_be_partial_or_total_is_refused(written, let):
+    with pytest.raises(InputError, match="partial or total"):
+        make_claim(written, (), declare(let=let))
+
+
+@pytest.mark.parametrize(
+    ("written", "let", "meant"),
+    [
+        ("dk(x, y) > 0", ["dk(a, b) = diff(exp(a - b), a)"], "diff(exp(x - y), x) > 0"),
+        ("D(t) + D(t**2) > 0", ["D(z) = diff(z, t)"], "diff(t, t) + diff(t**2, t) > 0"),
+    ],
+)
+def test_a_derivative_in_a_let_is_written_out(written, let, meant):
+    assert make_claim(written, (), declare(let=let)) == make_claim(meant, (), declare())

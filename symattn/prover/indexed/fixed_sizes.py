@@ -7,11 +7,12 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from symattn.kernel.claims import meaning
 from symattn.kernel.operators import NONNEGATIVE, ZERO, has_sign
-from symattn.kernel.rules import Theorem, derive
+from symattn.kernel.rules import Theorem, derive, substituted
 from symattn.kernel.terms import SIZE, Formula, Term, build, make, num, replace, variable
 from symattn.prover.budget import Search
 from symattn.prover.engine import steps
 from symattn.prover.hints import NO_HINTS
+from symattn.prover.indexed.forms import summands
 from symattn.prover.indexed.proving import IndexedProving
 from symattn.prover.indexed.samples import WIDTH
 from symattn.prover.shapes import all_parts, ordered
@@ -36,16 +37,34 @@ class AtNamedSizes:
         self._named = {size: variable(search.unused_name("ndm"), SIZE) for size in self._sizes}
         present = {part for formula in formulas for part in all_parts(formula)} - {*self._sizes}
         related = {c: way for size in self._sizes for c, way in _relatives(size) if c in present}
-        self._start(given, goals, related)
-        if related and self._proving.looks_false:
-            self._start(given, goals, {})
+        readings = [(related, 1), *([({}, 1)] if related else [])]
+        readings += [(related, 2), (related | self._in_proportion(given, goals), 1)]
+        for constants, least in readings:
+            self._start(given, goals, constants, least)
+            if not self._proving.looks_false:
+                break
+
+    def _in_proportion(
+        self, given: Sequence[Theorem], goals: Sequence[Formula]
+    ) -> dict[Term, Term]:
+        """A constant that a sum must reach, as so much for each of its terms."""
+        size, stated = self._sizes[0], {p for theorem in given for p in all_parts(theorem.fact)}
+        parts = (p for goal in goals if goal.op == "fact" for p in summands(goal.term))
+        own = (p for p in parts if p.op == "num" and abs(p.number) > 2 and p not in stated)
+        return {c: num(c.number / size.number) * size for c in own if c is not size}
 
     def _start(
-        self, given: Sequence[Theorem], goals: Sequence[Formula], constants: dict[Term, Term]
+        self,
+        given: Sequence[Theorem],
+        goals: Sequence[Formula],
+        constants: dict[Term, Term],
+        least: int,
     ) -> None:
         self._constants = constants
         self._given = [self._respelt(theorem, self._spellings(theorem.fact)) for theorem in given]
         bounds = [has_sign(size - self._named[size], NONNEGATIVE) for size in self._sizes]
+        bounds += [has_sign(self._named[n] - least, NONNEGATIVE) for n in self._sizes if least > 1]
+        self._bounds = bounds
         assumed = [*(self._general(theorem.fact) for theorem in self._given), *bounds]
         self._proving = IndexedProving(
             [derive("assume", fact) for fact in assumed],
@@ -85,7 +104,8 @@ class AtNamedSizes:
             return None
         changed = [(new, old) for old, new in self._named.items() if new is not old]
         pairs = [term for new, old in changed if not old.args for term in (new, meaning(old))]
-        met = [steps.evidently(size + num(-1) * size, NONNEGATIVE) for size in self._sizes]
+        values = {self._named[size]: size for size in self._sizes}
+        met = [steps.evidently(substituted(b.term, values), NONNEGATIVE) for b in self._bounds]
         found = derive("instantiate", spellings[-1], [general, *self._given, *met], *pairs)
         names = [term for size in self._sizes for term in (self._named[size], size)]
         words = " and ".join("{} is {}" for _ in self._sizes)

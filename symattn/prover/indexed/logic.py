@@ -32,6 +32,15 @@ def from_falsity(absurd: Theorem, goal: Formula) -> Theorem:
     return absurd if absurd.fact is goal else derive("cases", goal, [absurd])
 
 
+def unless(setting: Setting, fact: Formula, absurd: Then) -> Theorem:
+    """The fact, given falsity in the case that it fails."""
+
+    def each(case: Setting) -> Theorem:
+        return case.known[-1] if case.known[-1].fact is fact else from_falsity(absurd(case), fact)
+
+    return setting.by_cases(fact, fact.term, (fact.signs, ANY - fact.signs), each)
+
+
 def _either(setting: Setting, goal: Formula, effort: Effort) -> Theorem:
     """One part, or else cases on the sign that a part is about."""
     for part in goal.args:
@@ -112,7 +121,8 @@ def attained(setting: Setting, greatest: Term, goal: Formula, then: Then) -> The
         ("attained", greatest),
         lambda: next(conjuncts(axiom(setting, "greatest-attained", greatest))),
     )
-    return chosen(setting, some, goal, then)
+    found, j = chosen(setting, some, goal, then), setting.inside(*ends(greatest))[0]
+    return setting.search.remarked(found, "here {} is where {} is attained", j, greatest)
 
 
 def chosen(setting: Setting, some: Theorem, goal: Formula, then: Then) -> Theorem:
@@ -124,7 +134,7 @@ def chosen(setting: Setting, some: Theorem, goal: Formula, then: Then) -> Theore
 
 
 def by_alternatives(setting: Setting, options: Theorem, goal: Formula, then: Then) -> Theorem:
-    branches = [then(setting.case(option)) for option in options.fact.args]
+    branches = [then(setting.supposing(option)) for option in options.fact.args]
     return derive("alternatives", goal, [options, *branches])
 
 
@@ -132,7 +142,10 @@ def with_witnesses(setting: Setting, goal: Formula, then: Then) -> Theorem:
     """Name a place for each "any" that is known, and only then go on."""
     for theorem in setting.known:
         if theorem.fact.op == "any" and not _has_witness(setting, theorem.fact):
-            return chosen(setting, theorem, goal, lambda inner: with_witnesses(inner, goal, then))
+            found = chosen(setting, theorem, goal, lambda inner: with_witnesses(inner, goal, then))
+            j = setting.inside(*ends(theorem.fact))[0]
+            words = "here {} is a place with {}"
+            return setting.search.remarked(found, words, j, opened(theorem.fact, j))
     return then(setting)
 
 

@@ -148,6 +148,12 @@ class Setting:
 
         return self.noted(("case", formula), made)
 
+    def supposing(self, formula: Formula) -> Setting:
+        """A case that an outline names."""
+        if formula not in self.proved:
+            self.search.cases.add(formula)
+        return self.case(formula)
+
     def new_name(self, letters: str) -> str:
         taken = self.search.taken | {
             x.name for x in (*self.samples.values, *self.indices) if x.data
@@ -240,7 +246,7 @@ class Setting:
     def by_cases(
         self, goal: Formula, on: Term, cases: Iterable[Signs], prove: Callable[[Setting], Theorem]
     ) -> Theorem:
-        pairs = [(assume(case := has_sign(on, s)), prove(self.case(case))) for s in cases]
+        pairs = [(assume(case := has_sign(on, s)), prove(self.supposing(case))) for s in cases]
         return derive("cases", goal, [self.defined(on), *chain.from_iterable(pairs)])
 
 

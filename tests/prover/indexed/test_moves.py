@@ -68,7 +68,11 @@ CASES = [
         "by induction",
     ),
     ("by_a_multiplier", "x[i] <= 1 - (n - 1)*t; x >= t; sum(x) == 1", "as sum(x) == 1, "),
-    ("by_contraposition", "max(abs(x)) >= 1/sqrt(n); norm(x) == 1", "if instead"),
+    (
+        "by_contraposition",
+        "max(abs(x)) >= 1/sqrt(n); norm(x) == 1",
+        "that contradicts norm(x) == 1",
+    ),
     ("by_a_positive_term", "p @ x > 0; p >= 0; sum(p) == 1; x > 0", ""),
     ("by_general_places", "x[0]**2 + x[1]**2 <= sum(x**2); n >= 2", ""),
     ("by_different_entries", "i != k or x[i] <= x[k]; x[i] > x[k]", ""),

@@ -28,6 +28,8 @@ def verdict_of(show, *assume, **declared):
         ("logsumexp(x) <= max(x) + log(767)", (), "refuted"),
         ("sum(x) <= 768", ("x <= 1",), "proved"),
         ("sum(x) >= 768", ("x >= 1",), "proved"),  # and false at each smaller size
+        ("sum(x) >= 5000", ("x >= 7",), "proved"),
+        ("softmax(x)[0] < 1", (), "proved"),
         ("sum(x) >= 769", ("x >= 1",), "refuted"),
         ("sum(x) - x[0] >= 767", ("x >= 1",), "proved"),
         ("max(x) >= 1", ("sum(x) >= 768",), "proved"),

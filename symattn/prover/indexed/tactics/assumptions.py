@@ -24,7 +24,7 @@ from symattn.prover.indexed.abstraction import abstractly
 from symattn.prover.indexed.closing import closed
 from symattn.prover.indexed.drawing import drawn
 from symattn.prover.indexed.forms import aggregates, opaque_parts, plain, summands, unique
-from symattn.prover.indexed.logic import from_falsity
+from symattn.prover.indexed.logic import unless
 from symattn.prover.indexed.setting import Goal, Setting
 
 _MOST_ASSUMPTIONS, _FOR_DRAWING = 2, 150
@@ -103,19 +103,17 @@ def _cancelling(goal: Goal, assumed: Term) -> list[Term]:
 
 def by_contraposition(goal: Goal) -> Theorem | None:
     """Where the goal fails, so does the assumption."""
-    setting, failing = goal.setting, has_sign(goal.term, ANY - goal.signs)
+    failing = has_sign(goal.term, ANY - goal.signs)
     for known, term, rest in _needed(goal):
         case, signs = rest.case(failing), ANY - known.fact.signs
         signs = case.samples.signs(term) if known.fact.signs == ZERO else signs
         if sum(signs) and signs.isdisjoint(known.fact.signs):
             with suppress(Unable):
                 opposite = case.show(has_sign(known.fact.term, signs), goal.effort)
-                absurd = abstractly(case, FALSE, [opposite, known], [known.fact.term])
-                setting.search.remarked(absurd, "if instead {}, then {}", failing, opposite.fact)
-                cases = (goal.signs, failing.signs)
-                return setting.by_cases(goal.fact, goal.term, cases, partial(_unless, goal, absurd))
+                return unless(goal.setting, goal.fact, partial(_against, known, opposite))
     return None
 
 
-def _unless(goal: Goal, absurd: Theorem, case: Setting) -> Theorem:
-    return case.known[-1] if case.known[-1].fact is goal.fact else from_falsity(absurd, goal.fact)
+def _against(known: Theorem, opposite: Theorem, case: Setting) -> Theorem:
+    absurd = abstractly(case, FALSE, [opposite, known], [known.fact.term])
+    return case.search.remarked(absurd, "that contradicts {}", known.fact)

@@ -46,7 +46,7 @@ from symattn.prover.indexed.tactics.induction import for_each_end, split_at
 from symattn.prover.shapes import all_parts
 
 Change = tuple[Term, Callable[[], Theorem]]  # an equal term, and what proves that
-_FOR_NARROWING = 4000  # steps
+_FOR_AN_EQUATION = 4000  # steps
 _FOR_A_LINK = Effort(3, 0, 0)
 
 
@@ -101,7 +101,7 @@ def by_narrowing(goal: Goal) -> Theorem | None:
             new, prove = change
             fact = replace(goal.fact, {whole: new})
             found = setting.show(fact, goal.effort)
-            with setting.search.finishing(_FOR_NARROWING):
+            with setting.search.finishing(_FOR_AN_EQUATION):
                 equation = setting.noted(("narrowed", whole), prove)
             return derive("rewrite", goal.fact, [equation, found], whole, new)
     return None
@@ -119,7 +119,7 @@ def by_widening(goal: Goal) -> Theorem | None:
     fact = goal.fact
     pairs = [(old, new) for old in aggregates(goal.term) if (new := _widened(old)) is not old]
     found = inner.show(replace(fact, dict(pairs)), goal.effort)
-    with setting.search.finishing(_FOR_NARROWING):
+    with setting.search.finishing(_FOR_AN_EQUATION):
         links = [linking.show(has_sign(new - old, ZERO), _FOR_A_LINK) for old, new in pairs]
     return abstractly(setting, fact, [found, *links])
 

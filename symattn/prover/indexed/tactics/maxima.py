@@ -55,9 +55,7 @@ def by_choice(goal: Goal) -> Theorem | None:
                 found = inner.show(replace(goal.fact, {whole: value}), goal.effort)
                 return derive("rewrite", goal.fact, [inner.known[-1], found], whole, value)
 
-            found = attained(setting, whole, goal.fact, there)
-            j = setting.inside(*ends(whole))[0]
-            return setting.search.remarked(found, "here {} is where {} is attained", j, whole)
+            return attained(setting, whole, goal.fact, there)
     return None
 
 

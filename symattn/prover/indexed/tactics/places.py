@@ -42,7 +42,7 @@ from symattn.prover.indexed.grounding import ground, places_for
 from symattn.prover.indexed.logic import (
     attained,
     chosen,
-    from_falsity,
+    unless,
 )
 from symattn.prover.indexed.one_entry import ends_in, with_entry_apart
 from symattn.prover.indexed.setting import LIGHT, Goal, Setting
@@ -63,14 +63,15 @@ def by_equal_indices(goal: Goal) -> Theorem | None:
                         and j.op in (INDEX, INTEGER)
                     ):
                         equation = setting.since(
-                            j - value, ZERO, num(0) + _multiple(known, j, value), known
+                            j - value, ZERO, num(0) + _facing(known, j, value), known
                         )
                         found = setting.show(replace(goal.fact, {j: value}), goal.effort)
                         return derive("rewrite", goal.fact, [equation, found], j, value)
     return None
 
 
-def _multiple(known: Theorem, j: Term, value: Term) -> Term:
+def _facing(known: Theorem, j: Term, value: Term) -> Term:
+    """The equation's term, with the sign that makes it j - value."""
     same_way = normal(j - value) == normal(known.fact.term)
     return known.fact.term if same_way else -known.fact.term
 
@@ -162,18 +163,16 @@ def by_different_entries(goal: Goal) -> Theorem | None:
         return None
     old, new = (i, k) if i.op == INDEX else (k, i)
 
-    def unless_same(known: Theorem, case: Setting) -> Theorem:
-        if (stated := case.known[-1]).fact is goal.fact:
-            return stated
-        equation = case.since(old - new, ZERO, _multiple(stated, old, new), stated)
+    def absurd(known: Theorem, case: Setting) -> Theorem:
+        stated = case.known[-1]
+        equation = case.since(old - new, ZERO, _facing(stated, old, new), stated)
         merged = derive("rewrite", replace(known.fact, {old: new}), [equation, known], old, new)
-        return from_falsity(contradiction(case.knowing([merged])), goal.fact)
+        return contradiction(case.knowing([merged]))
 
     for known in ground(setting, places_for(setting, goal.term)) if setting.samples.count else ():
         has_entries = known.fact.op == "fact" and old in subscripts(known.fact)
         if has_entries and not setting.samples.truth(replace(known.fact, {old: new})).any():
-            cases = (ZERO, NONZERO)
-            return setting.by_cases(goal.fact, goal.term, cases, partial(unless_same, known))
+            return unless(setting, goal.fact, partial(absurd, known))
     return None
 
 
@@ -217,13 +216,14 @@ def by_general_places(goal: Goal) -> Theorem | None:
     fixed = _fixed_places(goal.term)
     if not (0 < len(fixed) <= 2 and aggregates(goal.term) and goal.effort.depth > 1):
         return None
-    inner, apart = setting, []
+    inner, apart = setting, list[Term]()
     for place, size in fixed:
         named[place, size], inner = inner.inside(num(0), size)
     for (a, i), (b, k) in combinations(((key[0], i) for key, i in named.items()), 2):
         if i.sizes == k.sizes and 0 not in setting.samples.signs(b - a):
             differ = has_sign(k - i, NONZERO)
-            inner, apart = inner.case(differ), [substituted(differ, {i: a, k: b})]
+            inner = inner.supposing(differ)
+            apart.append(substituted(differ, {i: a, k: b}))
 
     @everywhere
     def general(part: Term) -> Term:
@@ -236,7 +236,8 @@ def by_general_places(goal: Goal) -> Theorem | None:
     premises = [t for place, size in fixed for t in setting.within(place, num(0), size)]
     premises += [setting.show(fact, LIGHT) for fact in apart]
     pairs = [term for (place, _), i in named.items() for term in (i, place)]
-    return derive("instantiate", goal.fact, [found, *premises], *pairs)
+    found = derive("instantiate", goal.fact, [found, *premises], *pairs)
+    return setting.search.remarked(found, "here " + " and ".join("{} is {}" for _ in named), *pairs)
 
 
 def _fixed_places(term: Term) -> list[tuple[Term, Term]]:

@@ -42,7 +42,7 @@ def by_telescoping(goal: Goal) -> Theorem | None:
     added = (setting.noted(("added", t), partial(_added_up, setting, t)) for t in steps)
     if not (found := list(filter(None, added))):
         return None
-    informed = setting.noted("telescoped", lambda: setting.knowing(found))
+    informed = setting.noted(("telescoped", *found), lambda: setting.knowing(found))
     informed.inside_of |= {"telescoped"}
     return informed.show(goal.fact, goal.effort)
 

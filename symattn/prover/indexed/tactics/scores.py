@@ -36,23 +36,23 @@ def by_bounded_scores(goal: Goal) -> Theorem | None:
     if goal.effort.depth < 2 or not goal.is_inequality or "scores" in setting.inside_of:
         return None
     stated = {x for known in setting.known for x in known.fact.free}
-    for whole in whole_parts(goal.term):
-        is_divisor = (
-            whole.op == "sum" and is_whole_range(*ends(whole)) and whole.args[2].op == "exp"
-        )
-        if (
-            is_divisor
-            and aggregates(whole.args[2])
-            and all(x in stated for x in whole.free if x.shape)
-        ):
-            j, inner = setting.inside(*ends(whole))
-            score = next((p for p in aggregates(opened(whole, j)) if j in p.free), j)
-            found = bound_by_numbers(inner, absolute(score))
-            if found and score is not j and j not in found[0].free:
-                scores = bind("vector", j, whole.args[1], score)
-                with suppress(Unable):
-                    return _for_any_scores(goal, scores, *found)
+    for whole in filter(_is_divisor, whole_parts(goal.term)):
+        j, inner = setting.inside(*ends(whole))
+        scores = [part for part in aggregates(opened(whole, j)) if j in part.free]
+        if scores and all(x in stated for x in scores[0].free if x.shape):
+            found = bound_by_numbers(inner, absolute(scores[0]))
+            with suppress(Unable):
+                if found and j not in found[0].free:
+                    return _for_any_scores(
+                        goal, bind("vector", j, whole.args[1], scores[0]), *found
+                    )
     return None
+
+
+def _is_divisor(part: Term) -> bool:
+    """Whether it is the divisor of a softmax whose scores hold sums."""
+    is_whole = part.op == "sum" and is_whole_range(*ends(part))
+    return is_whole and part.args[2].op == "exp" and bool(aggregates(part.args[2]))
 
 
 def _for_any_scores(goal: Goal, scores: Term, bound: Term, bounded: Theorem) -> Theorem:
