@@ -3,6 +3,7 @@
 import re
 import shutil
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -79,6 +80,12 @@ def test_coq_accepts_proofs_that_share_a_part_and_then_rests(empty):
     assert run.returncode == 0 and "parts/part_" in run.stdout, run.stderr
     again = make(empty).stdout
     assert "Axioms:" in again and "coqc" not in again
+
+
+def test_steps_with_layers_of_divisors_are_exported_within_the_limits(tmp_path):
+    command = [sys.executable, "-m", "symattn", "verify", "app-c", "--coq", tmp_path]
+    run = subprocess.run(command, capture_output=True, text=True)
+    assert (tmp_path / "scripts" / "app_c.v").is_file(), run.stdout
 
 
 def test_an_admitted_theorem_is_among_the_assumptions(empty):
