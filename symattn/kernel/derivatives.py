@@ -54,7 +54,7 @@ def derivative(term: Term, t: Term, at_kink: Callable[[Term], Term] | None = Non
             case "sum" if moving == [2]:
                 j = generic(part)
                 return bind("sum", j, *ends(part), slope(opened(part, j)))
-            case "diff" if not at_kink:  # where its formula is smooth, the two agree nearby
+            case "diff" if not at_kink and is_plain_diff(part, t):  # they agree near a smooth point
                 return given(slope(formula := formula_for(part)), formula)
             case "abs" if at_kink:
                 return conditional(x, ZERO, at_kink(slope(x)), part / x * slope(x))
@@ -63,6 +63,11 @@ def derivative(term: Term, t: Term, at_kink: Callable[[Term], Term] | None = Non
         return UNDEFINED
 
     return slope(term)
+
+
+def is_plain_diff(diff: Term, t: Term) -> bool:
+    """Whether its place is t or free of t. Its formula may not show where another is undefined."""
+    return diff.args[0] is t or t not in diff.args[0].free
 
 
 def is_continuous(term: Term, t: Term) -> bool:

@@ -10,7 +10,7 @@ from typing import cast
 from flint import arb, ctx, fmpq
 
 from symattn.kernel.balls import ball
-from symattn.kernel.derivatives import derivative, formula_for
+from symattn.kernel.derivatives import derivative, formula_for, is_plain_diff
 from symattn.kernel.errors import TermError, Unable, require
 from symattn.kernel.evidence import Evident, constant_signs
 from symattn.kernel.normal import normal
@@ -263,7 +263,8 @@ class _Side:
         if self.t not in term.free or term is self.t:
             return term
         if OPERATORS[term.op].binds_from:
-            return self.branch(formula_for(term)) if term.op == "diff" else term
+            has_formula = term.op == "diff" and is_plain_diff(term, self.t)
+            return self.branch(formula_for(term)) if has_formula else term
         if term.op == "if":
             is_met = _within(self._with_its_sign(self.branch(term.args[0])), term.signs)
             return self.branch(term.args[1 if is_met else 2])

@@ -7,6 +7,7 @@ from symattn.certificates.documents import read_certificate, write_certificate
 from symattn.kernel.axioms import AXIOMS
 from symattn.kernel.claims import Claim, compare, formula
 from symattn.kernel.derivatives import derivative
+from symattn.kernel.errors import Unable
 from symattn.kernel.normal import equal, normal
 from symattn.kernel.operators import (
     ANY,
@@ -209,6 +210,16 @@ def test_a_kink_has_no_evident_derivative(text):
     assert not is_total(derivative(term(f"diff(t*({text}), t)"), t))
     with refused("undefined"):
         by_axiom("derivative", [], term(f"diff({text}, t)"))
+
+
+def test_a_derivative_at_a_place_with_an_edge_is_not_smooth_there():
+    """The slope 2 of 2 z hides that its place, sqrt(t), is undefined below 0."""
+    z = variable("z")
+    outer = bind("diff", t, zero, bind("diff", z, t**HALF, z * 2))
+    with refused("undefined"):
+        by_axiom("derivative", [], outer)
+    with pytest.raises(Unable):
+        holds(has_sign(outer, ZERO), {})
 
 
 def test_a_derivative_passes_through_a_sum_whose_range_is_fixed():
