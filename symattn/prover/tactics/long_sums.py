@@ -72,13 +72,10 @@ def by_many_triangles(goal: Goal) -> Theorem | None:
         if not slope or (inside := normal(atom.args[0])).bottom is not ONE:
             return None
         overlap = sum(c * rest.terms.get(monomial, 0) for monomial, c in inside.top.terms.items())
-        gaps.append(
-            (Poly.of({atom: 1}) + inside.top.scaled((overlap > 0) - (overlap < 0))).scaled(slope)
-        )
+        side = (overlap > 0) - (overlap < 0)
+        gaps.append((Poly.of({atom: 1}) + inside.top.scaled(side)).scaled(slope))
         rest -= gaps[-1]
-    if not goal.context.observed(rest) <= goal.signs or not (
-        last := goal.prover.poly(rest, goal.signs)
-    ):
+    if (last := goal.prover.poly(rest, goal.signs)) is None:
         return None
     found = [theorem for gap in gaps if (theorem := goal.prover.poly(gap, NONNEGATIVE))]
     witness = total(part.term for part in (rest, *gaps))

@@ -69,17 +69,9 @@ def _needed(goal: Goal) -> Iterator[tuple[Theorem, Term, Setting]]:
 def by_a_multiplier(goal: Goal) -> Theorem | None:
     """The goal, less a multiple of the assumption, holds without the assumption."""
     for known, term, rest in _needed(goal) if goal.is_inequality else ():
-        sizes = (
-            part.args[1]
-            for part in aggregates(term)
-            if part.op == "sum" and is_whole_range(*ends(part))
-        )
-        scales = unique(
-            [num(1), *(n**-1 for n in sizes), *_cancelling(goal, term), num(HALF), num(2)]
-        )
         signs = goal.signs if 0 in known.fact.signs else goal.signs | ZERO
         sides = [side for side in (1, -1) if -side not in known.fact.signs]
-        for multiple in (scale * side for scale in scales for side in sides):
+        for multiple in (scale * side for scale in _scales(goal, term) for side in sides):
             easier = has_sign(goal.term - multiple * term, signs)
             if rest.samples.allows(easier):
                 with suppress(Unable):
@@ -92,13 +84,16 @@ def by_a_multiplier(goal: Goal) -> Theorem | None:
     return None
 
 
-def _cancelling(goal: Goal, assumed: Term) -> list[Term]:
-    """The multiplier that leaves only sums, as in Markov's inequality."""
+def _scales(goal: Goal, assumed: Term) -> list[Term]:
+    """One that makes a mean of a sum, and one that leaves only sums, as in Markov's inequality."""
+    sums = (part for part in aggregates(assumed) if part.op == "sum")
+    means = (whole.args[1] ** -1 for whole in sums if is_whole_range(*ends(whole)))
     own, other = (
         total(p for p in summands(t) if not opaque_parts(p)) for t in (goal.term, assumed)
     )
     seen = goal.setting.samples.signs(own * other)
-    return [own / other * sum(seen)] if seen in (POSITIVE, NEGATIVE) else []
+    cancelling = [own / other * sum(seen)] if seen in (POSITIVE, NEGATIVE) else []
+    return unique([num(1), *means, *cancelling, num(HALF), num(2)])
 
 
 def by_contraposition(goal: Goal) -> Theorem | None:

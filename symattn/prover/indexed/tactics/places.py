@@ -181,17 +181,15 @@ def by_a_positive_term(goal: Goal) -> Theorem | None:
     setting = goal.setting
     if 0 in goal.signs or goal.effort.depth < 2 or "positive" in setting.inside_of:
         return None
-    for whole in unique(
-        p for t in setting.known if t.fact.op == "fact" for p in aggregates(t.fact)
-    ):
+    stated = (theorem.fact for theorem in setting.known if theorem.fact.op == "fact")
+    for whole in unique(part for fact in stated for part in aggregates(fact)):
         arrays = {x for x in whole.free if x.shape}
         related = arrays and any(arrays <= part.free for part in aggregates(goal.term))
         if whole.op == "sum" and related and setting.samples.signs(whole) == POSITIVE:
             j, inner = setting.inside(*ends(whole))
             positive = has_sign(opened(whole, j), POSITIVE)
-            if inner.samples.signs(positive.term) <= NONNEGATIVE and not inner.attempt(
-                positive, LIGHT
-            ):
+            is_never_negative = inner.samples.signs(positive.term) <= NONNEGATIVE
+            if is_never_negative and not inner.attempt(positive, LIGHT):
                 greatest = bind("greatest", j, *ends(whole), num(1), positive.term)
                 then = partial(_with_its_term, goal, whole, greatest)
                 return attained(setting, greatest, goal.fact, then)

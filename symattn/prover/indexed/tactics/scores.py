@@ -43,9 +43,8 @@ def by_bounded_scores(goal: Goal) -> Theorem | None:
             found = bound_by_numbers(inner, absolute(scores[0]))
             with suppress(Unable):
                 if found and j not in found[0].free:
-                    return _for_any_scores(
-                        goal, bind("vector", j, whole.args[1], scores[0]), *found
-                    )
+                    vector = bind("vector", j, whole.args[1], scores[0])
+                    return _for_any_scores(goal, vector, *found)
     return None
 
 
