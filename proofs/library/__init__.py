@@ -34,4 +34,5 @@ COMBINES = {
     *("logsumexp-smooth", "semidefinite-cauchy-schwarz", "cocoercive-matrix", "entropy-below-log"),
     *("square-of-sum", "logsumexp-above-mean", "log-of-product", "collision-entropy", "titu"),
     *("log-sum", "softmax-kl", "popoviciu", "donsker-varadhan", "form-below-trace", "spectral"),
+    "form-below-spectral",
 }

@@ -79,6 +79,19 @@ def lemmas(p: symattn.Proof) -> None:
         name="frobenius-below-root-spectral",
     )
 
+    p.have(
+        "abs(x @ (H @ x)) <= opnorm(H)*norm(x)**2",
+        "the spectral norm as a form",
+        using=[bilinear.at(A="H", u="x")],
+        name="form-below-spectral",
+    )
+    rows, columns = "norm(A, inf)", "norm(A, 1)"
+    row_by_row = p.have("(A[i] @ x)**2 <= norm(A[i], 1)*(abs(A[i]) @ x**2)")
+    weighted = p.have(f"norm(A @ x)**2 <= {rows}*sum(abs(A) @ x**2)", using=[row_by_row])
+    by_columns = p.have(f"sum(abs(A) @ x**2) <= {columns}*norm(x)**2")
+    schur = p.have(f"norm(A @ x)**2 <= {rows}*{columns}*norm(x)**2", using=[weighted, by_columns])
+    p.have(f"opnorm(A)**2 <= {rows}*{columns}", "Schur's test", using=[schur], name="schur-test")
+
     form = p.have("x @ H @ x >= 0", assume="psd(H)")
     line = p.have(
         "a**2*(x @ H @ x) + 2*a*b*(x @ H @ y) + b**2*(y @ H @ y) >= 0",
@@ -118,7 +131,7 @@ def lemmas(p: symattn.Proof) -> None:
     signs = p.have("0 <= L*a", assume=["0 <= a <= L*s", "s >= 0"], split="L")
     image_form = "(H @ x) @ H @ (H @ x)"
     symmetric = p.have("x @ H @ (H @ x) == norm(H @ x)**2", assume="psd(H)")
-    p.have(
+    cocoercive = p.have(
         "norm(H @ x)**2 <= L*(x @ H @ x)",
         "co-coercivity",
         assume=["psd(H)", "psd(L*eye(n) - H)"],
@@ -132,4 +145,18 @@ def lemmas(p: symattn.Proof) -> None:
             cancelled.at(s="norm(H @ x)**2", a=xx, b=image_form),
         ],
         name="cocoercive-matrix",
+    )
+    between = ["psd(H)", "psd(L*eye(n) - H)"]
+    level = p.have("L >= 0", assume=between, using=[form.at(x="ones(n)"), below.at(y="ones(n)")])
+    scaled = p.have(
+        "norm(H @ x)**2 <= L**2*norm(x)**2",
+        assume=between,
+        using=[cocoercive, below.at(y="x"), level],
+    )
+    p.have(
+        "opnorm(H) <= L",
+        "the bounds on a semidefinite matrix",
+        assume=between,
+        using=[scaled, level],
+        name="spectral-of-semidefinite",
     )
