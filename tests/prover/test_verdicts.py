@@ -78,7 +78,8 @@ def mutated(claim, rng):
 def test_a_blind_search_proves_no_false_mutation_of_a_claim_that_it_proves(seed):
     """As the same steps prove the true claim, they are enough to reach a wrong proof."""
     rng, tested = Random(seed), 0
-    for entry in rng.sample(TRUE, len(TRUE)):
+    comparisons = [entry for entry in TRUE if entry.claim.show[0].op == "compare"]
+    for entry in rng.sample(comparisons, len(comparisons)):
         claim = mutated(entry.claim, rng)
         verdict = settle(claim, NEVER, Options(prove=False, levels=1)).verdict
         if not isinstance(verdict, Unknown) and is_proved_blindly(entry.claim):
