@@ -5,6 +5,7 @@ import signal
 import time
 from functools import cache
 from itertools import count
+from unittest.mock import patch
 
 import sympy
 from sympy.calculus.util import minimum
@@ -31,7 +32,9 @@ def answer(name, claim, seconds):
     began = time.process_time()
     signal.setitimer(signal.ITIMER_PROF, seconds)
     try:
-        result = settled("claim", claim, PATIENCE * seconds, Options())
+        # A longer timeout would buy more rounds than `check` gets, so its clock is CPU time.
+        with patch("time.monotonic", time.process_time):
+            result = settled("claim", claim, seconds, Options())
     finally:
         signal.setitimer(signal.ITIMER_PROF, 0)
     return result.verdict, time.process_time() - began, result
