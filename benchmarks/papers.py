@@ -19,14 +19,16 @@ DISPLAY = r"""\begin{align}\label{eq:N}
 \end{align}"""
 
 
+def paper_text(constants, annotation=ANNOTATION):
+    parts = (f"{PROSE}\n{annotation}\n{DISPLAY.replace('N', str(n))}\n" for n in constants)
+    return PREAMBLE + "".join(parts)
+
+
 def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "paper.tex")
         for count, annotation in ((200, ANNOTATION), (200, ""), (2000, ANNOTATION), (2000, "")):
-            parts = (
-                f"{PROSE}\n{annotation}\n{DISPLAY.replace('N', str(n))}\n" for n in range(count)
-            )
-            path.write_text(PREAMBLE + "".join(parts))
+            path.write_text(paper_text(range(count), annotation))
             start = time.process_time()
             read = sum(not display.problem for display in read_paper(path).displays)
             seconds = time.process_time() - start

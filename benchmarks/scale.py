@@ -10,7 +10,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from papers import ANNOTATION, DISPLAY, PREAMBLE, PROSE
+from papers import paper_text
 
 KERNEL = """import numpy as np
 
@@ -39,10 +39,7 @@ def vectors(count, folder):
 
 
 def paper(count, folder):
-    displays = (
-        f"{PROSE}\n{ANNOTATION}\n{DISPLAY.replace('N', str(n + 1))}\n" for n in range(count)
-    )
-    (folder / "paper.tex").write_text(PREAMBLE + "".join(displays))
+    (folder / "paper.tex").write_text(paper_text(range(1, count + 1)))
     return ["check", "paper.tex"]
 
 

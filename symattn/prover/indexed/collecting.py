@@ -199,15 +199,13 @@ def _diagonal_apart(whole: Term, j: Term) -> Term | None:
     """(c I + A) x as c x + A x."""
     parts = units(opened(whole, j))
     for n, part in enumerate(parts if len(parts) > 1 else ()):
-        terms = summands(part)
+        if len(terms := summands(part)) < 2:
+            continue
         for term, test in ((t, unit) for t in terms[:3] for unit in units(t)):
             i = _compared_with(test, j)
-            is_axis = i is not None and test.signs == ZERO and test.args[2] is num(0)
-            if i is not None and is_axis and len(terms) > 1 and is_within(i, whole.args[1]):
-                others, scale = (
-                    parts[:n] + parts[n + 1 :],
-                    [p for p in units(term) if p is not test],
-                )
+            if i and test.signs == ZERO and test.args[2] is num(0) and is_within(i, whole.args[1]):
+                others = parts[:n] + parts[n + 1 :]
+                scale = [p for p in units(term) if p is not test]
                 own = replace(product([*scale, *units(test.args[1]), *others]), {j: i})
                 rest = product([total(t for t in terms if t is not term), *others])
                 return own + _sum(bind("sum", j, *ends(whole), rest))

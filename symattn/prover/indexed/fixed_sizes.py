@@ -38,7 +38,8 @@ class AtNamedSizes:
         present = {part for formula in formulas for part in all_parts(formula)} - {*self._sizes}
         related = {c: way for size in self._sizes for c, way in _relatives(size) if c in present}
         readings = [(related, 1), *([({}, 1)] if related else [])]
-        readings += [(related, 2), (related | self._in_proportion(given, goals), 1)]
+        scaled = self._in_proportion(given, goals)
+        readings += [(related, 2), *([(related | scaled, 1)] if scaled else [])]
         for constants, least in readings:
             self._start(given, goals, constants, least)
             if not self._proving.looks_false:

@@ -23,6 +23,7 @@ from symattn.kernel.terms import (
 
 AGGREGATES = ("sum", "prod", "greatest", "top")
 OPAQUE = (*AGGREGATES, "entry", "diff")  # to the scalar prover
+_MOST_SHARED = 5
 Nest = tuple[list[Term], Term]  # the indices, outermost first, and the body
 
 
@@ -95,8 +96,10 @@ def summands(term: Term) -> list[Term]:
     return [] if term is num(0) else [term]
 
 
-def halves(parts: list[Term]) -> list[Term]:
-    """Many summands as two, since all ways to share them out would be too many."""
+def shareable(parts: list[Term]) -> list[Term]:
+    """Many summands as two halves, since all ways to share them out would be too many."""
+    if len(parts) <= _MOST_SHARED:
+        return parts
     return [total(parts[: len(parts) // 2]), total(parts[len(parts) // 2 :])]
 
 

@@ -49,8 +49,7 @@ def _either(setting: Setting, goal: Formula, effort: Effort) -> Theorem:
     for fact in (fact for part in goal.args for fact in _facts_in(part)):
         cases = [has_sign(fact.term, signs) for signs in (fact.signs, ANY - fact.signs)]
         if not any(case in setting.proved for case in cases) and fact.signs != ANY:
-            signs = [case.signs for case in cases]
-            return setting.by_cases(goal, fact.term, signs, lambda case: case.show(goal, effort))
+            return setting.either_way(goal, fact, effort)
     for part in goal.args:
         if part.op == "all" and part.args[2].op == "fact":  # all hold, or one fails
             with suppress(Unable):
@@ -78,9 +77,7 @@ def _all_or_not(setting: Setting, goal: Formula, part: Formula, effort: Effort) 
     setting.shared.notes["attained", worst] = True
 
     def at_the_worst(inner: Setting) -> Theorem:
-        there = opened(part, inner.indices[-1])
-        cases = (there.signs, ANY - there.signs)
-        return inner.by_cases(goal, there.term, cases, lambda case: case.show(goal, effort))
+        return inner.either_way(goal, opened(part, inner.indices[-1]), effort)
 
     try:
         return attained(setting, worst, goal, at_the_worst)

@@ -27,15 +27,15 @@ from symattn.kernel.terms import (
 from symattn.prover.indexed.collecting import units
 from symattn.prover.indexed.forms import (
     factors,
-    halves,
     is_negated,
     negated,
     operators_in,
+    shareable,
     summands,
 )
 
 Values = dict[Term, Term]
-_MOST_PARTS, _MOST_SHARED, _MOST_WAYS = 7, 5, 6
+_MOST_PARTS, _MOST_WAYS = 7, 6
 
 
 def is_blank(x: Term) -> bool:
@@ -147,8 +147,8 @@ class _Matcher:
             split = units  # blanks never share out the parts of a softmax weight
         wanted, parts = split(pattern), split(term)
         optional = [p for p in wanted if pattern.op == "mul" and p.op == REAL and p not in values]
-        if pattern.op == "add" and len(parts) > _MOST_SHARED and all(map(_is_open, wanted)):
-            parts = halves(parts)
+        if pattern.op == "add" and all(map(_is_open, wanted)):
+            parts = shareable(parts)
         if not len(wanted) - len(optional) <= len(parts) <= _MOST_PARTS:
             return
         signed = pattern.op == "add" and any(map(is_negated, wanted))

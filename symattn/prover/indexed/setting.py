@@ -249,6 +249,11 @@ class Setting:
         pairs = [(assume(case := has_sign(on, s)), prove(self.supposing(case))) for s in cases]
         return derive("cases", goal, [self.defined(on), *chain.from_iterable(pairs)])
 
+    def either_way(self, goal: Formula, test: Formula, effort: Effort) -> Theorem:
+        """The goal where the test holds, and where it fails."""
+        cases = (test.signs, ANY - test.signs)
+        return self.by_cases(goal, test.term, cases, lambda case: case.show(goal, effort))
+
 
 def conjuncts(theorem: Theorem) -> Iterator[Theorem]:
     if theorem.fact.op == "and":

@@ -10,11 +10,18 @@ from symattn.kernel.rules import Theorem
 from symattn.kernel.terms import Term, num, product, replace, total
 from symattn.prover.indexed.bounds.base import Bound, Wanted
 from symattn.prover.indexed.collecting import HOLE, contexts, is_closed, size_of, units
-from symattn.prover.indexed.forms import OPAQUE, absolute, halves, negated, sides, summands, unique
+from symattn.prover.indexed.forms import (
+    OPAQUE,
+    absolute,
+    negated,
+    shareable,
+    sides,
+    summands,
+    unique,
+)
 from symattn.prover.indexed.samples import Array, Samples
 
 _GRID = np.linspace(-30, 30, 12001) + 1e-4
-_MOST_SHARED = 5
 _FOR_A_CURVE = 5  # the last round of the scalar prover
 
 
@@ -41,8 +48,7 @@ def of_absolute(wanted: Wanted) -> Iterator[Bound]:
         yield Bound(
             product(sizes), lambda: _of_product(wanted, product(sizes), hidden), 0.2, inside
         )
-    parts = halves(parts) if len(parts := summands(inside)) > _MOST_SHARED else parts
-    if len(parts) > 1:
+    if len(parts := shareable(summands(inside))) > 1:
         for owners in list(choices((0, 1), repeat=len(parts) - 1))[1:]:
             groups = [
                 [p for p, o in zip(parts, (0, *owners), strict=True) if o == n] for n in (0, 1)

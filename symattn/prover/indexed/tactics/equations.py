@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import partial
 
 from symattn.kernel.errors import Unable
 from symattn.kernel.normal import normal
@@ -55,10 +56,7 @@ def by_substitution(goal: Goal) -> Theorem | None:
             if array in goal.term.free and array not in value.free and aggregates(goal.term):
                 for j in reversed(indices):
                     value = bind("vector", j, j.sizes[0], value)
-                term = substituted(goal.term, {array: value})
-                found = setting.show(has_sign(term, goal.signs), goal.effort)
-                premises = [found, same(setting, goal.term, term)]
-                return abstractly(setting, goal.fact, premises, [goal.term, term])
+                return _by_an_equal(goal, setting, substituted(goal.term, {array: value}))
             if array is not None and array not in value.free:
                 break  # one way round only, or the next goal would undo this
     return None
@@ -67,7 +65,9 @@ def by_substitution(goal: Goal) -> Theorem | None:
 def by_a_known_row(goal: Goal) -> Theorem | None:
     """Where each row of a matrix is made from the one before, write that for the latest row."""
     setting = goal.setting
-    for known in setting.known if goal.effort.depth > 1 and aggregates(goal.term) else ():
+    if goal.effort.depth < 2 or "row" in setting.inside_of or not aggregates(goal.term):
+        return None
+    for known in setting.known:
         if known.fact.op != "all" or is_whole_range(*ends(known.fact)):
             continue
         j = running(*ends(known.fact))
@@ -78,8 +78,11 @@ def by_a_known_row(goal: Goal) -> Theorem | None:
                 place = normal(row - entry.args[1] + j).term
                 if j not in place.free and may_be_within(setting, place, *ends(known.fact)):
                     term = _with_row(goal.term, entry, row, replace(value, {j: place}))
-                    if term is not goal.term and "row" not in setting.inside_of:
-                        return _by_an_equal(goal, term, setting.specialised(known, place))
+                    if term is not goal.term:
+                        knowing = partial(setting.knowing, [setting.specialised(known, place)])
+                        inner = setting.noted(("row", term), knowing)
+                        inner.inside_of |= {"row"}
+                        return _by_an_equal(goal, inner, term)
     return None
 
 
@@ -92,9 +95,7 @@ def _with_row(term: Term, entry: Term, row: Term, value: Term) -> Term:
     return everywhere(changed)(term)
 
 
-def _by_an_equal(goal: Goal, term: Term, equation: Theorem) -> Theorem:
-    inner = goal.setting.noted(("row", term), lambda: goal.setting.knowing([equation]))
-    inner.inside_of |= {"row"}
+def _by_an_equal(goal: Goal, inner: Setting, term: Term) -> Theorem:
     premises = [inner.show(has_sign(term, goal.signs), goal.effort), same(inner, goal.term, term)]
     return abstractly(inner, goal.fact, premises, [goal.term, term])
 
@@ -105,9 +106,9 @@ def by_no_length(goal: Goal) -> Theorem | None:
     own = [j for j in setting.indices if j.sizes and j in goal.term.free]
     if goal.signs != ZERO or len(own) != 1 or goal.effort.depth < 2 or not setting.generic:
         return None
-    squares = bind("sum", own[0], num(0), own[0].sizes[0], goal.term**2)
     if aggregates(goal.term) or not any(aggregates(t.fact) for t in setting.known):
         return None
+    squares = bind("sum", own[0], num(0), own[0].sizes[0], goal.term**2)
     found = setting.show(has_sign(num(0) - squares, NONNEGATIVE), goal.effort)
     each = term_below_sum(setting, squares, own[0])
     return abstractly(setting, goal.fact, [found, each], [goal.term], last_round=1)

@@ -56,22 +56,18 @@ def by_induction_first(goal: Goal) -> Theorem | None:
 def by_induction(goal: Goal) -> Theorem | None:
     if goal.effort.depth < 2 or "induction" in goal.setting.inside_of:
         return None
-    return _on_one_of(goal, _counters(goal))
+    for n in _counters(goal):
+        with suppress(Unable):
+            return on(goal, n)
+    return None
 
 
 def by_adding_a_term(goal: Goal) -> Theorem | None:
     """Induction on a plain sum's length, which extends a fact about two numbers to many."""
-    is_free = goal.effort.depth > 2 and not goal.setting.inside_of and not _counters(goal)
-    lengths = unique(whole.args[1] for whole in _binders(goal.term) if is_free)
-    is_flat = not any(p.op == "vector" for p in all_parts(goal.term))
-    return _on_one_of(goal, [n for n in lengths if n.op == SIZE and is_flat][:1])
-
-
-def _on_one_of(goal: Goal, counters: list[Term]) -> Theorem | None:
-    for n in counters:
-        with suppress(Unable):
-            return on(goal, n)
-    return None
+    if goal.effort.depth < 3 or goal.setting.inside_of or "vector" in operators_in(goal.term):
+        return None
+    lengths = [whole.args[1] for whole in _binders(goal.term) if whole.args[1].op == SIZE]
+    return on(goal, lengths[0]) if lengths and not _counters(goal) else None
 
 
 def recurring(setting: Setting) -> set[Term]:

@@ -5,7 +5,6 @@ from functools import partial
 
 from symattn.kernel.normal import normal
 from symattn.kernel.operators import (
-    ANY,
     NONNEGATIVE,
     NONZERO,
     ZERO,
@@ -59,7 +58,7 @@ def by_known_ranges(goal: Goal) -> Theorem | None:
         if known.fact.op == "all" and not is_whole_range(*ends(known.fact)):
             for j in places[:2] if arrays & known.fact.free else ():
                 if test := _undecided(setting, range_facts(j, *ends(known.fact))):
-                    return _by_cases(goal, test)
+                    return setting.either_way(goal.fact, test, goal.effort)
     return None
 
 
@@ -68,13 +67,6 @@ def _undecided(setting: Setting, tests: tuple[Formula, ...]) -> Formula | None:
     if not all(truth.any() for truth in truths):
         return None
     return next((test for test, truth in zip(tests, truths, strict=True) if not truth.all()), None)
-
-
-def _by_cases(goal: Goal, test: Formula) -> Theorem:
-    cases = (test.signs, ANY - test.signs)
-    return goal.setting.by_cases(
-        goal.fact, test.term, cases, lambda case: case.show(goal.fact, goal.effort)
-    )
 
 
 def by_narrowing_first(goal: Goal) -> Theorem | None:
@@ -96,7 +88,7 @@ def by_narrowing(goal: Goal) -> Theorem | None:
         for cut in _cuts(setting, whole):
             inside = tuple(has_sign(gap, NONNEGATIVE) for gap in _gaps(whole, cut))
             if goal.effort.depth > 1 and (test := _undecided(setting, inside)):
-                return _by_cases(goal, test)
+                return setting.either_way(goal.fact, test, goal.effort)
         if change := _narrowed(setting, whole):
             new, prove = change
             fact = replace(goal.fact, {whole: new})

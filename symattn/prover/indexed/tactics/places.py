@@ -146,9 +146,7 @@ def by_coincidence(goal: Goal) -> Theorem | None:
         is_settled = any(has_sign(k - j, signs) in setting.proved for signs in (ZERO, NONZERO))
         may_meet = setting.samples.count and 0 in setting.samples.signs(k - j)
         if goal.effort.depth > 1 and may_meet and not is_settled:
-            return setting.by_cases(
-                goal.fact, k - j, (ZERO, NONZERO), lambda case: case.show(goal.fact, goal.effort)
-            )
+            return setting.either_way(goal.fact, has_sign(k - j, ZERO), goal.effort)
     return None
 
 

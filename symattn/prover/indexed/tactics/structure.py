@@ -113,10 +113,8 @@ def by_tests(goal: Goal) -> Theorem | None:
     """Cases on the test of a conditional around a sum."""
     for part in outer_parts(goal.term):
         if part.op == "if" and aggregates(part):
-            cases = (part.signs, ANY - part.signs)
-            return goal.setting.by_cases(
-                goal.fact, part.args[0], cases, lambda case: case.show(goal.fact, goal.effort)
-            )
+            test = has_sign(part.args[0], part.signs)
+            return goal.setting.either_way(goal.fact, test, goal.effort)
     return None
 
 
